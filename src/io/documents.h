@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "io/byte_source.h"
+#include "io/json.h"
+
+namespace evenkeel::io {
+
+/// One piece of a JSON or YAML stream, as JSON text that is followed by padding.
+struct Piece {
+  enum class Role {
+    kItem,      ///< An element of a top-level list, or of a top-level `items` or `data`.
+    kEnvelope,  ///< What surrounded such a list, delivered after its items.
+    kDocument,  ///< A whole document that holds no such list.
+  };
+
+  Role role = Role::kItem;
+  std::string_view text;
+  std::size_t line = 1;
+  /// The enclosing document's `kind` or `format`, if it has come by yet.
+  std::string_view list_kind;
+  /// The format cannot show by itself that the piece is whole, as with YAML.
+  bool may_be_cut = false;
+};
+
+using PieceHandler = std::function<void(const Piece&)>;
+
+/// Streams every document of `source`, holding one list item in memory at a time. The format is
+/// recognised by content. Throws InputError with the file and line, also for a stream that is cut off.
+void read_pieces(ByteSource& source, const PieceHandler& handle);
+
+/// Runs `read`, and puts a place in front of any InputError that it throws and `remedy` behind.
+void at_place(const std::string& file, std::size_t line, std::string_view remedy,
+              const std::function<void()>& read);
+
+void split_json(ByteSource& source, const PieceHandler& handle);
+void split_yaml(ByteSource& source, const PieceHandler& handle);
+
+/// Whether the top-level key holds a list that is streamed.
+[[nodiscard]] inline bool is_streamed(std::string_view key) { return key == "items" || key == "data"; }
+
+[[nodiscard]] inline bool names_kind(std::string_view key) { return key == "kind" || key == "format"; }
+
+/// Hands over `text` with the padding that a Piece promises.
+void deliver(const PieceHandler& handle, Piece piece, std::string& text);
+
+}  // namespace evenkeel::io

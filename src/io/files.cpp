@@ -1,0 +1,63 @@
+#include "io/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+
+#include "io/error.h"
+
+namespace evenkeel::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool write_all(int descriptor, std::string_view content) {
+  while (!content.empty()) {
+    const ssize_t count = write(descriptor, content.data(), content.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) content.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
+[[noreturn]] void fail_to_write(const std::string& name, int cause) {
+  throw InputError(fmt::format("{}: cannot write it: {}. Check the folder, its permissions and free space.",
+                               name, std::generic_category().message(cause)));
+}
+
+}  // namespace
+
+void write_file(const std::string& path, std::string_view content) {
+  std::error_code ignored;
+  const fs::file_status old = fs::status(path, ignored);
+  // A device or a pipe cannot be replaced, and a link should keep pointing at the file.
+  const bool in_place = fs::exists(old) && !fs::is_regular_file(old);
+  const std::string target = fs::is_regular_file(old) ? fs::canonical(path).string() : path;
+  const std::string draft = in_place ? target : fmt::format("{}.{}.tmp", target, getpid());
+  const auto mode = fs::exists(old) ? static_cast<mode_t>(old.permissions()) : mode_t{0666};
+
+  const int descriptor = open(draft.c_str(), O_WRONLY | O_CLOEXEC | (in_place ? 0 : O_CREAT | O_EXCL), mode);
+  if (descriptor < 0) fail_to_write(path, errno);
+  const bool written = write_all(descriptor, content) &&
+                       (in_place || (fsync(descriptor) == 0 && rename(draft.c_str(), target.c_str()) == 0));
+  const int cause = errno;
+  close(descriptor);
+  if (written) return;
+  if (!in_place) unlink(draft.c_str());
+  fail_to_write(path, cause);
+}
+
+void write_standard_output(std::string_view content) {
+  if (!write_all(STDOUT_FILENO, content)) fail_to_write("standard output", errno);
+}
+
+bool same_file(const std::string& first, const std::string& second) {
+  std::error_code ignored;
+  return fs::equivalent(first, second, ignored);
+}
+
+}  // namespace evenkeel::io

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace evenkeel::io {
+
+class JsonParser;
+
+/// A view of one parsed value, valid until its parser parses again.
+///
+/// An absent key and a null read as empty, so lookups chain. A value of the wrong type throws
+/// InputError with its path. Numbers may be quoted, and text may be a bare number.
+class Json {
+ public:
+  class Iterator;
+  class Range;
+
+  Json() = default;
+
+  [[nodiscard]] bool present() const { return parser_ != nullptr; }
+  [[nodiscard]] bool is_object() const;
+  [[nodiscard]] bool is_array() const;
+  [[nodiscard]] Json operator[](std::string_view key) const;
+  /// The value under `key`, which must be there and not be empty text.
+  [[nodiscard]] Json required(std::string_view key) const;
+
+  [[nodiscard]] std::string_view text() const;
+  [[nodiscard]] std::string string() const { return std::string(text()); }
+  [[nodiscard]] std::int64_t integer(std::int64_t fallback = 0) const;
+  [[nodiscard]] std::int64_t integer_within(std::int64_t low, std::int64_t high) const;
+  [[nodiscard]] std::int32_t int32(std::int32_t fallback = 0) const;
+  [[nodiscard]] double number() const;
+  [[nodiscard]] bool flag() const;
+
+  [[nodiscard]] Range elements() const;
+  /// An object's values, each of which knows its key().
+  [[nodiscard]] Range members() const;
+  [[nodiscard]] std::string_view key() const { return key_; }
+
+  /// Throws InputError with this value's path in front of `problem`.
+  [[noreturn]] void fail(std::string_view problem) const;
+
+ private:
+  friend class JsonParser;
+  friend struct JsonAccess;
+  // The library's own handles, hidden here so that only one file compiles its header.
+  using Handle = std::array<std::uintptr_t, 2>;
+
+  const JsonParser* parser_ = nullptr;
+  Handle handle_{};
+  std::string_view key_;
+};
+
+class Json::Iterator {
+ public:
+  [[nodiscard]] Json operator*() const;
+  Iterator& operator++();
+  bool operator==(const Iterator& other) const { return handle_ == other.handle_; }
+
+ private:
+  friend struct JsonAccess;
+
+  const JsonParser* parser_ = nullptr;
+  Handle handle_{};
+  bool keyed_ = false;
+};
+
+class Json::Range {
+ public:
+  Range() = default;
+  Range(Iterator first, Iterator last) : first_(first), last_(last) {}
+
+  [[nodiscard]] Iterator begin() const { return first_; }
+  [[nodiscard]] Iterator end() const { return last_; }
+  [[nodiscard]] bool empty() const { return first_ == last_; }
+
+ private:
+  Iterator first_;
+  Iterator last_;
+};
+
+class JsonParser {
+ public:
+  /// How many readable bytes must follow the text given to parse_padded().
+  static constexpr std::size_t kPadding = 64;
+
+  JsonParser();
+  ~JsonParser();
+  JsonParser(const JsonParser&) = delete;
+  JsonParser& operator=(const JsonParser&) = delete;
+
+  Json parse(std::string_view text);
+  /// Spares the copy that parse() makes.
+  Json parse_padded(std::string_view text);
+
+ private:
+  friend struct JsonAccess;
+  struct State;
+
+  Json parse(std::string_view text, bool copy);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace evenkeel::io

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+/// What the process can learn about where and when it runs.
+namespace evenkeel::io {
+
+/// The cores that this process may use, within its affinity mask and its control group's quota.
+[[nodiscard]] std::size_t available_cores();
+/// The whole cores in a quota written as "QUOTA PERIOD", rounded up. Nothing if it is unlimited.
+[[nodiscard]] std::optional<std::size_t> cores_in_quota(std::string_view quota);
+
+[[nodiscard]] std::int64_t unix_seconds();
+[[nodiscard]] bool output_takes_colour();
+[[nodiscard]] bool errors_go_to_terminal();
+
+}  // namespace evenkeel::io

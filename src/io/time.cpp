@@ -1,0 +1,40 @@
+#include "io/time.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <ctime>
+#include <string>
+
+namespace evenkeel::io {
+
+std::optional<double> parse_duration(std::string_view text) {
+  // A unit comes before those that are its prefix.
+  constexpr std::array<std::pair<std::string_view, double>, 7> kUnits{
+      {{"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"m", 60}, {"h", 3600}}};
+  if (text.empty()) return std::nullopt;
+  double seconds = 0;
+  while (!text.empty()) {
+    double count = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), count, std::chars_format::fixed);
+    if (error != std::errc{} || count < 0 || !std::isfinite(count)) return std::nullopt;
+    text = {end, text.end()};
+    const auto* unit = std::ranges::find_if(kUnits, [&](const auto& u) { return text.starts_with(u.first); });
+    if (unit == kUnits.end()) return std::nullopt;
+    text.remove_prefix(unit->first.size());
+    seconds += count * unit->second;
+  }
+  return seconds;
+}
+
+std::optional<std::int64_t> parse_utc_time(std::string_view text) {
+  std::tm fields{};
+  const std::string copy(text);
+  if (!text.ends_with('Z') || strptime(copy.c_str(), "%Y-%m-%dT%H:%M:%S", &fields) == nullptr) {
+    return std::nullopt;
+  }
+  return timegm(&fields);
+}
+
+}  // namespace evenkeel::io

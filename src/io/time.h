@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace evenkeel::io {
+
+/// The seconds in a duration such as `90s` or `1h30m`.
+[[nodiscard]] std::optional<double> parse_duration(std::string_view text);
+
+/// The Unix seconds of a UTC time such as `2026-01-05T08:00:00Z`.
+[[nodiscard]] std::optional<std::int64_t> parse_utc_time(std::string_view text);
+
+}  // namespace evenkeel::io

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace evenkeel::io {
+
+/// Finds where one JSON value ends without parsing it. It does not validate: the parser does.
+class ValueScanner {
+ public:
+  /// `text` starts at the value. If the value runs past it, call again with more of the same text.
+  [[nodiscard]] std::optional<std::size_t> length(std::string_view text);
+  [[nodiscard]] std::size_t newlines() const { return newlines_; }
+
+ private:
+  /// Each returns true when the value has ended, with `at_` just behind it.
+  bool scan_block(const char* block);
+  bool scan_bytes(std::string_view text);
+
+  std::size_t at_ = 0;
+  std::size_t newlines_ = 0;
+  std::int64_t depth_ = 0;
+  bool in_string_ = false;
+  bool escaped_ = false;
+};
+
+}  // namespace evenkeel::io

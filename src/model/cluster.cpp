@@ -1,0 +1,53 @@
+#include "model/cluster.h"
+
+#include <algorithm>
+
+namespace evenkeel {
+namespace {
+
+template <typename Id, typename Value>
+std::optional<Id> find_sorted(const Table<Id, Value>& table, std::string_view name) {
+  const auto found = std::ranges::lower_bound(table, name, std::less{}, &Value::name);
+  if (found == table.end() || found->name != name) return std::nullopt;
+  return static_cast<Id>(found - table.begin());
+}
+
+}  // namespace
+
+Amount Profile::request(ResourceId resource) const {
+  const auto found = std::ranges::find(requests, resource, &Request::resource);
+  return found == requests.end() ? 0 : found->amount;
+}
+
+std::optional<NodeId> Cluster::find_node(std::string_view wanted) const { return find_sorted(nodes, wanted); }
+
+std::optional<WorkloadId> Cluster::find_workload(std::string_view wanted) const {
+  return find_sorted(workloads, wanted);
+}
+
+std::optional<ResourceId> Cluster::find_resource(std::string_view wanted) const {
+  for (const ResourceId id : resources.ids()) {
+    if (resources[id].name == wanted) return id;
+  }
+  return std::nullopt;
+}
+
+std::string Cluster::title(WorkloadId id) const {
+  const Workload& workload = workloads[id];
+  return workload.alias.empty() ? workload.name : workload.name + " (" + workload.alias + ")";
+}
+
+Positions positions_of(const Cluster& cluster) {
+  Positions positions;
+  positions.reserve(cluster.workloads.size());
+  for (const Workload& workload : cluster.workloads) positions.add(workload.node);
+  return positions;
+}
+
+Topology host_topology(std::size_t nodes) {
+  Topology topology{.name = "node"};
+  for (std::size_t i = 0; i < nodes; ++i) topology.domain.add(static_cast<std::int32_t>(i));
+  return topology;
+}
+
+}  // namespace evenkeel

@@ -1,0 +1,177 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/ids.h"
+#include "model/labels.h"
+#include "model/rule.h"
+
+namespace evenkeel {
+
+/// Thousandths of a core, bytes, or a count.
+using Amount = std::int64_t;
+
+/// No amount is larger, so that sums over a whole node cannot overflow.
+inline constexpr Amount kLargestAmount = Amount{1} << 52;
+
+enum class Unit : std::uint8_t { kMillicores, kBytes, kCount };
+enum class Figure : std::uint8_t { kRequested, kMeasured };
+enum class Fit : std::uint8_t { kAlways, kWhenPacking, kNever };
+
+struct Resource {
+  std::string name;
+  Unit unit = Unit::kCount;
+  Fit requests_fit = Fit::kAlways;
+  bool measured_use_fits = false;
+
+  bool operator==(const Resource&) const = default;
+};
+
+/// Every cluster lists these two first. Only they can be measured.
+inline constexpr ResourceId kCpu{0};
+inline constexpr ResourceId kMemory{1};
+using Reading = std::array<Amount, 2>;
+
+enum class Power : std::uint8_t { kOn, kOff, kUnknown };
+
+/// Why a node takes no new work.
+struct Closure {
+  std::string reason;  ///< Follows "it is": "cordoned".
+  bool ours = false;
+  bool drains = false;
+
+  bool operator==(const Closure&) const = default;
+};
+
+struct Node {
+  std::string name;
+  Labels labels;
+  Table<ResourceId, Amount> capacity;
+  /// Measured use that belongs to no workload. Empty when the node has no reading.
+  std::optional<Reading> own_use;
+  Power power = Power::kOn;
+  std::optional<Closure> closure;
+  /// The autoscaler that manages this node, if any.
+  std::string manager;
+  /// If set, why work leaves this node only for a drain.
+  std::string undisturbed;
+  /// Emptying it gains nothing, because it is never switched off.
+  bool permanent = false;
+
+  bool operator==(const Node&) const = default;
+};
+
+/// What would lift a protection.
+enum class Guard : std::uint8_t {
+  kNever,
+  /// Like kNever, and where it could go cannot be judged either.
+  kUnjudged,
+  kDrainOnly,
+  kDowntime,
+  kStateful,
+  kLocalStorage,
+  kJobs,
+  kSystemCritical,
+  kStopped,
+};
+
+struct Protection {
+  Guard guard = Guard::kNever;
+  std::string words;  ///< A noun phrase that holds no name: "only replica".
+
+  auto operator<=>(const Protection&) const = default;
+};
+
+struct Request {
+  ResourceId resource{};
+  Amount amount = 0;
+
+  auto operator<=>(const Request&) const = default;
+};
+
+struct Preference {
+  FilterId filter{};
+  std::int32_t weight = 0;
+
+  auto operator<=>(const Preference&) const = default;
+};
+
+/// All that interchangeable workloads have in common.
+struct Profile {
+  std::vector<Request> requests;
+  std::vector<FilterId> filters;
+  std::vector<Preference> preferences;
+  std::vector<Membership> memberships;
+  std::vector<BudgetId> budgets;
+  std::vector<Protection> protections;
+  std::int32_t priority = 0;
+  /// Runs on every node, so it neither moves nor keeps a node in use.
+  bool per_node = false;
+  /// Not running, so it keeps no node in use either.
+  bool dormant = false;
+  /// Still the same workload after a move, so one plan may move it twice.
+  bool keeps_identity = false;
+
+  [[nodiscard]] bool occupies() const { return !per_node && !dormant; }
+  [[nodiscard]] Amount request(ResourceId resource) const;
+  bool operator==(const Profile&) const = default;
+};
+
+struct Workload {
+  std::string name;
+  /// What people call it, where `name` is only a number.
+  std::string alias;
+  ProfileId profile{};
+  /// Empty while it waits for a node.
+  std::optional<NodeId> node;
+  std::optional<Reading> measured;
+  Amount disk = 0;
+
+  bool operator==(const Workload&) const = default;
+};
+
+/// One observation of a cluster. Nodes and workloads are sorted by name, so that the order of the
+/// input never reaches a plan.
+struct Cluster {
+  std::string name;
+  std::string platform;
+  /// The platform's word for a workload: "pod".
+  std::string noun = "workload";
+  Figure default_figure = Figure::kRequested;
+  /// What the input lacked or cannot show.
+  std::vector<std::string> gaps;
+
+  Table<ResourceId, Resource> resources;
+  Table<NodeId, Node> nodes;
+  Table<WorkloadId, Workload> workloads;
+  Table<ProfileId, Profile> profiles;
+  Table<FilterId, Filter> filters;
+  Table<TopologyId, Topology> topologies;
+  Table<RuleId, Rule> rules;
+  Table<BudgetId, Budget> budgets;
+
+  [[nodiscard]] const Profile& profile_of(WorkloadId id) const { return profiles[workloads[id].profile]; }
+  [[nodiscard]] std::optional<NodeId> find_node(std::string_view wanted) const;
+  [[nodiscard]] std::optional<WorkloadId> find_workload(std::string_view wanted) const;
+  [[nodiscard]] std::optional<ResourceId> find_resource(std::string_view wanted) const;
+  /// The name, with the alias where there is one: "qemu/100 (mail)".
+  [[nodiscard]] std::string title(WorkloadId id) const;
+
+  bool operator==(const Cluster&) const = default;
+};
+
+/// Where each workload is. Plans are worked out on these, so that a cluster is never copied.
+using Positions = Table<WorkloadId, std::optional<NodeId>>;
+
+[[nodiscard]] Positions positions_of(const Cluster& cluster);
+
+/// The topology in which each node is a domain of its own.
+[[nodiscard]] Topology host_topology(std::size_t nodes);
+
+}  // namespace evenkeel

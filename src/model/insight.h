@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/cluster.h"
+#include "model/policy.h"
+
+/// What the core can tell about a cluster besides a plan.
+namespace evenkeel {
+
+enum class Obstacle : std::uint8_t { kClosed, kOtherPool, kFilter, kCapacity, kRule, kMaxLoad };
+
+/// The nodes that refuse a workload for one cause.
+struct Refusal {
+  Obstacle obstacle = Obstacle::kClosed;
+  std::string words;
+  std::vector<NodeId> nodes;
+};
+
+/// Where one workload could go as things stand.
+struct Options {
+  std::vector<NodeId> possible;
+  std::vector<Refusal> refusals;
+};
+
+struct BrokenRule {
+  Mend kind = Mend::kPlacement;
+  std::string words;
+  /// Unset for a filter.
+  std::optional<RuleId> rule;
+  std::vector<WorkloadId> workloads;
+  std::vector<NodeId> nodes;
+};
+
+struct WaitingWork {
+  WorkloadId workload{};
+  std::string cause;
+};
+
+struct Group {
+  RuleId rule{};
+  std::vector<WorkloadId> members;
+  bool broken = false;
+  Amount cpu = 0;
+  Amount memory = 0;
+  Amount disk = 0;
+};
+
+struct Status {
+  std::vector<BrokenRule> broken;
+  std::vector<WaitingWork> waiting;
+  std::vector<Group> groups;
+  /// The nodes whose work would not fit on the rest.
+  std::vector<NodeId> irreplaceable;
+};
+
+struct Explanation {
+  std::string subject;
+  /// Sentences, the answer first.
+  std::vector<std::string> verdict;
+  /// For a workload.
+  std::optional<Options> options;
+};
+
+}  // namespace evenkeel

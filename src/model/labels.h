@@ -1,0 +1,39 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace evenkeel {
+
+/// Key and value pairs, sorted by key.
+using Labels = std::vector<std::pair<std::string, std::string>>;
+
+/// The value under `key`, or null.
+[[nodiscard]] const std::string* find_label(const Labels& labels, std::string_view key);
+
+enum class Match : std::uint8_t { kIn, kNotIn, kExists, kAbsent, kAbove, kBelow, kNever };
+
+struct Requirement {
+  std::string key;
+  Match match = Match::kIn;
+  std::vector<std::string> values;
+
+  auto operator<=>(const Requirement&) const = default;
+};
+
+/// Holds when all its requirements do, so an empty one selects everything.
+using Selector = std::vector<Requirement>;
+
+/// `value` is null where the label is absent.
+[[nodiscard]] bool holds(const Requirement& requirement, const std::string* value);
+[[nodiscard]] bool selects(const Selector& selector, const Labels& labels);
+
+/// Reads `a=b,c!=d,e in (x,y),f,!g`. Throws PolicyError on anything else.
+[[nodiscard]] Selector parse_selector(std::string_view text);
+[[nodiscard]] std::string describe(const Selector& selector);
+
+}  // namespace evenkeel

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+#include "model/cluster.h"
+#include "model/insight.h"
+#include "model/plan.h"
+#include "model/policy.h"
+
+/// How enumerators are spelt in flags and saved files. Each list is in its enum's order.
+namespace evenkeel {
+
+template <typename... Words>
+constexpr auto spelt(Words... words) {
+  return std::array<std::string_view, sizeof...(Words)>{words...};
+}
+
+constexpr auto names(Goal /*tag*/) { return spelt("mend", "balance", "pack"); }
+constexpr auto names(Figure /*tag*/) { return spelt("requests", "actual"); }
+constexpr auto names(Survive /*tag*/) { return spelt("none", "node"); }
+constexpr auto names(Unit /*tag*/) { return spelt("millicores", "bytes", "count"); }
+constexpr auto names(Fit /*tag*/) { return spelt("always", "when-packing", "never"); }
+constexpr auto names(Power /*tag*/) { return spelt("on", "off", "unknown"); }
+constexpr auto names(FilterKind /*tag*/) { return spelt("placement", "taint", "hardware"); }
+constexpr auto names(RuleKind /*tag*/) { return spelt("apart", "near", "spread", "together"); }
+constexpr auto names(ActionKind /*tag*/) { return spelt("move", "close", "open"); }
+constexpr auto names(Obstacle /*tag*/) {
+  return spelt("closed", "other-pool", "filter", "capacity", "rule", "max-load");
+}
+constexpr auto names(Mend /*tag*/) {
+  return spelt("placement", "apart", "together", "taints", "spread", "pod-affinity");
+}
+constexpr auto names(Guard /*tag*/) {
+  return spelt("never", "unjudged", "drain-only", "downtime", "stateful", "local-storage", "jobs",
+               "system-critical", "stopped");
+}
+
+template <typename Enum>
+[[nodiscard]] constexpr std::string_view name_of(Enum value) {
+  return names(Enum{}).at(index(value));
+}
+
+template <typename Enum>
+[[nodiscard]] constexpr std::optional<Enum> named(std::string_view name) {
+  const auto all = names(Enum{});
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all.at(i) == name) return static_cast<Enum>(i);
+  }
+  return std::nullopt;
+}
+
+}  // namespace evenkeel

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/cluster.h"
+
+namespace evenkeel {
+
+enum class ActionKind : std::uint8_t { kMove, kClose, kOpen };
+
+struct Action {
+  std::int32_t wave = 1;
+  ActionKind kind = ActionKind::kMove;
+  /// The next two are for moves only.
+  WorkloadId workload{};
+  NodeId from{};
+  /// A move's destination, or the node acted on.
+  NodeId node{};
+  std::string reason;
+
+  bool operator==(const Action&) const = default;
+};
+
+/// A problem that the plan leaves. The message names the obstacle and the remedy.
+struct Finding {
+  std::string subject;
+  std::string message;
+
+  bool operator==(const Finding&) const = default;
+};
+
+struct Plan {
+  /// In wave order. The actions of one wave may run at once.
+  std::vector<Action> actions;
+  std::vector<Finding> findings;
+  /// No plan that reaches the same goal has fewer moves. Unset where none is known.
+  std::optional<std::int64_t> fewest_moves;
+  /// No packing keeps fewer nodes in use.
+  std::optional<std::int64_t> fewest_nodes;
+  /// A limit ended the plan early, so planning again after it may give more moves.
+  bool cut_short = false;
+
+  [[nodiscard]] std::int64_t moves() const;
+  [[nodiscard]] std::int32_t waves() const { return actions.empty() ? 0 : actions.back().wave; }
+  bool operator==(const Plan&) const = default;
+};
+
+[[nodiscard]] Positions positions_after(const Cluster& cluster, const Plan& plan);
+
+}  // namespace evenkeel

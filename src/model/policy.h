@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "model/cluster.h"
+
+namespace evenkeel {
+
+/// A policy that makes no sense, by itself or for this cluster. The message gives the remedy.
+class PolicyError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A load or a difference between loads, in millionths of a node's capacity.
+using Share = std::int64_t;
+inline constexpr Share kPoint = 10'000;
+inline constexpr Share kFull = 100 * kPoint;
+
+enum class Goal : std::uint8_t { kMend, kBalance, kPack };
+enum class Mend : std::uint8_t { kPlacement, kApart, kTogether, kTaints, kSpread, kPodAffinity };
+enum class Survive : std::uint8_t { kNone, kNode };
+
+/// What the operator asks of a plan.
+struct Policy {
+  /// Unset means balance, but only mend on nodes that an autoscaler manages.
+  std::optional<Goal> goal;
+  std::vector<Mend> mend{Mend::kPlacement, Mend::kApart, Mend::kTogether};
+  std::vector<std::string> resources{"cpu", "memory"};
+  /// Unset means the platform's default.
+  std::optional<Figure> usage;
+  Share threshold = 10 * kPoint;
+  Share min_load = 0;
+  Share max_load = 90 * kPoint;
+  std::int64_t max_moves = 25;
+  std::vector<std::string> drain;
+  std::vector<std::string> open;
+  std::string relieve;
+  std::string selector;
+  std::string group_by;
+  std::vector<Guard> allow;
+  Survive survive = Survive::kNone;
+
+  /// The search's length, in percent of the default.
+  std::int64_t effort = 100;
+  std::uint64_t seed = 1;
+
+  [[nodiscard]] bool mends(Mend kind) const {
+    return relieve.empty() && std::ranges::find(mend, kind) != mend.end();
+  }
+  [[nodiscard]] bool allows(Guard guard) const { return std::ranges::find(allow, guard) != allow.end(); }
+  bool operator==(const Policy&) const = default;
+};
+
+/// The `--mend` word that covers a kind of rule.
+[[nodiscard]] constexpr Mend mend_for(RuleKind kind) {
+  switch (kind) {
+    case RuleKind::kApart:
+      return Mend::kApart;
+    case RuleKind::kNear:
+      return Mend::kPodAffinity;
+    case RuleKind::kSpread:
+      return Mend::kSpread;
+    case RuleKind::kTogether:
+      break;
+  }
+  return Mend::kTogether;
+}
+
+[[nodiscard]] constexpr Mend mend_for(FilterKind kind) {
+  return kind == FilterKind::kTaint ? Mend::kTaints : Mend::kPlacement;
+}
+
+}  // namespace evenkeel

@@ -1,0 +1,231 @@
+#include "model/scope.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "model/names.h"
+#include "model/words.h"
+
+namespace evenkeel {
+namespace {
+
+bool lifted_by_drain(Guard guard) {
+  return guard == Guard::kDrainOnly || guard == Guard::kDowntime || guard == Guard::kStateful;
+}
+
+bool has_flag(Guard guard) { return guard > Guard::kDrainOnly; }
+
+template <typename Values>
+std::vector<std::string> names_in(const Values& values) {
+  std::vector<std::string> found;
+  for (const auto& value : values) found.push_back(value.name);
+  return found;
+}
+
+}  // namespace
+
+Scope::Scope(const Cluster& cluster, Policy policy) : cluster_(&cluster), policy_(std::move(policy)) {
+  choose_gauges();
+  assign_roles();
+  form_pools();
+  find_crowded_rules();
+}
+
+NodeId Scope::node_named(const std::string& name, std::string_view flag) const {
+  const auto node = cluster_->find_node(name);
+  if (!node) {
+    throw PolicyError(fmt::format("{}: there is no node \"{}\". The nodes are {}.", flag, name,
+                                  some_of(names_in(cluster_->nodes), 8)));
+  }
+  if (!selects(parse_selector(policy_.selector), cluster_->nodes[*node].labels)) {
+    throw PolicyError(fmt::format("{}: -l {} leaves out node {}. Widen the selector or name another node.",
+                                  flag, policy_.selector, name));
+  }
+  return *node;
+}
+
+void Scope::choose_gauges() {
+  const auto measured = [](const Node& node) { return node.own_use.has_value(); };
+  if (policy_.usage == Figure::kMeasured && std::ranges::none_of(cluster_->nodes, measured)) {
+    throw PolicyError(
+        "--usage actual: the input holds no measurements. Add node and pod metrics with -f, or use "
+        "--usage requests.");
+  }
+  for (const std::string& name : policy_.resources) {
+    const auto resource = cluster_->find_resource(name);
+    if (!resource) {
+      throw PolicyError(fmt::format("--resources: this cluster has no \"{}\". Choose from {}.", name,
+                                    some_of(names_in(cluster_->resources), 12)));
+    }
+    const Gauge gauge{*resource, *resource <= kMemory ? figure() : Figure::kRequested};
+    if (std::ranges::find(balanced_, gauge) == balanced_.end()) balanced_.push_back(gauge);
+  }
+  for (const ResourceId id : cluster_->resources.ids()) {
+    const Resource& resource = cluster_->resources[id];
+    const bool packing = resource.requests_fit == Fit::kWhenPacking && goal() == Goal::kPack;
+    if (resource.requests_fit == Fit::kAlways || packing) fitted_.push_back({id, Figure::kRequested});
+    if (id > kMemory) continue;
+    if (resource.measured_use_fits) fitted_.push_back({id, Figure::kMeasured});
+    // Requests that may be overcommitted without limit say nothing about how full a node is.
+    limited_.push_back({id, resource.requests_fit == Fit::kNever ? Figure::kMeasured : figure()});
+  }
+}
+
+void Scope::assign_roles() {
+  const bool needs_reading = figure() == Figure::kMeasured || cluster_->resources[kMemory].measured_use_fits;
+  Table<NodeId, std::optional<Closure>> closures;
+  for (const Node& node : cluster_->nodes) closures.add(node.closure);
+
+  for (const std::string& name : policy_.open) {
+    auto& closure = closures[node_named(name, "--open")];
+    if (std::ranges::find(policy_.drain, name) != policy_.drain.end()) {
+      throw PolicyError(fmt::format("--open and --drain both name {}. Drop one of them.", name));
+    }
+    if (closure && !closure->ours) {
+      throw PolicyError(fmt::format("--open: {} is {}, and not by evenkeel. Whoever closed it must open it.",
+                                    name, closure->reason));
+    }
+    closure.reset();
+  }
+  for (const std::string& name : policy_.drain) {
+    closures[node_named(name, "--drain")] = Closure{.reason = "being drained", .drains = true};
+  }
+  if (!policy_.relieve.empty()) relieved_ = node_named(policy_.relieve, "--relieve");
+
+  for (const NodeId id : cluster_->nodes.ids()) {
+    const Node& node = cluster_->nodes[id];
+    NodeRole role;
+    if (const auto& closure = closures[id]) {
+      role = {.closed = true, .drained = closure->drains, .refusal = closure->reason};
+    } else if (node.power != Power::kOn) {
+      role = {.closed = true, .refusal = node.power == Power::kOff ? "off" : "unreachable"};
+    } else if (needs_reading && !node.own_use) {
+      role.refusal = "without a usage reading";
+    }
+    role.balanced = role.refusal.empty() && (node.manager.empty() || policy_.goal.has_value());
+    roles_.add(std::move(role));
+  }
+}
+
+void Scope::form_pools() {
+  const Selector selector = parse_selector(policy_.selector);
+  std::map<std::string, Pool> by_name;
+  bool labelled = false;
+  for (const NodeId id : cluster_->nodes.ids()) {
+    const Labels& labels = cluster_->nodes[id].labels;
+    if (!selects(selector, labels)) {
+      roles_[id].refusal = "left out by -l";
+      roles_[id].balanced = false;
+      continue;
+    }
+    const std::string* value = find_label(labels, policy_.group_by);
+    labelled = labelled || value != nullptr;
+    std::string name;
+    if (!policy_.group_by.empty()) {
+      name = value != nullptr ? policy_.group_by + "=" + *value : "no " + policy_.group_by;
+    }
+    Pool& pool = by_name[name];
+    pool.name = name;
+    pool.nodes.push_back(id);
+    if (roles_[id].balanced) pool.balanced.push_back(id);
+  }
+  if (by_name.empty() && !selector.empty()) {
+    throw PolicyError(fmt::format("-l: no node matches {}. Check the nodes' labels.", policy_.selector));
+  }
+  if (!policy_.group_by.empty() && !labelled) {
+    throw PolicyError(
+        fmt::format("--group-by: no node has the label \"{}\". Check the nodes' labels.", policy_.group_by));
+  }
+  for (auto& [name, pool] : by_name) {
+    for (const NodeId id : pool.nodes) roles_[id].pool = pools_.size();
+    pools_.push_back(std::move(pool));
+  }
+}
+
+void Scope::find_crowded_rules() {
+  crowded_ = Table<RuleId, bool>(cluster_->rules.size());
+  if (std::ranges::none_of(cluster_->rules, &Rule::yields_when_crowded)) return;
+  Table<RuleId, std::int64_t> members(cluster_->rules.size());
+  for (const Workload& workload : cluster_->workloads) {
+    for (const Membership& membership : cluster_->profiles[workload.profile].memberships) {
+      if (membership.counted) ++members[membership.rule];
+    }
+  }
+  const auto open_nodes = std::ranges::count(roles_, false, &NodeRole::closed);
+  for (const RuleId id : members.ids()) {
+    crowded_[id] = cluster_->rules[id].yields_when_crowded && members[id] > open_nodes;
+  }
+}
+
+std::int32_t Scope::domain(const Rule& rule, NodeId node) const {
+  if (rule.skips_closed_nodes && roles_[node].closed) return kNoDomain;
+  return cluster_->topologies[rule.topology].domain[node];
+}
+
+std::vector<Protection> Scope::holds(WorkloadId workload, NodeId node) const {
+  const Profile& profile = cluster_->profile_of(workload);
+  const Node& host = cluster_->nodes[node];
+  const NodeRole& role = roles_[node];
+  std::vector<Protection> found;
+  for (const Protection& protection : profile.protections) {
+    const bool allowed = has_flag(protection.guard) && policy_.allows(protection.guard);
+    if (!allowed && !(role.drained && lifted_by_drain(protection.guard))) found.push_back(protection);
+  }
+  for (const BudgetId id : profile.budgets) {
+    const Budget& budget = cluster_->budgets[id];
+    if (budget.per_wave <= 0) found.push_back({Guard::kNever, budget.words + " allows no disruption"});
+  }
+  if (!role.pool) found.push_back({Guard::kNever, "on a node left out by -l"});
+  if (host.power != Power::kOn) found.push_back({Guard::kNever, "on a node that is not up"});
+  if (!host.undisturbed.empty() && !role.drained) found.push_back({Guard::kDrainOnly, host.undisturbed});
+  return found;
+}
+
+BalancedLoads balanced_loads(const Scope& scope, const Positions& positions) {
+  BalancedLoads all;
+  for (const Gauge gauge : scope.balanced()) all.push_back(loads(scope.cluster(), positions, gauge));
+  return all;
+}
+
+std::optional<Share> known_share(const Scope& scope, const BalancedLoads& load, std::size_t gauge,
+                                 NodeId node) {
+  const auto [resource, figure] = scope.balanced()[gauge];
+  const Node& own = scope.cluster().nodes[node];
+  if (own.capacity[resource] <= 0 || (figure == Figure::kMeasured && !own.own_use)) return std::nullopt;
+  return share_of(load[gauge][node], own.capacity[resource]);
+}
+
+std::int64_t count_in_use(const Scope& scope, const Positions& positions) {
+  const NodeSet used = nodes_in_use(scope.cluster(), positions);
+  return std::ranges::count_if(used.ids(), [&](NodeId id) { return used[id] && scope.role(id).pool; });
+}
+
+bool is_even(const Scope& scope, const Pool& pool, const BalancedLoads& load) {
+  bool within = true;
+  bool idle = true;
+  for (std::size_t at = 0; at < load.size(); ++at) {
+    const Extent extent = extent_of(scope.cluster(), load[at], scope.balanced()[at].resource, pool.balanced);
+    within = within && extent.spread() <= scope.policy().threshold;
+    idle = idle && extent.high < scope.policy().min_load;
+  }
+  return within || idle;
+}
+
+std::string describe(const std::vector<Protection>& holds) {
+  // One protection that nothing lifts makes the others beside the point.
+  const auto firm = std::ranges::min_element(holds, {}, &Protection::guard);
+  if (firm == holds.end()) return {};
+  if (!has_flag(firm->guard)) return firm->words;
+  std::vector<std::string> causes;
+  std::vector<std::string> flags;
+  for (const Protection& protection : holds) {
+    causes.push_back(protection.words);
+    const std::string flag(name_of(protection.guard));
+    if (std::ranges::find(flags, flag) == flags.end()) flags.push_back(flag);
+  }
+  return fmt::format("{}, needs --allow {}", join(causes, " and "), join(flags, ","));
+}
+
+}  // namespace evenkeel

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/cluster.h"
+#include "model/gauge.h"
+#include "model/policy.h"
+
+namespace evenkeel {
+
+/// Nodes between which work may move.
+struct Pool {
+  std::string name;
+  std::vector<NodeId> nodes;
+  /// Those whose loads are compared: open, measured if need be, and not another controller's.
+  std::vector<NodeId> balanced;
+};
+
+struct NodeRole {
+  bool closed = false;
+  bool drained = false;
+  bool balanced = false;
+  /// Unset for a node that the selector leaves out.
+  std::optional<std::size_t> pool;
+  /// If set, why nothing may arrive. Follows "it is".
+  std::string refusal;
+};
+
+/// A policy resolved against one cluster, which must outlive it.
+class Scope {
+ public:
+  /// Throws PolicyError if the policy names something that the cluster lacks.
+  Scope(const Cluster& cluster, Policy policy);
+
+  [[nodiscard]] const Cluster& cluster() const { return *cluster_; }
+  [[nodiscard]] const Policy& policy() const { return policy_; }
+  [[nodiscard]] Goal goal() const { return policy_.goal.value_or(Goal::kBalance); }
+  [[nodiscard]] Figure figure() const { return policy_.usage.value_or(cluster_->default_figure); }
+  [[nodiscard]] const NodeRole& role(NodeId node) const { return roles_[node]; }
+  [[nodiscard]] const std::vector<Pool>& pools() const { return pools_; }
+  [[nodiscard]] std::optional<NodeId> relieved() const { return relieved_; }
+
+  /// What is evened out.
+  [[nodiscard]] const std::vector<Gauge>& balanced() const { return balanced_; }
+  /// What must stay within capacity.
+  [[nodiscard]] const std::vector<Gauge>& fitted() const { return fitted_; }
+  /// What `--max-load` applies to.
+  [[nodiscard]] const std::vector<Gauge>& limited() const { return limited_; }
+
+  /// Whether an apart rule has more members than there are open nodes, and yields to that.
+  [[nodiscard]] bool crowded(RuleId rule) const { return crowded_[rule]; }
+  /// The node's domain under a rule, or kNoDomain if the rule does not see it.
+  [[nodiscard]] std::int32_t domain(const Rule& rule, NodeId node) const;
+
+  /// Everything that keeps a workload on `node`. Empty if it may leave.
+  [[nodiscard]] std::vector<Protection> holds(WorkloadId workload, NodeId node) const;
+
+ private:
+  void assign_roles();
+  void form_pools();
+  void choose_gauges();
+  void find_crowded_rules();
+  [[nodiscard]] NodeId node_named(const std::string& name, std::string_view flag) const;
+
+  const Cluster* cluster_;
+  Policy policy_;
+  Table<NodeId, NodeRole> roles_;
+  std::vector<Pool> pools_;
+  std::optional<NodeId> relieved_;
+  std::vector<Gauge> balanced_;
+  std::vector<Gauge> fitted_;
+  std::vector<Gauge> limited_;
+  Table<RuleId, bool> crowded_;
+};
+
+/// The loads in each of Scope::balanced().
+using BalancedLoads = std::vector<Table<NodeId, Amount>>;
+[[nodiscard]] BalancedLoads balanced_loads(const Scope& scope, const Positions& positions);
+/// A node's load in the gauge at position `gauge`. Nothing if it lacks the resource or a reading.
+[[nodiscard]] std::optional<Share> known_share(const Scope& scope, const BalancedLoads& load,
+                                               std::size_t gauge, NodeId node);
+/// How many of the selected nodes are in use.
+[[nodiscard]] std::int64_t count_in_use(const Scope& scope, const Positions& positions);
+/// Whether a pool's loads are within the threshold, or too low to matter.
+[[nodiscard]] bool is_even(const Scope& scope, const Pool& pool, const BalancedLoads& load);
+
+/// "only replica, needs --allow downtime".
+[[nodiscard]] std::string describe(const std::vector<Protection>& holds);
+
+}  // namespace evenkeel

@@ -1,0 +1,80 @@
+#include "model/words.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+namespace evenkeel {
+namespace {
+
+std::string trimmed(double value, int decimals) {
+  std::string text = fmt::format("{:.{}f}", value, decimals);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  return text;
+}
+
+std::string bytes_text(Amount amount) {
+  constexpr std::array kUnits{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
+  auto value = static_cast<double>(amount);
+  std::size_t unit = 0;
+  for (; std::abs(value) >= 1024 && unit + 1 < kUnits.size(); ++unit) value /= 1024;
+  return trimmed(value, 1) + " " + kUnits.at(unit);
+}
+
+}  // namespace
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string text;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) text += separator;
+    text += part;
+  }
+  return text;
+}
+
+std::string some_of(const std::vector<std::string>& names, std::size_t limit) {
+  if (names.size() <= 1) return names.empty() ? "none" : names.front();
+  const bool all = names.size() <= limit + 1;
+  const auto shown = static_cast<std::ptrdiff_t>(all ? names.size() - 1 : limit);
+  const std::string last = all ? names.back() : grouped(std::ssize(names) - shown) + " more";
+  return join({names.begin(), names.begin() + shown}, ", ") + " and " + last;
+}
+
+std::vector<std::string> names_of(const Cluster& cluster, const std::vector<NodeId>& nodes) {
+  std::vector<std::string> names;
+  names.reserve(nodes.size());
+  for (const NodeId node : nodes) names.push_back(cluster.nodes[node].name);
+  return names;
+}
+
+std::vector<std::string> names_of(const Cluster& cluster, const std::vector<WorkloadId>& workloads) {
+  std::vector<std::string> names;
+  names.reserve(workloads.size());
+  for (const WorkloadId workload : workloads) names.push_back(cluster.title(workload));
+  return names;
+}
+
+std::string grouped(std::int64_t number) {
+  std::string text = std::to_string(number);
+  const std::ptrdiff_t sign = number < 0 ? 1 : 0;
+  for (auto at = std::ssize(text) - 3; at > sign; at -= 3) text.insert(static_cast<std::size_t>(at), ",");
+  return text;
+}
+
+std::string count_of(std::int64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
+}
+
+std::string points(Share share) { return trimmed(static_cast<double>(share) / kPoint, 1); }
+
+std::string percent(Share share) { return fmt::format("{}%", (share + kPoint / 2) / kPoint); }
+
+std::string amount_text(Amount amount, Unit unit) {
+  if (unit == Unit::kBytes) return bytes_text(amount);
+  if (unit == Unit::kCount) return grouped(amount);
+  return trimmed(static_cast<double>(amount) / 1000, 3) + (amount == 1000 ? " core" : " cores");
+}
+
+}  // namespace evenkeel
