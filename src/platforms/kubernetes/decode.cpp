@@ -1,0 +1,208 @@
+#include "platforms/kubernetes/decode.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "io/error.h"
+#include "platforms/kubernetes/decode_pod.h"
+#include "platforms/kubernetes/decode_selectors.h"
+#include "platforms/kubernetes/quantity.h"
+
+namespace evenkeel::kubernetes {
+namespace {
+
+struct Object {
+  io::Json whole;
+  io::Json metadata;
+  std::string key;
+  std::int64_t now = 0;
+};
+
+/// Files may overlap, but which of two differing copies is newer cannot be told.
+template <typename Record>
+void store(std::map<std::string, Record>& table, const std::string& key, Record record) {
+  const auto at = table.lower_bound(key);
+  if (at == table.end() || at->first != key) {
+    table.emplace_hint(at, key, std::move(record));
+  } else if (at->second != record) {
+    throw io::InputError("it appears twice, with different content");
+  }
+}
+
+void add_node(const Object& node, Records& records) {
+  const io::Json spec = node.whole["spec"];
+  const io::Json status = node.whole.required("status");
+  const io::Json annotations = node.metadata["annotations"];
+  NodeRecord record{
+      .labels = decode_labels(node.metadata["labels"]),
+      .closed_for = annotations["evenkeel.io/closed"].string(),
+      .cordoned = spec["unschedulable"].flag(),
+      .deleting = node.metadata["deletionTimestamp"].present(),
+      .undisturbed = annotations["karpenter.sh/do-not-disrupt"].text() == "true" ||
+                     annotations["karpenter.sh/do-not-consolidate"].text() == "true",
+      .permanent = annotations["cluster-autoscaler.kubernetes.io/scale-down-disabled"].text() == "true"};
+  const io::Json size = status["allocatable"].members().empty() ? status["capacity"] : status["allocatable"];
+  for (const io::Json quantity : size.members()) {
+    record.allocatable.emplace_back(quantity.key(), to_amount(quantity.key(), read_quantity(quantity)));
+  }
+  std::ranges::sort(record.allocatable);
+  for (const io::Json taint : spec["taints"].elements()) {
+    record.taints.push_back({taint["key"].string(), taint["value"].string(), taint["effect"].string()});
+  }
+  for (const io::Json condition : status["conditions"].elements()) {
+    if (condition["type"].text() == "Ready") record.ready = condition["status"].text() == "True";
+  }
+  store(records.nodes, node.key, std::move(record));
+}
+
+void add_pod(const Object& object, Records& records) {
+  const PodJson pod{object.metadata, object.whole.required("spec"), object.whole["status"]};
+  const std::string_view phase = pod.status["phase"].text();
+  if (phase == "Succeeded" || phase == "Failed") return;
+  if (pod.metadata["deletionTimestamp"].present() && pod.spec["nodeName"].text().empty()) return;
+  const PodShape& shape = *records.shapes.insert(decode_pod(pod, object.now)).first;
+  store(records.pods, object.key, PodRecord{&shape, pod.spec["nodeName"].string()});
+}
+
+void add_budget(const Object& budget, Records& records) {
+  const io::Json spec = budget.whole["spec"];
+  const io::Json status = budget.whole["status"];
+  const std::string_view policy = spec["unhealthyPodEvictionPolicy"].text();
+  const std::int64_t generation = budget.metadata["generation"].integer();
+  // The API server refuses evictions until the budget's controller has caught up.
+  const bool stale = status["observedGeneration"].integer(generation) < generation;
+  const std::int64_t desired = status["desiredHealthy"].integer();
+  const bool healthy = desired > 0 && status["currentHealthy"].integer() >= desired;
+  store(records.budgets, budget.key,
+        BudgetRecord{
+            .pods = {decode_label_selector(spec["selector"]), {std::string(namespace_of(budget.metadata))}},
+            .allowed = stale ? 0 : std::max(0, status["disruptionsAllowed"].int32()),
+            .unready_leave_freely = policy == "AlwaysAllow" || healthy,
+            .understood = policy.empty() || policy == "AlwaysAllow" || policy == "IfHealthyBudget"});
+}
+
+void add_claim(const Object& claim, Records& records) {
+  store(
+      records.claims, claim.key,
+      ClaimRecord{claim.whole["spec"]["volumeName"].string(), claim.metadata["deletionTimestamp"].present()});
+}
+
+std::string driver_of(io::Json spec) {
+  // Volumes of the old built-in kinds count against the driver that replaced them.
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kMigrated{
+      {{"awsElasticBlockStore", "ebs.csi.aws.com"},
+       {"gcePersistentDisk", "pd.csi.storage.gke.io"},
+       {"azureDisk", "disk.csi.azure.com"},
+       {"cinder", "cinder.csi.openstack.org"}}};
+  for (const auto& [kind, driver] : kMigrated) {
+    if (spec[kind].present()) return std::string(driver);
+  }
+  return spec["csi"]["driver"].string();
+}
+
+void add_volume(const Object& volume, Records& records) {
+  const io::Json spec = volume.whole["spec"];
+  VolumeRecord record{.node_affinity = decode_node_selector(spec["nodeAffinity"]["required"]),
+                      .driver = driver_of(spec)};
+  if (record.node_affinity) {
+    for (NodeTerm& term : *record.node_affinity) term.name.clear();
+  }
+  for (const io::Json label : volume.metadata["labels"].members()) {
+    const std::string_view key = label.key();
+    const bool topology =
+        key.starts_with("topology.kubernetes.io/") || key.starts_with("failure-domain.beta.kubernetes.io/");
+    if (topology && (key.ends_with("/zone") || key.ends_with("/region"))) {
+      record.zone_labels.emplace_back(key, label.text());
+    }
+  }
+  std::ranges::sort(record.zone_labels);
+  if (const io::Json claim = spec["claimRef"]; claim.present()) {
+    record.claim = fmt::format("{}/{}", namespace_of(claim), claim["name"].text());
+  }
+  record.one_node_only = std::ranges::none_of(decode_strings(spec["accessModes"]),
+                                              [](const std::string& mode) { return mode.ends_with("Many"); });
+  store(records.volumes, volume.key, std::move(record));
+}
+
+void add_attach_limits(const Object& node, Records& records) {
+  Amounts limits;
+  for (const io::Json driver : node.whole["spec"]["drivers"].elements()) {
+    const io::Json count = driver["allocatable"]["count"];
+    if (count.present()) limits.emplace_back(driver["name"].text(), count.integer_within(0, kLargestAmount));
+  }
+  std::ranges::sort(limits);
+  store(records.attach_limits, node.key, std::move(limits));
+}
+
+void add_namespace(const Object& space, Records& records) {
+  store(records.namespaces, space.key, decode_labels(space.metadata["labels"]));
+}
+
+void add_node_usage(const Object& metrics, Records& records) {
+  const io::Json usage = metrics.whole["usage"];
+  if (!usage["cpu"].present() || !usage["memory"].present()) return;
+  store(records.node_usage, metrics.key,
+        Reading{to_amount("cpu", read_quantity(usage["cpu"])),
+                to_amount("memory", read_quantity(usage["memory"]))});
+}
+
+void add_pod_usage(const Object& metrics, Records& records) {
+  const io::Json::Range containers = metrics.whole["containers"].elements();
+  if (containers.empty()) return;
+  Nanos cpu = 0;
+  Nanos memory = 0;
+  for (const io::Json container : containers) {
+    const io::Json usage = container["usage"];
+    // Half a reading would pass for idleness.
+    if (!usage["cpu"].present() || !usage["memory"].present()) return;
+    cpu += read_quantity(usage["cpu"]);
+    memory += read_quantity(usage["memory"]);
+  }
+  store(records.pod_usage, metrics.key, Reading{to_amount("cpu", cpu), to_amount("memory", memory)});
+}
+
+void add_config_map(const Object& map, Records& records) {
+  if (map.key.ends_with("/cluster-autoscaler-status")) records.has_cluster_autoscaler = true;
+}
+
+struct Decoder {
+  std::string_view kind;
+  bool namespaced;
+  void (*add)(const Object&, Records&);
+};
+
+constexpr std::array kDecoders{
+    Decoder{"Pod", true, add_pod},
+    Decoder{"Node", false, add_node},
+    Decoder{"PodDisruptionBudget", true, add_budget},
+    Decoder{"PersistentVolumeClaim", true, add_claim},
+    Decoder{"PersistentVolume", false, add_volume},
+    Decoder{"CSINode", false, add_attach_limits},
+    Decoder{"Namespace", false, add_namespace},
+    Decoder{"NodeMetrics", false, add_node_usage},
+    Decoder{"PodMetrics", true, add_pod_usage},
+    Decoder{"ConfigMap", true, add_config_map},
+};
+
+}  // namespace
+
+void decode(io::Json object, std::string_view kind, std::int64_t now, Records& records) {
+  const auto* decoder = std::ranges::find(kDecoders, kind, &Decoder::kind);
+  if (decoder == kDecoders.end()) return;
+  if (!records.kinds.contains(kind)) records.kinds.emplace(kind);
+
+  const io::Json metadata = object.required("metadata");
+  std::string key;
+  if (decoder->namespaced) key.append(namespace_of(metadata)).append("/");
+  key += metadata.required("name").text();
+  const Object named{object, metadata, std::move(key), now};
+  try {
+    decoder->add(named, records);
+  } catch (const io::InputError& error) {
+    throw io::InputError(fmt::format("{} {}: {}", kind, named.key, error.what()));
+  }
+}
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "io/json.h"
+#include "platforms/kubernetes/records.h"
+
+namespace evenkeel::kubernetes {
+
+/// Adds one API object to `records`, skipping kinds that have no bearing on placement. `now` is in
+/// Unix seconds. Throws InputError naming the object and the field.
+void decode(io::Json object, std::string_view kind, std::int64_t now, Records& records);
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,69 @@
+#include "platforms/kubernetes/dump_reader.h"
+
+#include <fmt/core.h>
+
+#include "io/error.h"
+#include "platforms/kubernetes/decode.h"
+
+namespace evenkeel::kubernetes {
+namespace {
+
+std::string_view item_kind(std::string_view list_kind) {
+  constexpr std::string_view kSuffix = "List";
+  return list_kind.ends_with(kSuffix) ? list_kind.substr(0, list_kind.size() - kSuffix.size()) : "";
+}
+
+}  // namespace
+
+bool DumpReader::recognises(io::Json value) {
+  return value["metadata"].present() || value["apiVersion"].present() ||
+         value["kind"].text().ends_with("List");
+}
+
+void DumpReader::add(const io::Piece& piece, io::Json value) {
+  std::string_view kind = value["kind"].text();
+  if (piece.role == io::Piece::Role::kEnvelope || kind.ends_with("List")) {
+    close_list(piece, value);
+    return;
+  }
+  if (kind == "Status") {
+    throw io::InputError(
+        fmt::format("this is the API server's refusal, not a dump: {}", value["message"].text()));
+  }
+  if (kind.empty() && piece.role == io::Piece::Role::kDocument) value.fail("\"kind\" is missing");
+  if (kind.empty()) kind = item_kind(piece.list_kind);
+  // Pods are told by their shape, because there are too many to hold back.
+  if (kind.empty() && value["spec"]["containers"].present()) kind = "Pod";
+  if (kind.empty()) {
+    undecided_.emplace_back(piece.text);
+  } else {
+    decode(value, kind, now_, records_);
+  }
+}
+
+const Records& DumpReader::records() const {
+  if (!undecided_.empty()) {
+    throw io::InputError(fmt::format("the input has items without a \"kind\". {}", kRemedy));
+  }
+  return records_;
+}
+
+void DumpReader::close_list(const io::Piece& piece, io::Json envelope) {
+  if (piece.role == io::Piece::Role::kItem) envelope.fail("a list inside a list is not supported");
+  const std::string_view list_kind = envelope["kind"].text();
+  // kubectl writes the kind after the items, so YAML that lacks it was cut off.
+  if (piece.may_be_cut && !list_kind.ends_with("List")) {
+    throw io::InputError("the list that starts here is cut off: it does not end with \"kind: List\"");
+  }
+  if (!envelope["metadata"]["continue"].text().empty()) {
+    throw io::InputError("this is one page of a longer list: metadata.continue is set");
+  }
+  const std::string_view kind = item_kind(list_kind);
+  if (kind.empty() && !undecided_.empty()) throw io::InputError("this list has items without a \"kind\"");
+  records_.kinds.emplace(kind);
+  io::JsonParser parser;
+  for (const std::string& text : undecided_) decode(parser.parse(text), kind, now_, records_);
+  undecided_.clear();
+}
+
+}  // namespace evenkeel::kubernetes

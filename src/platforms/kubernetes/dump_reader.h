@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "io/documents.h"
+#include "platforms/kubernetes/records.h"
+
+namespace evenkeel::kubernetes {
+
+/// Collects the objects of kubectl's output and of the API's own lists.
+class DumpReader {
+ public:
+  static constexpr std::string_view kRemedy =
+      "Correct it, or save the cluster again with: kubectl get nodes,pods,pdb,pvc,pv,csinodes,namespaces -A "
+      "-o json";
+
+  explicit DumpReader(std::int64_t now) : now_(now) {}
+
+  /// Whether a piece is from Kubernetes.
+  [[nodiscard]] static bool recognises(io::Json value);
+  void add(const io::Piece& piece, io::Json value);
+  /// Throws InputError if items are left whose kind never came.
+  [[nodiscard]] const Records& records() const;
+
+ private:
+  void close_list(const io::Piece& piece, io::Json envelope);
+
+  std::int64_t now_;
+  Records records_;
+  /// Items without a kind, from a list that gives its own only after them.
+  std::vector<std::string> undecided_;
+};
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,110 @@
+#include "platforms/kubernetes/lower.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/gauge.h"
+#include "model/words.h"
+#include "platforms/kubernetes/lowering.h"
+
+namespace evenkeel::kubernetes {
+namespace {
+
+ProfileId add_profile(Lowering& lowering, const PodShape& shape) {
+  Profile profile{.protections = shape.protections, .priority = shape.priority, .per_node = shape.per_node};
+  for (const auto& [name, amount] : shape.requests)
+    profile.requests.push_back({lowering.resource(name), amount});
+  lowering.shapes.add(&shape);
+  return lowering.cluster.profiles.add(std::move(profile));
+}
+
+void lower_pods(Lowering& lowering) {
+  const Records& records = lowering.records;
+  Cluster& cluster = lowering.cluster;
+  std::unordered_map<std::string_view, NodeId> nodes;
+  for (const NodeId id : cluster.nodes.ids()) nodes.emplace(cluster.nodes[id].name, id);
+  std::unordered_map<const PodShape*, ProfileId> profiles;
+  std::int64_t elsewhere = 0;
+
+  cluster.workloads.reserve(records.pods.size());
+  for (const auto& [name, pod] : records.pods) {
+    Workload workload{.name = name};
+    if (const auto node = nodes.find(pod.node); node != nodes.end()) {
+      workload.node = node->second;
+    } else if (!pod.node.empty()) {
+      ++elsewhere;
+      continue;
+    }
+    const auto [at, fresh] = profiles.try_emplace(pod.shape);
+    if (fresh) at->second = add_profile(lowering, *pod.shape);
+    workload.profile = at->second;
+    if (const auto usage = records.pod_usage.find(name); usage != records.pod_usage.end()) {
+      workload.measured = usage->second;
+    }
+    cluster.workloads.add(std::move(workload));
+  }
+  if (elsewhere > 0) {
+    cluster.gaps.push_back(fmt::format("the nodes of {}, which are left out", count_of(elsewhere, "pod")));
+  }
+}
+
+void lower_usage(Lowering& lowering) {
+  const Records& records = lowering.records;
+  Cluster& cluster = lowering.cluster;
+  if (records.node_usage.empty() && records.pod_usage.empty()) return;
+  if (records.node_usage.empty())
+    cluster.gaps.emplace_back("node metrics (a node counts as the sum of its pods)");
+  const auto unmeasured = std::ranges::count_if(
+      cluster.workloads, [](const Workload& workload) { return workload.node && !workload.measured; });
+  if (unmeasured > 0) {
+    cluster.gaps.push_back(fmt::format("metrics for {} (counted at requests)", count_of(unmeasured, "pod")));
+  }
+
+  const Positions positions = positions_of(cluster);
+  const auto cpu = loads(cluster, positions, {kCpu, Figure::kMeasured});
+  const auto memory = loads(cluster, positions, {kMemory, Figure::kMeasured});
+  for (const NodeId id : cluster.nodes.ids()) {
+    Node& node = cluster.nodes[id];
+    if (const auto usage = records.node_usage.find(node.name); usage != records.node_usage.end()) {
+      const auto [all_cpu, all_memory] = usage->second;
+      node.own_use =
+          Reading{std::max<Amount>(0, all_cpu - cpu[id]), std::max<Amount>(0, all_memory - memory[id])};
+    } else if (records.node_usage.empty()) {
+      node.own_use = Reading{};
+    }
+  }
+}
+
+void note_missing_kinds(Lowering& lowering) {
+  const Records& records = lowering.records;
+  auto& gaps = lowering.cluster.gaps;
+  const auto lacks = [&](std::string_view kind) { return !records.kinds.contains(kind); };
+  if (lacks("Node")) gaps.emplace_back("nodes");
+  if (lacks("Pod")) gaps.emplace_back("pods");
+  if (lacks("PodDisruptionBudget")) gaps.emplace_back("disruption budgets");
+  if (std::ranges::all_of(records.shapes, [](const PodShape& shape) { return shape.claims.empty(); })) return;
+  if (lacks("PersistentVolume")) {
+    gaps.emplace_back("volumes (pods with claims stay put)");
+  } else if (lacks("CSINode")) {
+    gaps.emplace_back("volume attach limits");
+  }
+}
+
+}  // namespace
+
+Cluster lower(const Records& records) {
+  Lowering lowering{.records = records, .cluster = {.platform = "Kubernetes", .noun = "pod"}};
+  note_missing_kinds(lowering);
+  lower_nodes(lowering);
+  lower_pods(lowering);
+  lower_usage(lowering);
+  lower_node_rules(lowering);
+  const PodIndex pods(lowering);
+  lower_pod_rules(lowering, pods);
+  lower_volumes(lowering);
+  lower_disruption(lowering, pods);
+  return std::move(lowering.cluster);
+}
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "platforms/kubernetes/lowering.h"
+
+namespace evenkeel::kubernetes {
+namespace {
+
+constexpr std::int32_t kSoftTaintWeight = 100;
+
+std::vector<std::pair<Taint, FilterId>> taint_filters(Lowering& lowering) {
+  std::set<Taint> taints;
+  for (const NodeRecord* node : lowering.nodes) taints.insert(node->taints.begin(), node->taints.end());
+  std::vector<std::pair<Taint, FilterId>> filters;
+  for (const Taint& taint : taints) {
+    // A cordon is the node's closure, not a rule that its pods break.
+    if (taint.key == kCordonTaint) continue;
+    const std::string words =
+        fmt::format("taint {}{}{}:{}", taint.key, taint.value.empty() ? "" : "=", taint.value, taint.effect);
+    filters.emplace_back(taint, lowering.filter(FilterKind::kTaint, words, [&](NodeId node) {
+      return std::ranges::count(lowering.nodes[node]->taints, taint) == 0;
+    }));
+  }
+  return filters;
+}
+
+}  // namespace
+
+bool tolerates(const PodShape& shape, const Taint& taint) {
+  return std::ranges::any_of(shape.tolerations, [&](const Toleration& toleration) {
+    return (toleration.effect.empty() || toleration.effect == taint.effect) &&
+           (toleration.key.empty() || toleration.key == taint.key) &&
+           (toleration.any_value || toleration.value == taint.value);
+  });
+}
+
+void lower_node_rules(Lowering& lowering) {
+  const auto taints = taint_filters(lowering);
+  for (const ProfileId id : lowering.shapes.ids()) {
+    const PodShape& shape = *lowering.shapes[id];
+    Profile& profile = lowering.cluster.profiles[id];
+    if (shape.per_node) continue;
+    if (!shape.node_selector.empty()) {
+      profile.filters.push_back(
+          lowering.terms_filter(FilterKind::kPlacement, "node selector", {{.labels = shape.node_selector}}));
+    }
+    if (shape.node_affinity) {
+      profile.filters.push_back(
+          lowering.terms_filter(FilterKind::kPlacement, "node affinity", *shape.node_affinity));
+    }
+    for (const auto& [term, weight] : shape.preferred_nodes) {
+      profile.preferences.push_back(
+          {lowering.terms_filter(FilterKind::kPlacement, "node affinity", {term}), weight});
+    }
+    for (const auto& [taint, filter] : taints) {
+      if (tolerates(shape, taint)) continue;
+      if (taint.effect == "PreferNoSchedule") {
+        profile.preferences.push_back({filter, kSoftTaintWeight});
+      } else {
+        profile.filters.push_back(filter);
+      }
+    }
+  }
+}
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,206 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/cluster.h"
+#include "model/labels.h"
+
+/// Kubernetes objects, cut down to what decides placement.
+namespace evenkeel::kubernetes {
+
+/// Sorted by resource name.
+using Amounts = std::vector<std::pair<std::string, Amount>>;
+
+struct Taint {
+  std::string key;
+  std::string value;
+  std::string effect;
+
+  auto operator<=>(const Taint&) const = default;
+};
+
+struct Toleration {
+  std::string key;
+  std::string value;
+  std::string effect;
+  bool any_value = false;
+
+  auto operator<=>(const Toleration&) const = default;
+};
+
+struct NodeTerm {
+  Selector labels;
+  /// Requirements on the node's name.
+  Selector name;
+
+  auto operator<=>(const NodeTerm&) const = default;
+};
+
+/// A node passes if any one term holds.
+using NodeTerms = std::vector<NodeTerm>;
+
+struct PreferredNodes {
+  NodeTerm term;
+  std::int32_t weight = 0;
+
+  auto operator<=>(const PreferredNodes&) const = default;
+};
+
+/// The pods that a rule counts.
+struct PodQuery {
+  /// Unset matches no pod.
+  std::optional<Selector> selector;
+  std::vector<std::string> namespaces;
+  std::optional<Selector> namespace_selector;
+
+  auto operator<=>(const PodQuery&) const = default;
+};
+
+struct PodTerm {
+  PodQuery pods;
+  std::string topology_key;
+  /// Zero if required.
+  std::int32_t weight = 0;
+
+  auto operator<=>(const PodTerm&) const = default;
+};
+
+struct SpreadConstraint {
+  PodTerm term;
+  std::int32_t max_skew = 1;
+  std::int32_t min_domains = 1;
+  bool honours_affinity = true;
+  bool honours_taints = false;
+
+  auto operator<=>(const SpreadConstraint&) const = default;
+};
+
+/// Something on a node that pods cannot share: a host port or an inline disk.
+struct Exclusive {
+  std::string what;
+  /// For a port, its address. Empty clashes with every variant.
+  std::string variant;
+  /// Two that are both shareable do not clash.
+  bool shareable = false;
+
+  auto operator<=>(const Exclusive&) const = default;
+};
+
+struct Owner {
+  /// The UID, or failing that the namespace, kind and name.
+  std::string key;
+  std::string kind;
+  std::string name;
+
+  auto operator<=>(const Owner&) const = default;
+};
+
+/// All of a pod but its name and node. Replicas share one.
+struct PodShape {
+  Owner owner;
+  std::string name_space;
+  Labels labels;
+  Amounts requests;
+  Selector node_selector;
+  std::optional<NodeTerms> node_affinity;
+  std::vector<PreferredNodes> preferred_nodes;
+  std::vector<Toleration> tolerations;
+  std::vector<PodTerm> affinity;
+  std::vector<PodTerm> anti_affinity;
+  std::vector<SpreadConstraint> spread;
+  std::vector<Exclusive> exclusives;
+  std::vector<std::string> claims;
+  /// Those that the pod shows by itself.
+  std::vector<Protection> protections;
+  std::int32_t priority = 0;
+  bool per_node = false;
+  bool pending = false;
+  bool ready = false;
+  bool terminating = false;
+
+  auto operator<=>(const PodShape&) const = default;
+};
+
+struct PodRecord {
+  /// Points into Records::shapes.
+  const PodShape* shape = nullptr;
+  /// Empty while it waits.
+  std::string node;
+
+  bool operator==(const PodRecord&) const = default;
+};
+
+struct NodeRecord {
+  Labels labels;
+  Amounts allocatable;
+  std::vector<Taint> taints;
+  /// Why evenkeel closed it, if it did.
+  std::string closed_for;
+  bool cordoned = false;
+  bool ready = true;
+  bool deleting = false;
+  bool undisturbed = false;
+  bool permanent = false;
+
+  bool operator==(const NodeRecord&) const = default;
+};
+
+struct BudgetRecord {
+  PodQuery pods;
+  std::int32_t allowed = 0;
+  bool unready_leave_freely = false;
+  bool understood = true;
+
+  bool operator==(const BudgetRecord&) const = default;
+};
+
+struct ClaimRecord {
+  /// Empty while unbound.
+  std::string volume;
+  bool deleting = false;
+
+  bool operator==(const ClaimRecord&) const = default;
+};
+
+struct VolumeRecord {
+  std::optional<NodeTerms> node_affinity;
+  Labels zone_labels;
+  std::string driver;
+  /// `namespace/name` of the claim that it is bound to.
+  std::string claim;
+  bool one_node_only = false;
+
+  bool operator==(const VolumeRecord&) const = default;
+};
+
+/// Everything read so far, keyed by `name` or `namespace/name`.
+struct Records {
+  Records() = default;
+  // A copy's pods would point at the original's shapes.
+  Records(const Records&) = delete;
+  Records& operator=(const Records&) = delete;
+  ~Records() = default;
+
+  std::map<std::string, NodeRecord> nodes;
+  std::map<std::string, PodRecord> pods;
+  std::set<PodShape> shapes;
+  std::map<std::string, BudgetRecord> budgets;
+  std::map<std::string, ClaimRecord> claims;
+  std::map<std::string, VolumeRecord> volumes;
+  /// By node, then by driver.
+  std::map<std::string, Amounts> attach_limits;
+  std::map<std::string, Labels> namespaces;
+  std::map<std::string, Reading> node_usage;
+  std::map<std::string, Reading> pod_usage;
+  /// Kinds that the input covered, even if with an empty list.
+  std::set<std::string, std::less<>> kinds;
+  bool has_cluster_autoscaler = false;
+};
+
+}  // namespace evenkeel::kubernetes

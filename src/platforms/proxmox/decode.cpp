@@ -1,0 +1,98 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include "io/error.h"
+#include "platforms/proxmox/records.h"
+
+namespace evenkeel::proxmox {
+namespace {
+
+Amount bytes(io::Json value) { return value.integer_within(0, kLargestAmount); }
+
+double modest_number(io::Json value) {
+  constexpr double kLargest = 100'000;
+  const double number = value.number();
+  if (number < 0 || number > kLargest) value.fail(fmt::format("must be from 0 to {}", kLargest));
+  return number;
+}
+
+Amount millicores(io::Json row) { return std::llround(1000 * modest_number(row["maxcpu"])); }
+
+std::optional<Use> use_of(io::Json row) {
+  // A guest's `mem` is its own view; `memhost` is what a move frees.
+  const Amount on_host = bytes(row["memhost"]);
+  if (!row["cpu"].present() || (on_host == 0 && !row["mem"].present())) return std::nullopt;
+  return Use{modest_number(row["cpu"]) * modest_number(row["maxcpu"]),
+             on_host > 0 ? on_host : bytes(row["mem"])};
+}
+
+std::vector<std::string> split_tags(std::string_view text) {
+  std::vector<std::string> tags;
+  while (!text.empty()) {
+    const std::string_view tag = text.substr(0, text.find_first_of(";, \t\r\n"));
+    if (!tag.empty()) tags.push_back(lower_case(tag));
+    text.remove_prefix(std::min(text.size(), tag.size() + 1));
+  }
+  std::ranges::sort(tags);
+  tags.erase(std::ranges::unique(tags).begin(), tags.end());
+  return tags;
+}
+
+template <typename Record>
+void store(std::map<std::string, Record>& table, const std::string& key, const Record& record) {
+  if (table.try_emplace(key, record).first->second != record) {
+    throw io::InputError("it appears twice, with different content");
+  }
+}
+
+void add_node(io::Json row, Records& records) {
+  store(records.nodes, row.required("node").string(),
+        NodeRecord{row.required("status").string(), row["hastate"].string(), millicores(row),
+                   bytes(row["maxmem"]), use_of(row)});
+}
+
+void add_guest(io::Json row, Records& records) {
+  const std::string_view type = row["type"].text();
+  const std::string id =
+      row["id"].present() ? row["id"].string() : fmt::format("{}/{}", type, row.required("vmid").integer());
+  store(records.guests, id,
+        GuestRecord{.name = row["name"].string(),
+                    .node = row.required("node").string(),
+                    .status = row.required("status").string(),
+                    .ha_state = row["hastate"].string(),
+                    .lock = row["lock"].string(),
+                    .tags = split_tags(row["tags"].text()),
+                    .millicores = millicores(row),
+                    .memory = bytes(row["maxmem"]),
+                    .disk = bytes(row["maxdisk"]),
+                    .use = use_of(row),
+                    .container = type == "lxc",
+                    .is_template = row["template"].flag()});
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lowered;
+}
+
+bool is_resource_row(io::Json value) {
+  return value["type"].present() && (value["id"].present() || value["node"].present());
+}
+
+void decode(io::Json row, Records& records) {
+  const std::string_view type = row.required("type").text();
+  try {
+    if (type == "node") add_node(row, records);
+    if (type == "qemu" || type == "lxc") add_guest(row, records);
+  } catch (const io::InputError& error) {
+    throw io::InputError(fmt::format("{}: {}", row["id"].present() ? row["id"].text() : type, error.what()));
+  }
+}
+
+}  // namespace evenkeel::proxmox
