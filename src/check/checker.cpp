@@ -1,0 +1,205 @@
+#include "check/checker.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "check/rules.h"
+#include "model/words.h"
+
+namespace evenkeel::check {
+namespace {
+
+class Replay {
+ public:
+  explicit Replay(const Scope& scope)
+      : scope_(scope),
+        cluster_(scope.cluster()),
+        positions_(positions_of(cluster_)),
+        members_(cluster_.rules.size()) {
+    for (const WorkloadId id : cluster_.workloads.ids()) {
+      for (const Membership& membership : cluster_.profile_of(id).memberships) {
+        if (!cluster_.rules[membership.rule].hard()) continue;
+        members_[membership.rule].push_back({id, membership.bound, membership.counted});
+      }
+    }
+    for (const Node& node : cluster_.nodes) closed_.add(node.closure.has_value());
+    for (const Gauge gauge : scope.fitted()) loads_.push_back(loads(cluster_, positions_, gauge));
+  }
+
+  std::vector<Violation> run(const Plan& plan) {
+    std::span<const Action> rest = plan.actions;
+    while (!rest.empty()) {
+      const std::int32_t previous = std::exchange(wave_, rest.front().wave);
+      if (wave_ <= previous) report(Offence::kOrder, "the actions are not in wave order");
+      const auto end = std::ranges::find_if(rest, [&](const Action& action) { return action.wave != wave_; });
+      run_wave({rest.begin(), end});
+      rest = {end, rest.end()};
+    }
+    wave_ = 0;
+    check_end();
+    return std::move(violations_);
+  }
+
+ private:
+  void report(Offence offence, std::string message) {
+    violations_.push_back({offence, wave_, std::move(message)});
+  }
+
+  void refuse(Offence offence, const Action& move, std::string_view cause) {
+    report(offence, fmt::format("{} cannot move from {} to {}: {}", cluster_.title(move.workload),
+                                cluster_.nodes[move.from].name, cluster_.nodes[move.node].name, cause));
+  }
+
+  void run_wave(std::span<const Action> actions) {
+    std::vector<Action> moves;
+    std::map<WorkloadId, NodeId> moving;
+    for (const Action& action : actions) {
+      if (action.kind != ActionKind::kMove || !may_leave(action, moving)) continue;
+      moves.push_back(action);
+      moving.emplace(action.workload, action.node);
+    }
+    if (!moves.empty()) check_closures_are_done();
+    // Room at a destination is taken from the start of a wave. At a source it is free only at the end.
+    for (const Action& move : moves) shift_load(move, move.node, 1);
+    for (const Action& move : moves) check_arrival(move, {positions_, moving});
+    check_budgets(moves);
+    for (const Action& move : moves) {
+      shift_load(move, move.from, -1);
+      positions_[move.workload] = move.node;
+      moved_.insert(move.workload);
+    }
+    for (const Action& action : actions) {
+      if (action.kind != ActionKind::kMove) change_closure(action);
+    }
+  }
+
+  void change_closure(const Action& action) {
+    const Node& node = cluster_.nodes[action.node];
+    const bool closing = action.kind == ActionKind::kClose;
+    if (!closing && node.closure && !node.closure->ours) {
+      report(Offence::kProtected,
+             fmt::format("{} is {}, and not by evenkeel", node.name, node.closure->reason));
+    } else if (closing && !scope_.role(action.node).drained) {
+      report(Offence::kProtected,
+             fmt::format("{} is closed, but the plan's policy does not drain it", node.name));
+    }
+    closed_[action.node] = closing;
+  }
+
+  /// Moves are judged with the policy's closures in force, so these must come first.
+  void check_closures_are_done() {
+    if (std::exchange(closures_checked_, true)) return;
+    for (const NodeId id : cluster_.nodes.ids()) {
+      const NodeRole& role = scope_.role(id);
+      if ((role.drained && !closed_[id]) || (!role.closed && closed_[id])) {
+        report(Offence::kOrder, fmt::format("{} must be {} before anything moves", cluster_.nodes[id].name,
+                                            role.drained ? "closed" : "opened"));
+      }
+    }
+  }
+
+  /// False if the move makes no sense at all, so that the replay must skip it.
+  bool may_leave(const Action& move, const std::map<WorkloadId, NodeId>& moving) {
+    const auto at = positions_[move.workload];
+    if (at != move.from || move.from == move.node) {
+      refuse(Offence::kNotThere, move,
+             at ? "it is on " + cluster_.nodes[*at].name : "it is waiting for a node");
+      return false;
+    }
+    const bool again = moved_.contains(move.workload);
+    if (moving.contains(move.workload) || (again && !cluster_.profile_of(move.workload).keeps_identity)) {
+      refuse(Offence::kMovedTwice, move, "the plan moves it already");
+      return false;
+    }
+    const auto holds = scope_.holds(move.workload, move.from);
+    if (!again && !holds.empty()) refuse(Offence::kProtected, move, describe(holds));
+    return true;
+  }
+
+  void shift_load(const Action& move, NodeId node, int sign) {
+    for (std::size_t at = 0; at < loads_.size(); ++at) {
+      loads_[at][node] += sign * amount_of(cluster_, move.workload, scope_.fitted()[at]);
+    }
+  }
+
+  void check_arrival(const Action& move, const Moment& moment) {
+    const Profile& profile = cluster_.profile_of(move.workload);
+    const NodeRole& role = scope_.role(move.node);
+    if (!role.refusal.empty()) {
+      refuse(Offence::kClosed, move, "that node is " + role.refusal);
+    } else if (role.pool != scope_.role(move.from).pool) {
+      refuse(Offence::kOtherPool, move, "that node is in another pool");
+    }
+    for (const FilterId id : profile.filters) {
+      if (!cluster_.filters[id].allowed[move.node])
+        refuse(Offence::kFilter, move, cluster_.filters[id].words);
+    }
+    for (std::size_t at = 0; at < loads_.size(); ++at) {
+      const Gauge gauge = scope_.fitted()[at];
+      const bool overfull = loads_[at][move.node] > cluster_.nodes[move.node].capacity[gauge.resource];
+      if (overfull && amount_of(cluster_, move.workload, gauge) > 0) {
+        refuse(Offence::kCapacity, move, "not enough " + cluster_.resources[gauge.resource].name);
+      }
+    }
+    for (const auto& [id, bound, counted] : profile.memberships) {
+      const Rule& rule = cluster_.rules[id];
+      if (rule.hard() &&
+          !allows_arrival(scope_, id, members_[id], moment, {move.workload, bound, counted}, move.node)) {
+        refuse(Offence::kRule, move, rule.words);
+      }
+    }
+  }
+
+  void check_budgets(const std::vector<Action>& moves) {
+    std::map<BudgetId, std::int32_t> spent;
+    for (const Action& move : moves) {
+      for (const BudgetId id : cluster_.profile_of(move.workload).budgets) ++spent[id];
+    }
+    for (const auto& [id, count] : spent) {
+      const Budget& budget = cluster_.budgets[id];
+      if (count <= budget.per_wave) continue;
+      report(Offence::kBudget, fmt::format("{} allows {} at once, not {}", budget.words,
+                                           count_of(budget.per_wave, "move"), count));
+    }
+  }
+
+  void check_end() {
+    std::set<RuleId> touched;
+    for (const WorkloadId id : moved_) {
+      for (const Membership& membership : cluster_.profile_of(id).memberships)
+        touched.insert(membership.rule);
+    }
+    const Positions start = positions_of(cluster_);
+    const auto is_drained = [&](const Member& member) {
+      const auto node = start[member.workload];
+      return member.counted && node && scope_.role(*node).drained;
+    };
+    for (const RuleId id : touched) {
+      const auto& members = members_[id];
+      if (members.empty() || (scope_.crowded(id) && std::ranges::any_of(members, is_drained))) continue;
+      if (breakage(scope_, id, members, positions_) > breakage(scope_, id, members, start)) {
+        report(Offence::kWorse, cluster_.rules[id].words + " ends worse than it began");
+      }
+    }
+  }
+
+  const Scope& scope_;
+  const Cluster& cluster_;
+  Positions positions_;
+  Table<RuleId, std::vector<Member>> members_;
+  NodeSet closed_;
+  std::vector<Table<NodeId, Amount>> loads_;
+  std::set<WorkloadId> moved_;
+  std::int32_t wave_ = 0;
+  bool closures_checked_ = false;
+  std::vector<Violation> violations_;
+};
+
+}  // namespace
+
+std::vector<Violation> check_plan(const Scope& scope, const Plan& plan) { return Replay(scope).run(plan); }
+
+}  // namespace evenkeel::check

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "model/scope.h"
+
+namespace evenkeel::check {
+
+struct Member {
+  WorkloadId workload{};
+  bool bound = false;
+  bool counted = false;
+};
+
+/// The cluster in the middle of a wave: each mover may be at either end, at both, or at neither.
+struct Moment {
+  const Positions& positions;
+  /// The destinations of this wave's movers.
+  const std::map<WorkloadId, NodeId>& moving;
+};
+
+/// Whether a rule lets `mover` arrive on `node`, however the other moves of the wave go.
+[[nodiscard]] bool allows_arrival(const Scope& scope, RuleId id, const std::vector<Member>& members,
+                                  const Moment& moment, const Member& mover, NodeId node);
+
+/// How badly a rule is broken when nothing moves. Zero if it holds.
+[[nodiscard]] std::int64_t breakage(const Scope& scope, RuleId id, const std::vector<Member>& members,
+                                    const Positions& positions);
+
+}  // namespace evenkeel::check

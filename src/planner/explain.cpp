@@ -1,0 +1,119 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "model/words.h"
+#include "planner/planner.h"
+#include "planner/round.h"
+#include "planner/survey.h"
+
+namespace evenkeel::planner {
+namespace {
+
+/// A workload also answers to its alias and to its name without the prefix, if no other does.
+WorkloadId workload_called(const Cluster& cluster, std::string_view name) {
+  if (const auto exact = cluster.find_workload(name)) return *exact;
+  std::vector<WorkloadId> called;
+  std::vector<WorkloadId> similar;
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    const Workload& workload = cluster.workloads[id];
+    if (workload.alias == name || workload.name.ends_with(fmt::format("/{}", name))) called.push_back(id);
+    if (cluster.title(id).find(name) != std::string::npos) similar.push_back(id);
+  }
+  if (called.size() == 1) return called.front();
+  if (called.size() > 1) {
+    throw PolicyError(
+        fmt::format("\"{}\" could be {}. Give the full name.", name, some_of(names_of(cluster, called))));
+  }
+  throw PolicyError(fmt::format("there is no node or {} \"{}\". {}", cluster.noun, name,
+                                similar.empty()
+                                    ? "Check the name, or save the cluster again."
+                                    : "Similar names: " + some_of(names_of(cluster, similar)) + "."));
+}
+
+std::string why_it_stays(const Scope& scope, const Plan& plan, Survey& survey, WorkloadId id, NodeId node,
+                         const Options& options) {
+  if (std::string hold = survey.hold_on(id); !hold.empty()) return hold;
+  if (options.possible.empty()) return "no other node takes it";
+  if (!scope.role(node).balanced && !scope.role(node).closed) return "its node is not balanced";
+  if (plan.cut_short) return "the plan spends its moves on others that gain more";
+  return "it could move, but no goal needs it to";
+}
+
+Explanation explain_workload(const Scope& scope, const Plan& plan, Survey& survey, WorkloadId id) {
+  const Cluster& cluster = scope.cluster();
+  const auto node = cluster.workloads[id].node;
+  const Options options = survey.options_for(id);
+  Explanation explanation{.subject = cluster.title(id), .options = options};
+  auto& verdict = explanation.verdict;
+  for (const Action& action : plan.actions) {
+    if (action.kind != ActionKind::kMove || action.workload != id) continue;
+    verdict.push_back(fmt::format("It moves from {} to {} in wave {}: it {}.",
+                                  cluster.nodes[action.from].name, cluster.nodes[action.node].name,
+                                  action.wave, action.reason));
+  }
+  if (!node) {
+    const Protection* protection = unjudged(cluster.profile_of(id));
+    verdict.push_back(protection == nullptr
+                          ? "It is waiting for a node."
+                          : "It is waiting, and where it fits cannot be judged: " + protection->words + ".");
+  } else if (verdict.empty()) {
+    verdict.push_back(fmt::format("It stays on {}: {}.", cluster.nodes[*node].name,
+                                  why_it_stays(scope, plan, survey, id, *node, options)));
+  }
+  for (const BrokenRule& broken : survey.broken_rules()) {
+    if (std::ranges::count(broken.workloads, id) > 0)
+      verdict.push_back("It now breaks " + broken.words + ".");
+  }
+  return explanation;
+}
+
+Explanation explain_node(const Scope& scope, const Plan& plan, const Survey& survey, NodeId node) {
+  const Cluster& cluster = scope.cluster();
+  Explanation explanation{.subject = cluster.nodes[node].name};
+  auto& verdict = explanation.verdict;
+  const Positions end = positions_after(cluster, plan);
+  const BalancedLoads before = balanced_loads(scope, positions_of(cluster));
+  const BalancedLoads after = balanced_loads(scope, end);
+  for (std::size_t at = 0; at < before.size(); ++at) {
+    const ResourceId resource = scope.balanced()[at].resource;
+    const Amount capacity = cluster.nodes[node].capacity[resource];
+    const std::string was = percent(share_of(before[at][node], capacity));
+    const std::string will_be = percent(share_of(after[at][node], capacity));
+    verdict.push_back(
+        fmt::format("Its {} {}.", cluster.resources[resource].name,
+                    was == will_be ? "stays at " + was : fmt::format("goes from {} to {}", was, will_be)));
+  }
+  if (const std::string& refusal = scope.role(node).refusal; !refusal.empty()) {
+    verdict.push_back("Nothing may arrive, because it is " + refusal + ".");
+  }
+  for (const Action& action : plan.actions) {
+    if (action.kind != ActionKind::kMove || (action.from != node && action.node != node)) continue;
+    const bool leaves = action.from == node;
+    verdict.push_back(fmt::format(
+        "{} {} {} in wave {}: it {}.", cluster.title(action.workload), leaves ? "leaves for" : "arrives from",
+        cluster.nodes[leaves ? action.node : action.from].name, action.wave, action.reason));
+  }
+  std::map<std::string, std::vector<WorkloadId>> staying;
+  for (const WorkloadId id : end.ids()) {
+    if (end[id] == node && cluster.workloads[id].node == node) staying[survey.hold_on(id)].push_back(id);
+  }
+  for (const auto& [hold, workloads] : staying) {
+    verdict.push_back(fmt::format("{} {}: {}.", some_of(names_of(cluster, workloads)),
+                                  workloads.size() == 1 ? "stays" : "stay",
+                                  hold.empty() ? "not protected" : hold));
+  }
+  return explanation;
+}
+
+}  // namespace
+
+Explanation explain(const Scope& scope, const Plan& plan, std::string_view name) {
+  const Layout layout(scope, positions_of(scope.cluster()));
+  search::Placement placement = starting_placement(layout);
+  Survey survey(layout, placement);
+  if (const auto node = scope.cluster().find_node(name)) return explain_node(scope, plan, survey, *node);
+  return explain_workload(scope, plan, survey, workload_called(scope.cluster(), name));
+}
+
+}  // namespace evenkeel::planner

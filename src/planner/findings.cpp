@@ -1,0 +1,317 @@
+#include "planner/findings.h"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "model/names.h"
+#include "model/words.h"
+
+namespace evenkeel::planner {
+namespace {
+
+/// Beyond this many, workloads are no longer tried against every node.
+constexpr std::size_t kMostDiagnoses = 200;
+/// Beyond this many findings of one sort, the rest become one.
+constexpr std::size_t kMostFindings = 20;
+
+using Causes = std::vector<std::pair<std::string, std::vector<WorkloadId>>>;
+
+void add_cause(Causes& causes, const std::string& cause, WorkloadId workload) {
+  auto same = std::ranges::find(causes, cause, &Causes::value_type::first);
+  if (same == causes.end()) same = causes.insert(same, {cause, {}});
+  same->second.push_back(workload);
+}
+
+class Writer {
+ public:
+  Writer(Survey& survey, const Positions& end, const Ending& ending)
+      : survey_(survey),
+        scope_(survey.layout().scope()),
+        cluster_(scope_.cluster()),
+        policy_(scope_.policy()),
+        end_(end),
+        ending_(ending),
+        residents_(cluster_.nodes.size()) {
+    for (const WorkloadId id : end.ids()) {
+      if (const auto node = end[id]; node && !cluster_.profile_of(id).per_node)
+        residents_[*node].push_back(id);
+    }
+  }
+
+  std::vector<Finding> write() {
+    note_limits();
+    note_unfinished_drains();
+    note_broken_rules();
+    note_waiting_work();
+    note_overloads();
+    note_irreplaceable_nodes();
+    if (scope_.goal() == Goal::kBalance && !scope_.relieved()) note_imbalance();
+    if (scope_.goal() == Goal::kPack && !scope_.relieved()) note_pinned_nodes();
+    note_nodes_left_alone();
+    return std::move(findings_);
+  }
+
+ private:
+  void add(std::string subject, std::string message) {
+    findings_.push_back({std::move(subject), std::move(message)});
+  }
+  [[nodiscard]] std::string some(const std::vector<WorkloadId>& ids) const {
+    return some_of(names_of(cluster_, ids));
+  }
+  [[nodiscard]] std::string some(const std::vector<NodeId>& ids) const {
+    return some_of(names_of(cluster_, ids));
+  }
+
+  [[nodiscard]] std::vector<NodeId> nodes_of(const std::vector<WorkloadId>& workloads) const {
+    std::set<NodeId> nodes;
+    for (const WorkloadId id : workloads) {
+      if (const auto node = end_[id]) nodes.insert(*node);
+    }
+    return {nodes.begin(), nodes.end()};
+  }
+
+  /// Why each workload does not leave. `otherwise` is for those that could.
+  Causes causes_for(const std::vector<WorkloadId>& workloads, const std::string& otherwise) {
+    Causes causes;
+    for (const WorkloadId id : workloads) {
+      std::string cause = survey_.hold_on(id);
+      if (cause.empty()) cause = refusal_of(id);
+      add_cause(causes, cause.empty() ? otherwise : cause, id);
+    }
+    // What a flag would lift is what the reader can act on.
+    std::ranges::stable_sort(causes, std::greater{}, [](const auto& entry) {
+      return std::pair(entry.first.find("--allow") != std::string::npos, entry.second.size());
+    });
+    return causes;
+  }
+
+  /// Empty if some node would take it.
+  std::string refusal_of(WorkloadId id) {
+    const search::ItemSpec& spec = survey_.layout().problem().items[survey_.layout().item(id)];
+    const std::pair key{spec.kind, end_[id]};
+    if (const auto known = refusals_.find(key); known != refusals_.end()) return known->second;
+    if (refusals_.size() >= kMostDiagnoses) return "see evenkeel explain";
+    const Options options = survey_.options_for(id);
+    return refusals_[key] =
+               options.possible.empty() ? "no other node takes it: " + describe(cluster_, options) : "";
+  }
+
+  [[nodiscard]] std::string listed(const Causes& causes) const {
+    constexpr std::size_t kMostCauses = 5;
+    std::string text;
+    for (const auto& [cause, workloads] : causes | std::views::take(kMostCauses)) {
+      text += fmt::format(" {}: {}.", some(workloads), cause);
+    }
+    if (causes.size() > kMostCauses) text += " evenkeel explain has the rest.";
+    return text;
+  }
+
+  [[nodiscard]] std::string no_way() const {
+    if (ending_.stopped) return "the search was stopped first";
+    return ending_.over_budget ? "no move is left under --max-moves"
+                               : "no legal order of moves was found that helps";
+  }
+
+  void note_limits() {
+    if (ending_.stopped) {
+      add("plan",
+          "The search was stopped early, and this is the best plan that it had. Give it more time for a "
+          "better one.");
+    } else if (ending_.over_budget) {
+      add("plan",
+          fmt::format("It stops at --max-moves {}. Raise that, or plan again after this plan has run.",
+                      policy_.max_moves));
+    } else if (ending_.unsettled) {
+      add("plan", "More can be done once these moves have finished. Plan again then.");
+    }
+  }
+
+  void note_unfinished_drains() {
+    std::vector<WorkloadId> left;
+    for (const NodeId node : cluster_.nodes.ids()) {
+      if (scope_.role(node).drained) std::ranges::copy(residents_[node], std::back_inserter(left));
+    }
+    for (const auto& [cause, workloads] : causes_for(left, no_way())) {
+      add(some(workloads), fmt::format("The drain of {} leaves {} behind: {}.", some(nodes_of(workloads)),
+                                       count_of(std::ssize(workloads), cluster_.noun), cause));
+    }
+  }
+
+  void note_broken_rules() {
+    std::map<Mend, std::vector<BrokenRule>> by_kind;
+    for (BrokenRule& broken : survey_.broken_rules()) by_kind[broken.kind].push_back(std::move(broken));
+    for (const auto& [kind, rules] : by_kind) {
+      const std::size_t single = policy_.mends(kind) ? kMostFindings : rules.size() > 3 ? 0 : 3;
+      std::vector<std::string> rest;
+      for (const BrokenRule& broken : rules) {
+        if (static_cast<std::size_t>(&broken - rules.data()) < single) {
+          note_broken_rule(broken);
+        } else {
+          rest.push_back(broken.words);
+        }
+      }
+      if (rest.empty()) continue;
+      add(count_of(std::ssize(rest), "broken rule"),
+          fmt::format("{}. {}", some_of(rest),
+                      policy_.mends(kind) ? "evenkeel status lists them." : opt_in(kind)));
+    }
+  }
+
+  [[nodiscard]] std::string opt_in(Mend kind) const {
+    if (scope_.relieved()) return "Plan without --relieve to repair that.";
+    return fmt::format("Add {} to --mend to repair that.", name_of(kind));
+  }
+
+  void note_broken_rule(const BrokenRule& broken) {
+    if (broken.rule && scope_.crowded(*broken.rule)) {
+      add(broken.words,
+          fmt::format("It has more members than there are open nodes, so some must share {}. Add "
+                      "nodes or split the group.",
+                      some(broken.nodes)));
+      return;
+    }
+    const std::string fact = fmt::format("It stays broken on {}.", some(broken.nodes));
+    add(broken.words, policy_.mends(broken.kind) ? fact + listed(causes_for(broken.workloads, no_way()))
+                                                 : fmt::format("{} It concerns {}. {}", fact,
+                                                               some(broken.workloads), opt_in(broken.kind)));
+  }
+
+  void note_waiting_work() {
+    Causes causes;
+    for (const WaitingWork& waiting : survey_.homeless_work()) {
+      add_cause(causes, causes.size() < kMostFindings ? waiting.cause : "evenkeel status says why",
+                waiting.workload);
+    }
+    for (const auto& [cause, workloads] : causes) {
+      const bool judged = unjudged(cluster_.profile_of(workloads.front())) == nullptr;
+      add(some(workloads), fmt::format("Still waiting; {}.{}", cause,
+                                       judged ? " Add a node that fits, or ask for less." : ""));
+    }
+  }
+
+  void note_overloads() {
+    const Positions start = positions_of(cluster_);
+    for (const Gauge gauge : scope_.limited()) {
+      const auto after = loads(cluster_, end_, gauge);
+      const auto is_over = [&](NodeId node) {
+        return after[node] > amount_within(policy_.max_load, cluster_.nodes[node].capacity[gauge.resource]);
+      };
+      const std::string& resource = cluster_.resources[gauge.resource].name;
+      std::set<NodeId> filled;
+      for (const WorkloadId id : end_.ids()) {
+        const auto node = end_[id];
+        if (node && node != start[id] && amount_of(cluster_, id, gauge) > 0 && is_over(*node))
+          filled.insert(*node);
+      }
+      if (!filled.empty()) {
+        add(some(std::vector(filled.begin(), filled.end())),
+            fmt::format(
+                "Its {} passes --max-load {}, because work that had to move fits nowhere else. Add capacity.",
+                resource, points(policy_.max_load)));
+      }
+      if (const auto node = scope_.relieved(); node && is_over(*node)) {
+        add(cluster_.nodes[*node].name,
+            fmt::format("Its {} stays at {}, above --max-load {}.{}", resource,
+                        percent(share_of(after[*node], cluster_.nodes[*node].capacity[gauge.resource])),
+                        points(policy_.max_load), listed(causes_for(users_of(*node, gauge), no_way()))));
+      }
+    }
+  }
+
+  void note_irreplaceable_nodes() {
+    if (policy_.survive == Survive::kNone) return;
+    const std::vector<NodeId> nodes = survey_.irreplaceable_nodes();
+    if (nodes.empty()) return;
+    add(some(nodes),
+        "If it fails, its work will not all fit on the other nodes. Add capacity, or loosen the rules "
+        "that tie work to it.");
+  }
+
+  /// The node's workloads that add to a gauge, the largest first.
+  [[nodiscard]] std::vector<WorkloadId> users_of(NodeId node, Gauge gauge) const {
+    std::vector<WorkloadId> users = residents_[node];
+    std::erase_if(users, [&](WorkloadId id) { return amount_of(cluster_, id, gauge) == 0; });
+    std::ranges::stable_sort(users, std::greater{},
+                             [&](WorkloadId id) { return amount_of(cluster_, id, gauge); });
+    return users;
+  }
+
+  void note_imbalance() {
+    const auto load = balanced_loads(scope_, end_);
+    for (const Pool& pool : scope_.pools()) {
+      if (is_even(scope_, pool, load)) continue;
+      for (std::size_t at = 0; at < load.size(); ++at) {
+        const Gauge gauge = scope_.balanced()[at];
+        const Extent extent = extent_of(cluster_, load[at], gauge.resource, pool.balanced);
+        if (extent.spread() <= policy_.threshold) continue;
+        const std::string& highest = cluster_.nodes[extent.highest].name;
+        std::string message =
+            fmt::format("It stays {} points apart, from {} on {} to {} on {}; the threshold is {}.",
+                        points(extent.spread()), percent(extent.low), cluster_.nodes[extent.lowest].name,
+                        percent(extent.high), highest, points(policy_.threshold));
+        if (!ending_.over_budget && !ending_.stopped) {
+          message += listed(
+              causes_for(users_of(extent.highest, gauge), "no node that takes it would end up more even"));
+        }
+        const std::string& resource = cluster_.resources[gauge.resource].name;
+        add(pool.name.empty() ? resource : resource + " in " + pool.name, std::move(message));
+      }
+    }
+  }
+
+  void note_pinned_nodes() {
+    Causes causes;
+    for (const NodeId node : cluster_.nodes.ids()) {
+      if (!scope_.role(node).pool || scope_.role(node).drained) continue;
+      for (const WorkloadId id : residents_[node]) {
+        const std::string cause = cluster_.profile_of(id).occupies() ? survey_.hold_on(id) : "";
+        if (!cause.empty())
+          add_cause(causes, causes.size() < kMostFindings ? cause : "other protections", id);
+      }
+    }
+    for (const auto& [cause, workloads] : causes) {
+      add(some(nodes_of(workloads)), fmt::format("Kept in use by {}: {}.", some(workloads), cause));
+    }
+  }
+
+  void note_nodes_left_alone() {
+    std::map<std::string, std::vector<NodeId>> managed;
+    std::vector<NodeId> unmeasured;
+    for (const NodeId node : cluster_.nodes.ids()) {
+      const NodeRole& role = scope_.role(node);
+      const std::string& manager = cluster_.nodes[node].manager;
+      if (role.pool && !manager.empty() && !policy_.goal) managed[manager].push_back(node);
+      if (role.pool && !role.closed && !role.refusal.empty()) unmeasured.push_back(node);
+    }
+    for (const auto& [manager, nodes] : managed) {
+      add(some(nodes),
+          fmt::format("{} manages these nodes, so the goal on them is mend: balancing would fight it. "
+                      "--goal balance overrides this.",
+                      manager));
+    }
+    if (!unmeasured.empty()) {
+      add(some(unmeasured),
+          "Without a usage reading, it gets no arrivals and is not balanced. Check its metrics.");
+    }
+  }
+
+  Survey& survey_;
+  const Scope& scope_;
+  const Cluster& cluster_;
+  const Policy& policy_;
+  const Positions& end_;
+  Ending ending_;
+  Table<NodeId, std::vector<WorkloadId>> residents_;
+  std::map<std::pair<std::uint32_t, std::optional<NodeId>>, std::string> refusals_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace
+
+std::vector<Finding> findings_of(Survey& survey, const Positions& end, const Ending& ending) {
+  return Writer(survey, end, ending).write();
+}
+
+}  // namespace evenkeel::planner

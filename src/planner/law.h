@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "model/rule.h"
+
+namespace evenkeel::planner {
+
+/// How many workloads a rule binds, counts, and does both to.
+struct Tally {
+  std::int32_t bound = 0;
+  std::int32_t counted = 0;
+  std::int32_t both = 0;
+};
+
+/// Where one rule's workloads are.
+struct Census {
+  struct Entry {
+    std::int32_t domain;
+    Tally tally;
+  };
+
+  /// Sorted, and only the domains that hold someone. kNoDomain is among them.
+  std::vector<Entry> entries;
+  /// The sum of Law::excess_in() over the entries.
+  std::int64_t summed_excess = 0;
+  /// Counted workloads that are in some domain.
+  std::int32_t counted = 0;
+
+  [[nodiscard]] Tally in(std::int32_t domain) const {
+    const auto found = std::ranges::lower_bound(entries, domain, {}, &Entry::domain);
+    return found != entries.end() && found->domain == domain ? found->tally : Tally{};
+  }
+};
+
+struct RuleFacts {
+  const Rule* rule = nullptr;
+  std::int32_t domains = 0;
+  bool crowded = false;
+};
+
+/// What one kind of rule means. A new kind implements this and is listed in terms.cpp.
+class Law {
+ public:
+  Law() = default;
+  Law(const Law&) = delete;
+  Law& operator=(const Law&) = delete;
+  virtual ~Law() = default;
+
+  [[nodiscard]] virtual RuleKind kind() const = 0;
+  /// Whether workloads that the census leaves out may arrive in `domain`.
+  [[nodiscard]] virtual bool allows(const RuleFacts& facts, const Census& census, Tally arriving,
+                                    std::int32_t domain) const = 0;
+  /// Whether these workloads in `domain` are part of what breaks a broken rule.
+  [[nodiscard]] virtual bool offends(const RuleFacts& facts, const Census& census, Tally own,
+                                     std::int32_t domain) const = 0;
+
+  /// How badly the rule is broken; zero if it holds. A law whose measure is a sum over domains
+  /// gives only excess_in(), and is then updated in constant time.
+  [[nodiscard]] virtual std::int64_t excess(const RuleFacts& /*facts*/, const Census& census) const {
+    return census.summed_excess;
+  }
+  [[nodiscard]] virtual std::int64_t excess_in(std::int32_t /*domain*/, Tally /*tally*/) const { return 0; }
+  /// No fewer moves mend it.
+  [[nodiscard]] virtual std::int64_t moves_to_mend(const RuleFacts& /*facts*/,
+                                                   const Census& /*census*/) const {
+    return 1;
+  }
+};
+
+const Law& apart_law();
+const Law& near_law();
+const Law& spread_law();
+const Law& together_law();
+
+}  // namespace evenkeel::planner

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "model/insight.h"
+#include "model/plan.h"
+#include "model/scope.h"
+
+namespace evenkeel::search {
+struct Signals;
+}
+
+namespace evenkeel::planner {
+
+/// How a search runs. Only stopping it can change the plan.
+struct Runtime {
+  std::size_t threads = 1;
+  /// Lets the caller watch the search and stop it. May be null.
+  search::Signals* signals = nullptr;
+};
+
+[[nodiscard]] Plan make_plan(const Scope& scope, const Runtime& runtime = {});
+
+[[nodiscard]] Status status_of(const Scope& scope);
+
+/// Why `plan` moves or leaves the workload or node called `name`. Throws PolicyError if there is none.
+[[nodiscard]] Explanation explain(const Scope& scope, const Plan& plan, std::string_view name);
+
+}  // namespace evenkeel::planner

@@ -1,0 +1,87 @@
+#include "planner/reasons.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "model/words.h"
+
+namespace evenkeel::planner {
+namespace {
+
+class Reasons {
+ public:
+  Reasons(const Scope& scope, const std::vector<BrokenRule>& broken, const std::vector<Action>& moves)
+      : scope_(scope),
+        cluster_(scope.cluster()),
+        end_(positions_of(cluster_)),
+        load_(balanced_loads(scope, end_)) {
+    for (const BrokenRule& rule : broken) {
+      if (!scope.policy().mends(rule.kind)) continue;
+      for (const WorkloadId id : rule.workloads) offences_.try_emplace(id, rule.words);
+    }
+    for (const Action& move : moves) {
+      end_[move.workload] = move.node;
+      arrivals_.try_emplace(move.node, move.workload);
+    }
+    in_use_ = nodes_in_use(cluster_, end_);
+  }
+
+  [[nodiscard]] std::string reason(const Action& move, Motive motive) const {
+    const std::string& from = cluster_.nodes[move.from].name;
+    if (end_[move.workload] != move.node) return "waits here so that others can trade places";
+    if (cluster_.workloads[move.workload].node != move.from) return "goes on to its place";
+    if (scope_.role(move.from).drained) return "drains " + from;
+    if (const auto offence = offences_.find(move.workload); offence != offences_.end()) {
+      return "mends " + offence->second;
+    }
+    if (scope_.relieved() == move.from) return "relieves " + from;
+    if (scope_.goal() == Goal::kPack && !in_use_[move.from]) return "empties " + from;
+    if (motive == Motive::kBalance) return evens_out(move);
+    if (motive == Motive::kSurvive) return "helps the cluster survive the loss of a node";
+    if (motive == Motive::kRoom) return fmt::format("makes room on {} for waiting work", from);
+    if (const auto arrival = arrivals_.find(move.from); arrival != arrivals_.end()) {
+      return fmt::format("makes way on {} for {}", from, cluster_.title(arrival->second));
+    }
+    return "keeps a rule intact while other work moves";
+  }
+
+ private:
+  [[nodiscard]] std::string evens_out(const Action& move) const {
+    std::optional<Share> widest;
+    std::string text = "evens out load";
+    for (std::size_t at = 0; at < load_.size(); ++at) {
+      const Gauge gauge = scope_.balanced()[at];
+      const auto share = [&](NodeId node) {
+        return share_of(load_[at][node], cluster_.nodes[node].capacity[gauge.resource]);
+      };
+      const Share gap = share(move.from) - share(move.node);
+      if (amount_of(cluster_, move.workload, gauge) == 0 || (widest && gap <= *widest)) continue;
+      widest = gap;
+      text = fmt::format("evens out {}: {} against {}", cluster_.resources[gauge.resource].name,
+                         percent(share(move.from)), percent(share(move.node)));
+    }
+    const auto arrival = arrivals_.find(move.from);
+    if (widest.value_or(0) > 0 || arrival == arrivals_.end()) return text;
+    return "evens out load by making way for " + cluster_.title(arrival->second);
+  }
+
+  const Scope& scope_;
+  const Cluster& cluster_;
+  Positions end_;
+  /// Before the plan.
+  BalancedLoads load_;
+  NodeSet in_use_;
+  std::map<WorkloadId, std::string> offences_;
+  std::map<NodeId, WorkloadId> arrivals_;
+};
+
+}  // namespace
+
+void give_reasons(const Scope& scope, const std::vector<BrokenRule>& broken,
+                  const Table<WorkloadId, Motive>& motives, std::vector<Action>& moves) {
+  const Reasons reasons(scope, broken, moves);
+  for (Action& move : moves) move.reason = reasons.reason(move, motives[move.workload]);
+}
+
+}  // namespace evenkeel::planner

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "planner/layout.h"
+#include "search/search.h"
+
+namespace evenkeel::planner {
+
+/// The goal for whose sake a workload moves.
+enum class Motive : std::uint8_t { kNone, kDrain, kMend, kRoom, kSurvive, kRelieve, kBalance, kPack };
+
+/// One search under ranked goals. Each step works on what the steps before it left, may redirect
+/// their moves, and gives up nothing that they won.
+class Round {
+ public:
+  Round(const Scope& scope, const Positions& start, std::size_t thread_count, search::Signals& signals);
+
+  void run();
+
+  [[nodiscard]] const Policy& policy() const { return layout.scope().policy(); }
+  [[nodiscard]] search::Placement& placement() { return search.placement; }
+  /// `work` at the policy's effort.
+  [[nodiscard]] search::Work scaled(search::Work work) const { return work / 100 * policy().effort; }
+  [[nodiscard]] std::int64_t items_in(BinRange bins) const;
+
+  Layout layout;
+  search::Search search;
+  std::size_t threads;
+
+  /// The moves that `--max-moves` does not count.
+  std::int64_t drain_moves = 0;
+  std::int64_t max_moves = search::kUnlimited;
+  /// By item.
+  std::vector<Motive> motives;
+  bool over_budget = false;
+  /// The last step stopped short of its goal.
+  bool open_ended = false;
+  /// A fresh round on the result might make more moves.
+  bool may_go_further = false;
+  /// No plan that reaches the last step's goal has fewer moves.
+  std::int64_t fewest_moves = 0;
+  /// The bounds of a packing hold however far it got.
+  bool packed = false;
+  std::optional<std::int64_t> fewest_nodes;
+};
+
+/// The steps, from the highest goal down. A new one is a file and a line in Round::run().
+void drain_nodes(Round& round);
+void mend_rules(Round& round);
+void make_room(Round& round);
+void keep_survivable(Round& round);
+void relieve_node(Round& round);
+void balance_load(Round& round);
+void pack_nodes(Round& round);
+
+/// A placement at the layout's start, under the ceilings that every move must keep.
+[[nodiscard]] search::Placement starting_placement(const Layout& layout);
+
+}  // namespace evenkeel::planner

@@ -1,0 +1,125 @@
+#include <tuple>
+
+#include "planner/aims.h"
+#include "planner/round.h"
+#include "planner/terms.h"
+#include "search/duties.h"
+#include "search/polish.h"
+#include "search/reinsertion.h"
+
+namespace evenkeel::planner {
+namespace {
+
+using search::kMillion;
+using search::kNoBin;
+
+/// The largest share of a bin that an item takes in any dimension.
+Share bulk(const Round& round, Item item, Bin bin) {
+  Share largest = 0;
+  for (std::size_t axis = 0; axis < round.layout.axes().size(); ++axis) {
+    largest = std::max(largest,
+                       share_of(round.search.placement.demand(item)[axis], round.layout.capacity(axis, bin)));
+  }
+  return largest;
+}
+
+/// The items with a duty of this rank, each with the bins that it may go to. Large items go first,
+/// while there is room; but where any member's move mends a rule, the cheapest is asked first.
+std::vector<search::DutyGoal> goals_for(Round& round, std::int64_t weight) {
+  const Layout& layout = round.layout;
+  const search::Placement& placement = round.placement();
+  std::vector<std::tuple<std::int64_t, std::int64_t, Item>> ranked;
+  for (Item item = 0; item < layout.problem().items.size(); ++item) {
+    const search::ItemSpec& spec = placement.spec(item);
+    if (!spec.movable || placement.duty_of(item) != weight) continue;
+    if (weight == kMendDuty) {
+      ranked.emplace_back(placement.bin_of(item) == spec.origin ? spec.moves : 0, spec.price, item);
+    } else {
+      const bool waiting = spec.origin == kNoBin;
+      ranked.emplace_back(waiting ? -std::int64_t{layout.profile(item).priority} : 0,
+                          -bulk(round, item, waiting ? 0 : spec.origin), item);
+    }
+  }
+  std::ranges::sort(ranked);
+
+  std::vector<search::DutyGoal> goals;
+  for (const PoolBins& pool : layout.pools()) {
+    search::DutyGoal goal{.bins = pool.all, .weight = weight, .max_moves = round.max_moves};
+    for (const auto& entry : ranked) {
+      const Bin at = placement.bin_of(std::get<Item>(entry));
+      if (at == kNoBin || pool.all.contains(at)) goal.items.push_back(std::get<Item>(entry));
+    }
+    goal.work = round.scaled(std::min(200 * kMillion, 10 * kMillion + 100'000 * round.items_in(pool.all)));
+    if (!goal.items.empty()) goals.push_back(std::move(goal));
+  }
+  return goals;
+}
+
+/// Chains and reshuffles are greedy. Reinsertion finds where a shorter plan does as well.
+void trim(Round& round, const search::DutyGoal& goal) {
+  search::Placement& placement = round.placement();
+  std::int64_t fewest = 0;
+  for (const auto& term : placement.terms()) fewest = std::max(fewest, term->bound());
+  const search::Allowance allowance(round.search, goal.work / 4);
+  search::Reinsertion reinsertion(round.search);
+  while (placement.cost().moves > fewest && allowance.remains()) {
+    const Bin focus = placement.bin_of(round.search.random.pick(placement.moved()));
+    round.search.spend(search::kWorkPerStep);
+    if (goal.bins.contains(focus)) reinsertion.improve_around(focus, goal.bins, 3, 6, placement.cost().moves);
+  }
+  search::polish(round.search, goal.bins, goal.work / 4);
+}
+
+bool is_unmet(Round& round, const search::DutyGoal& goal) {
+  return std::ranges::any_of(goal.items,
+                             [&](Item item) { return round.placement().duty_of(item) >= goal.weight; });
+}
+
+void meet(Round& round, const search::DutyGoal& goal, Ceiling ceiling) {
+  search::Placement& placement = round.placement();
+  const search::Placement::Mark mark = placement.mark();
+  round.search.most_parked = search::kUnlimited;
+  bool over_budget = search::meet_duties(round.search, goal);
+  if (is_unmet(round, goal) && !over_budget) {
+    placement.loads().set_targets(overfillable(round.layout, placement, ceiling));
+    over_budget = search::squeeze_in(round.search, goal);
+    aim_at_few_moves(round.layout, placement, ceiling);
+  }
+  round.over_budget = round.over_budget || over_budget;
+  // Only a duty is worth a detour.
+  round.search.most_parked = round.search.sequence().parked;
+  // With the higher ceiling, a rearrangement could pass --max-load without need.
+  if (placement.mark() != mark && ceiling == Ceiling::kMaxLoad) trim(round, goal);
+}
+
+void meet_duties_of(Round& round, std::int64_t weight) {
+  const std::vector<search::DutyGoal> goals = goals_for(round, weight);
+  if (goals.empty()) return;
+  for (const Ceiling ceiling : {Ceiling::kMaxLoad, Ceiling::kCapacity}) {
+    if (ceiling == Ceiling::kCapacity && round.policy().max_load >= kFull) break;
+    aim_at_few_moves(round.layout, round.placement(), ceiling);
+    for (const search::DutyGoal& goal : goals) {
+      // The higher ceiling is for duties with no other way, not for saving moves.
+      if (is_unmet(round, goal) && (ceiling == Ceiling::kMaxLoad || !round.over_budget))
+        meet(round, goal, ceiling);
+    }
+  }
+}
+
+}  // namespace
+
+void drain_nodes(Round& round) {
+  round.max_moves = search::kUnlimited;
+  meet_duties_of(round, kDrainDuty);
+  round.drain_moves = round.placement().cost().moves + round.search.most_parked;
+  round.max_moves = round.drain_moves + round.policy().max_moves;
+}
+
+void mend_rules(Round& round) { meet_duties_of(round, kMendDuty); }
+
+void make_room(Round& round) {
+  meet_duties_of(round, kRoomDuty);
+  round.max_moves = round.drain_moves + round.policy().max_moves - round.search.most_parked;
+}
+
+}  // namespace evenkeel::planner

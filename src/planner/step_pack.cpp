@@ -1,0 +1,50 @@
+#include "planner/aims.h"
+#include "planner/round.h"
+#include "search/packing.h"
+#include "search/polish.h"
+
+namespace evenkeel::planner {
+namespace {
+
+/// By bin: whether it stays in use whatever the plan does.
+std::vector<bool> pinned_bins(const Layout& layout) {
+  std::vector<bool> pinned(layout.problem().bins);
+  for (Item item = 0; item < layout.problem().items.size(); ++item) {
+    const search::ItemSpec& spec = layout.problem().items[item];
+    if (spec.origin == search::kNoBin || !layout.profile(item).occupies()) continue;
+    if (!spec.movable || layout.cluster().nodes[layout.node(spec.origin)].permanent)
+      pinned[spec.origin] = true;
+  }
+  return pinned;
+}
+
+}  // namespace
+
+void pack_nodes(Round& round) {
+  const Layout& layout = round.layout;
+  if (layout.scope().goal() != Goal::kPack || layout.scope().relieved()) return;
+  search::Placement& placement = round.placement();
+  placement.loads().set_targets(overfillable(layout, placement, Ceiling::kMaxLoad));
+
+  search::PackGoal goal{.pinned = pinned_bins(layout), .max_moves = round.max_moves};
+  const std::int64_t all_items = std::max<std::int64_t>(1, round.items_in(layout.pooled_bins()));
+  std::int64_t fewest_nodes = 0;
+  round.fewest_moves = 0;
+  for (const PoolBins& pool : layout.pools()) {
+    goal.open = pool.balanced;
+    goal.all = pool.all;
+    goal.work = round.scaled(1200 * search::kMillion) / all_items * round.items_in(pool.all);
+    const search::PackResult result = search::pack(round.search, goal);
+    search::polish(round.search, pool.balanced, std::min(goal.work / 32, 20'000 * all_items));
+    fewest_nodes += result.fewest_bins;
+    round.fewest_moves += result.fewest_moves;
+    round.over_budget = round.over_budget || result.over_budget;
+    round.open_ended = round.open_ended || !result.at_bound;
+  }
+  round.packed = true;
+  // The search also counts a node that only holds room for waiting work, or work that is dormant.
+  const Positions end = layout.positions(placement.bins());
+  round.fewest_nodes = std::min(fewest_nodes, count_in_use(layout.scope(), end));
+}
+
+}  // namespace evenkeel::planner

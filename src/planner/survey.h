@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/insight.h"
+#include "planner/layout.h"
+#include "search/placement.h"
+
+namespace evenkeel::planner {
+
+/// Reads a placement back in the model's terms. Every question leaves the placement as it was.
+class Survey {
+ public:
+  Survey(const Layout& layout, search::Placement& placement);
+
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  /// The first obstacle on each node other than the workload's own.
+  [[nodiscard]] Options options_for(WorkloadId workload);
+  /// What keeps a placed workload, or one that it must stay with, on its node. Empty if nothing does.
+  [[nodiscard]] std::string hold_on(WorkloadId workload) const;
+
+  [[nodiscard]] std::vector<BrokenRule> broken_rules() const;
+  /// The waiting workloads that find no room when all are placed in turn, and why.
+  [[nodiscard]] std::vector<WaitingWork> homeless_work();
+  [[nodiscard]] std::vector<NodeId> irreplaceable_nodes();
+
+ private:
+  /// For a lifted item. Nothing if the bin takes it.
+  [[nodiscard]] std::optional<Refusal> refusal(Item item, Bin bin, Bin from);
+  [[nodiscard]] std::optional<Refusal> shortage(Item item, Bin bin, Obstacle obstacle) const;
+
+  const Layout& layout_;
+  search::Placement& placement_;
+};
+
+/// "not enough cpu (b and c); cordoned (d)", the most common cause first.
+[[nodiscard]] std::string describe(const Cluster& cluster, const Options& options);
+
+}  // namespace evenkeel::planner

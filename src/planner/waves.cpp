@@ -1,0 +1,116 @@
+#include "planner/waves.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace evenkeel::planner {
+namespace {
+
+struct Meter {
+  Gauge gauge;
+  Share ceiling = kFull;
+  Table<NodeId, Amount> load;
+};
+
+/// What the earlier unfinished moves lay claim to, whether they are in this wave or still waiting.
+class Claims {
+ public:
+  Claims(const Scope& scope, const std::vector<Meter>& meters)
+      : scope_(scope), cluster_(scope.cluster()), meters_(meters) {}
+
+  [[nodiscard]] bool in_the_way(const Action& move) const {
+    const Profile& profile = cluster_.profile_of(move.workload);
+    return moving_.contains(move.workload) || waits_for_room(move) ||
+           std::ranges::any_of(profile.memberships,
+                               [&](const Membership& m) { return waits_for(m.rule, move); }) ||
+           std::ranges::any_of(profile.budgets, [&](BudgetId budget) {
+             const auto spent = spent_.find(budget);
+             return spent != spent_.end() && spent->second >= cluster_.budgets[budget].per_wave;
+           });
+  }
+
+  void add(const Action& move, bool in_this_wave) {
+    const Profile& profile = cluster_.profile_of(move.workload);
+    moving_.insert(move.workload);
+    sending_.insert(move.from);
+    for (std::size_t at = 0; at < meters_.size(); ++at) {
+      arriving_[{at, move.node}] += amount_of(cluster_, move.workload, meters_[at].gauge);
+    }
+    for (const Membership& membership : profile.memberships) {
+      const Rule& rule = cluster_.rules[membership.rule];
+      if (!rule.hard()) continue;
+      auto& domains = touched_[membership.rule];
+      domains.insert({scope_.domain(rule, move.from), scope_.domain(rule, move.node)});
+    }
+    for (const BudgetId budget : profile.budgets) spent_[budget] += in_this_wave ? 1 : 0;
+  }
+
+ private:
+  [[nodiscard]] bool waits_for_room(const Action& move) const {
+    // With every earlier departure done, the node is no fuller than in the legal order.
+    if (!sending_.contains(move.node)) return false;
+    for (std::size_t at = 0; at < meters_.size(); ++at) {
+      const Meter& meter = meters_[at];
+      const auto others = arriving_.find({at, move.node});
+      const Amount own = amount_of(cluster_, move.workload, meter.gauge);
+      const Amount load = meter.load[move.node] + own + (others == arriving_.end() ? 0 : others->second);
+      const Amount capacity = cluster_.nodes[move.node].capacity[meter.gauge.resource];
+      if (own > 0 && load > amount_within(meter.ceiling, capacity)) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool waits_for(RuleId id, const Action& move) const {
+    const Rule& rule = cluster_.rules[id];
+    const auto touched = touched_.find(id);
+    if (touched == touched_.end() || rule.kind == RuleKind::kTogether || scope_.crowded(id)) return false;
+    // What a rule on arrival allows depends on every other member, so they go one at a time.
+    return rule.kind != RuleKind::kApart || touched->second.contains(scope_.domain(rule, move.node));
+  }
+
+  const Scope& scope_;
+  const Cluster& cluster_;
+  const std::vector<Meter>& meters_;
+  std::set<WorkloadId> moving_;
+  std::set<NodeId> sending_;
+  std::map<std::pair<std::size_t, NodeId>, Amount> arriving_;
+  std::map<RuleId, std::set<std::int32_t>> touched_;
+  std::map<BudgetId, std::int32_t> spent_;
+};
+
+}  // namespace
+
+std::vector<Action> into_waves(const Scope& scope, std::vector<Action> moves, std::int32_t first_wave) {
+  const Cluster& cluster = scope.cluster();
+  const Positions start = positions_of(cluster);
+  std::vector<Meter> meters;
+  for (const Gauge gauge : scope.fitted()) meters.push_back({gauge, kFull, loads(cluster, start, gauge)});
+  for (const Gauge gauge : scope.limited()) {
+    meters.push_back({gauge, scope.policy().max_load, loads(cluster, start, gauge)});
+  }
+
+  std::vector<Action> ordered;
+  for (std::int32_t wave = first_wave; !moves.empty(); ++wave) {
+    const std::size_t begun = ordered.size();
+    Claims claims(scope, meters);
+    std::vector<Action> waiting;
+    for (Action& move : moves) {
+      const bool waits = claims.in_the_way(move);
+      claims.add(move, !waits);
+      move.wave = wave;
+      (waits ? waiting : ordered).push_back(std::move(move));
+    }
+    moves = std::move(waiting);
+    for (std::size_t at = begun; at < ordered.size(); ++at) {
+      for (Meter& meter : meters) {
+        const Amount amount = amount_of(cluster, ordered[at].workload, meter.gauge);
+        meter.load[ordered[at].from] -= amount;
+        meter.load[ordered[at].node] += amount;
+      }
+    }
+  }
+  return ordered;
+}
+
+}  // namespace evenkeel::planner

@@ -1,0 +1,136 @@
+#include "search/descent.h"
+
+#include "search/exchange.h"
+
+namespace evenkeel::search {
+namespace {
+
+class Descent {
+ public:
+  Descent(Search& search, const DescentGoal& goal)
+      : search_(search), placement_(search.placement), goal_(goal), exchange_(search) {}
+
+  bool run() {
+    // Swaps cost two moves, so they come only once single moves have done what they can.
+    while (sweep(goal_.max_moves, false) || sweep(goal_.max_moves, true) || drop_idle_moves()) {
+    }
+    if (!allowance_.remains()) return true;
+    if (placement_.cost().moves + 2 <= goal_.max_moves) return false;
+    const Placement::Mark mark = placement_.mark();
+    const bool more = sweep(placement_.cost().moves + 2, false) || sweep(placement_.cost().moves + 2, true);
+    placement_.rollback(mark);
+    return more;
+  }
+
+ private:
+  struct Candidate {
+    Bin bin;
+    BinRange range;
+  };
+
+  bool sweep(std::int64_t max_moves, bool swaps) {
+    std::vector<Candidate> open;
+    for (const BinRange range : goal_.ranges) {
+      for (Bin bin = range.first; bin < range.last; ++bin) open.push_back({bin, range});
+    }
+    bool progress = false;
+    while (!open.empty() && allowance_.remains()) {
+      // On a short budget it pays to compare several bins before spending a move.
+      const std::int64_t spare = max_moves - placement_.cost().moves;
+      const std::size_t rivals = std::min<std::size_t>(open.size(), spare <= 256 ? 8 : 1);
+      std::ranges::partial_sort(
+          open, open.begin() + static_cast<std::ptrdiff_t>(rivals), {},
+          [&](Candidate c) { return std::pair(-placement_.loads().cost(c.bin), c.bin); });
+      search_.spend(3 * std::ssize(open));
+      if (placement_.loads().cost(open.front().bin) == 0) break;
+      Change best;
+      for (std::size_t at = rivals; at-- > 0;) {
+        const Change change = best_around(open[at], spare, swaps);
+        if (!change.found()) open.erase(open.begin() + static_cast<std::ptrdiff_t>(at));
+        if (change.found() && (!best.found() || gains_more(change.delta, best.delta))) best = change;
+      }
+      progress = (best.found() && commit(best.steps())) || progress;
+      // Spent budgets are improved by exchanges, which must not go on for ever on a large problem.
+      if (spare <= 0 && !best.found() && ++fruitless_ > kMostFruitless) break;
+    }
+    return progress;
+  }
+
+  static bool gains_more(const Cost& a, const Cost& b) {
+    const auto per_move = [](const Cost& delta) {
+      return delta.load / std::max<std::int64_t>(1, delta.moves);
+    };
+    return std::tuple(per_move(a), a.moves, a.price) < std::tuple(per_move(b), b.moves, b.price);
+  }
+
+  Change best_around(Candidate candidate, std::int64_t spare, bool swaps) {
+    Reach reach{.bins = candidate.range, .extra_moves = spare, .other_items = 1024, .swaps = swaps};
+    reach.wanted = [this](const Change& change) {
+      const auto refused = [&](Step step) { return std::ranges::count(refused_, step) > 0; };
+      return std::ranges::none_of(change.steps(), refused) && worthwhile(change.steps());
+    };
+    return exchange_.best_around(candidate.bin, reach);
+  }
+
+  /// Whether the steps bring one of their two bins nearer by the least gain.
+  [[nodiscard]] bool worthwhile(std::span<const Step> steps) const {
+    const Loads& loads = placement_.loads();
+    for (std::size_t d = 0; d < placement_.problem().dimensions; ++d) {
+      const Amount carried =
+          placement_.demand(steps[0].item)[d] - (steps.size() > 1 ? placement_.demand(steps[1].item)[d] : 0);
+      for (const auto& [bin, change] :
+           {std::pair(steps[0].to, carried), std::pair(placement_.bin_of(steps[0].item), -carried)}) {
+        const Cell cell = loads.cell(d, bin);
+        const auto distance = [&](Amount load) {
+          return distance_cost<false>(load - cell.high, cell.low - load, cell.weight,
+                                      loads.targets().dimensions[d].shift);
+        };
+        if (distance(cell.load) - distance(cell.load + change) >= goal_.least_gain) return true;
+      }
+    }
+    return false;
+  }
+
+  bool commit(std::span<const Step> steps) {
+    const Placement::Mark mark = placement_.mark();
+    placement_.apply(steps);
+    if (search_.acceptable()) return true;
+    placement_.rollback(mark);
+    refused_.push_back(steps.front());
+    return false;
+  }
+
+  /// Later moves can leave an earlier one with nothing to do.
+  bool drop_idle_moves() {
+    bool dropped = false;
+    for (const Item item : std::vector(placement_.moved())) {
+      const Step home{item, placement_.spec(item).origin};
+      if (home.to == kNoBin || !allowance_.remains() || !placement_.fits(item, home.to)) continue;
+      const Loads& loads = placement_.loads();
+      const auto demand = placement_.demand(item);
+      const bool idle =
+          loads.delta(placement_.bin_of(item), demand, -1) + loads.delta(home.to, demand, 1) <= 0;
+      if (!idle || placement_.is_shut(home.to)) continue;
+      const auto rest = placement_.probe({&home, 1});
+      dropped = (rest && rest->keeps_rules() && commit({&home, 1})) || dropped;
+    }
+    return dropped;
+  }
+
+  static constexpr int kMostFruitless = 16;
+
+  Search& search_;
+  Placement& placement_;
+  const DescentGoal& goal_;
+  Allowance allowance_{search_, goal_.work};
+  Exchange exchange_;
+  /// Steps that led to a placement that was not acceptable.
+  std::vector<Step> refused_;
+  int fruitless_ = 0;
+};
+
+}  // namespace
+
+bool descend(Search& search, const DescentGoal& goal) { return Descent(search, goal).run(); }
+
+}  // namespace evenkeel::search

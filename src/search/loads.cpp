@@ -1,0 +1,103 @@
+#include "search/loads.h"
+
+namespace evenkeel::search {
+
+Loads::Loads(const Problem& problem) : load_(problem.base), costs_(problem.bins) {
+  set_targets({std::vector(problem.dimensions, Dimension(problem.bins))});
+}
+
+void Loads::set_targets(Targets targets) {
+  targets_ = std::move(targets);
+  stressed_.clear();
+  plain_weight_.clear();
+  priced_.clear();
+  floored_ = false;
+  for (const Dimension& dimension : targets_.dimensions) {
+    if (dimension.priced) priced_.push_back(plain_weight_.size());
+    plain_weight_.push_back(dimension.weight);
+    floored_ = floored_ || dimension.floored;
+  }
+  for (Bin bin = 0; bin < costs_.size(); ++bin) reprice(bin);
+}
+
+void Loads::set_band(std::size_t dimension, Bin bin, Amount low, Amount high) {
+  targets_.dimensions[dimension].low[bin] = low;
+  targets_.dimensions[dimension].high[bin] = high;
+  reprice(bin);
+}
+
+void Loads::add(Bin bin, std::span<const Amount> demand, int sign) {
+  for (std::size_t d = 0; d < demand.size(); ++d) load_[d][bin] += sign * demand[d];
+  reprice(bin);
+}
+
+void Loads::reprice(Bin bin) {
+  std::int64_t cost = 0;
+  for (const std::size_t d : priced_) cost += cost_at(d, bin, load_[d][bin]);
+  total_ += cost - costs_[bin];
+  costs_[bin] = cost;
+}
+
+std::int64_t Loads::delta(Bin bin, std::span<const Amount> demand, int sign) const {
+  std::int64_t change = -costs_[bin];
+  for (const std::size_t d : priced_) change += cost_at(d, bin, load_[d][bin] + sign * demand[d]);
+  return change;
+}
+
+bool Loads::fits(Bin bin, std::span<const Amount> demand) const {
+  for (std::size_t d = 0; d < demand.size(); ++d) {
+    if (demand[d] > 0 && load_[d][bin] + demand[d] > targets_.dimensions[d].cap[bin]) return false;
+  }
+  return true;
+}
+
+void Loads::scan(BinRange range, std::span<const Amount> demand, std::vector<std::int64_t>& deltas) const {
+  deltas.resize(range.size());
+  std::ranges::transform(costs(range), deltas.begin(), std::negate{});
+  for (std::size_t d = 0; d < demand.size(); ++d) {
+    const Dimension& target = targets_.dimensions[d];
+    if (target.priced) add_costs(column(d, range), demand[d], deltas.data());
+    if (target.capped && demand[d] > 0) block_full(column(d, range), demand[d], deltas.data());
+  }
+}
+
+Column Loads::column(std::size_t dimension, BinRange range) const {
+  const Dimension& target = targets_.dimensions[dimension];
+  const Bin first = range.first;
+  return {.load = load_[dimension].data() + first,
+          .cap = target.cap.data() + first,
+          .low = target.low.data() + first,
+          .high = target.high.data() + first,
+          .weight = target.weight.data() + first,
+          .size = range.size(),
+          .shift = target.shift,
+          .squared = targets_.squared};
+}
+
+Cell Loads::cell(std::size_t dimension, Bin bin) const {
+  const Dimension& target = targets_.dimensions[dimension];
+  return {load_[dimension][bin], target.cap[bin], target.low[bin], target.high[bin], target.weight[bin]};
+}
+
+void Loads::stress(Bin bin) {
+  // Keeps weighted distances far from overflowing.
+  constexpr std::int64_t kHeaviest = 1 << 14;
+  for (const std::size_t d : priced_) {
+    std::int64_t& weight = targets_.dimensions[d].weight[bin];
+    const std::int64_t plain = plain_weight_[d][bin];
+    if (cost_at(d, bin, load_[d][bin]) == 0 || weight >= kHeaviest * plain) continue;
+    if (weight == plain) stressed_.push_back({d, bin});
+    weight += plain;
+  }
+  reprice(bin);
+}
+
+void Loads::relax() {
+  for (const auto [d, bin] : stressed_) {
+    targets_.dimensions[d].weight[bin] = plain_weight_[d][bin];
+    reprice(bin);
+  }
+  stressed_.clear();
+}
+
+}  // namespace evenkeel::search

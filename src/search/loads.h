@@ -1,0 +1,74 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "search/kernels.h"
+#include "search/targets.h"
+
+namespace evenkeel::search {
+
+/// What each bin holds, and what that costs under the present targets.
+class Loads {
+ public:
+  explicit Loads(const Problem& problem);
+
+  void set_targets(Targets targets);
+  [[nodiscard]] const Targets& targets() const { return targets_; }
+  void set_band(std::size_t dimension, Bin bin, Amount low, Amount high);
+
+  /// `sign` is 1 to add the demand and -1 to take it away.
+  void add(Bin bin, std::span<const Amount> demand, int sign);
+
+  [[nodiscard]] Amount load(std::size_t dimension, Bin bin) const { return load_[dimension][bin]; }
+  [[nodiscard]] std::int64_t cost() const { return total_; }
+  [[nodiscard]] std::int64_t cost(Bin bin) const { return costs_[bin]; }
+  [[nodiscard]] std::span<const std::int64_t> costs(BinRange range) const {
+    return {costs_.data() + range.first, range.size()};
+  }
+  [[nodiscard]] std::int64_t cost_at(std::size_t dimension, Bin bin, Amount load) const {
+    const Dimension& target = targets_.dimensions[dimension];
+    const Amount over = load - target.high[bin];
+    const Amount under = target.low[bin] - load;
+    return targets_.squared ? distance_cost<true>(over, under, target.weight[bin], target.shift)
+                            : distance_cost<false>(over, under, target.weight[bin], target.shift);
+  }
+  /// How add() would change the cost.
+  [[nodiscard]] std::int64_t delta(Bin bin, std::span<const Amount> demand, int sign) const;
+  [[nodiscard]] bool fits(Bin bin, std::span<const Amount> demand) const;
+  /// Whether adding load can lower the cost.
+  [[nodiscard]] bool floored() const { return floored_; }
+
+  /// Fills `deltas` with the change from adding `demand` to each bin, or kBlocked where it does not fit.
+  void scan(BinRange range, std::span<const Amount> demand, std::vector<std::int64_t>& deltas) const;
+  [[nodiscard]] Column column(std::size_t dimension, BinRange range) const;
+  [[nodiscard]] Cell cell(std::size_t dimension, Bin bin) const;
+
+  /// Raises the weights of the bin's missed targets, so that a descent can leave a local minimum.
+  void stress(Bin bin);
+  /// How many times its plain weight a target now has.
+  [[nodiscard]] std::int64_t stress_on(std::size_t dimension, Bin bin) const {
+    return targets_.dimensions[dimension].weight[bin] / plain_weight_[dimension][bin];
+  }
+  /// Undoes every stress().
+  void relax();
+
+ private:
+  void reprice(Bin bin);
+
+  struct Stress {
+    std::size_t dimension;
+    Bin bin;
+  };
+
+  Targets targets_;
+  std::vector<std::vector<Amount>> load_;
+  std::vector<std::vector<std::int64_t>> plain_weight_;
+  std::vector<std::size_t> priced_;
+  std::vector<Stress> stressed_;
+  std::vector<std::int64_t> costs_;
+  std::int64_t total_ = 0;
+  bool floored_ = false;
+};
+
+}  // namespace evenkeel::search

@@ -1,0 +1,277 @@
+#include "search/packing.h"
+
+#include <tuple>
+
+#include "search/band.h"
+#include "search/ejection.h"
+#include "search/repair.h"
+
+namespace evenkeel::search {
+namespace {
+
+constexpr Work kQuickPatience = 300'000;
+
+class Packer {
+ public:
+  Packer(Search& search, const PackGoal& goal)
+      : search_(search),
+        placement_(search.placement),
+        goal_(goal),
+        ejection_(search, goal.open),
+        repair_(search) {}
+
+  PackResult run() {
+    shut_empty_bins();
+    fewest_bins_ = bound_bins(placement_, goal_);
+    empty_quickly();
+    use_larger_bins();
+    empty_with_patience();
+    const std::int64_t fewest_moves = bound_moves(placement_, goal_, goal_.all.size() - in_use());
+    shorten(fewest_moves);
+    return {fewest_bins_, fewest_moves, at_bound(), over_budget_ && !at_bound()};
+  }
+
+ private:
+  /// Goes back to an earlier placement, shut bins included.
+  void rollback(Placement::Mark mark) {
+    placement_.rollback(mark);
+    shut_empty_bins();
+  }
+
+  void shut_empty_bins() {
+    for (Bin bin = goal_.all.first; bin < goal_.all.last; ++bin) {
+      placement_.set_shut(bin, !goal_.pinned[bin] && placement_.items_in(bin).empty());
+    }
+    search_.spend(4 * static_cast<Work>(goal_.all.size()));
+  }
+
+  [[nodiscard]] std::size_t in_use() const {
+    std::size_t count = 0;
+    for (Bin bin = goal_.all.first; bin < goal_.all.last; ++bin) count += placement_.is_shut(bin) ? 0 : 1;
+    return count;
+  }
+  [[nodiscard]] bool at_bound() const { return static_cast<std::int64_t>(in_use()) <= fewest_bins_; }
+
+  [[nodiscard]] std::int64_t moves_to_empty(Bin bin) const {
+    std::int64_t moves = 0;
+    for (const Item item : placement_.items_in(bin)) {
+      if (placement_.spec(item).origin == bin) moves += placement_.spec(item).moves;
+    }
+    return moves;
+  }
+
+  /// The sum of the shares that `amount` gives for each dimension, against one bin's limits.
+  template <typename AmountIn>
+  [[nodiscard]] Share bulk(Bin bin, AmountIn amount) const {
+    Share sum = 0;
+    for (std::size_t d = 0; d < placement_.problem().dimensions; ++d) {
+      sum += share_in(amount(d), std::max<Amount>(1, limit_of(placement_, d, bin)));
+    }
+    return sum;
+  }
+
+  /// The bins that could be emptied, the cheapest first.
+  [[nodiscard]] std::vector<Bin> victims(bool by_moves) const {
+    std::vector<std::tuple<std::int64_t, Share, Bin>> ranked;
+    for (Bin bin = goal_.all.first; bin < goal_.all.last; ++bin) {
+      if (goal_.pinned[bin] || placement_.is_shut(bin)) continue;
+      const Share fill = bulk(bin, [&](std::size_t d) { return placement_.loads().load(d, bin); });
+      ranked.emplace_back(by_moves ? moves_to_empty(bin) : 0, fill, bin);
+    }
+    std::ranges::sort(ranked);
+    std::vector<Bin> bins;
+    for (const auto& entry : ranked) bins.push_back(std::get<Bin>(entry));
+    return bins;
+  }
+
+  /// Whether the other bins in use have room, in sum, for the victim's items.
+  [[nodiscard]] bool others_have_room(Bin victim) const {
+    for (std::size_t d = 0; d < placement_.problem().dimensions; ++d) {
+      Amount homeless = placement_.loads().load(d, victim) - placement_.fixed_load(d, victim);
+      for (Bin bin = goal_.open.first; bin < goal_.open.last && homeless > 0; ++bin) {
+        if (bin == victim || placement_.is_shut(bin)) continue;
+        homeless -= std::max<Amount>(0, limit_of(placement_, d, bin) - placement_.loads().load(d, bin));
+      }
+      if (homeless > 0) return false;
+    }
+    return true;
+  }
+
+  /// Moves everything out of `victim`, overfilling other bins if need be.
+  bool scatter(Bin victim) {
+    std::vector<std::pair<Share, Item>> largest_first;
+    for (const Item item : placement_.items_in(victim)) {
+      largest_first.emplace_back(-bulk(victim, [&](std::size_t d) { return placement_.demand(item)[d]; }),
+                                 item);
+    }
+    std::ranges::sort(largest_first);
+    placement_.set_shut(victim, true);
+    // One item's leaving can be what lets another go, as under a spread rule.
+    for (std::size_t before = 0; largest_first.size() != before;) {
+      before = largest_first.size();
+      std::erase_if(largest_first, [&](const auto& entry) {
+        const Bin to = ejection_.best_bin(entry.second, 1);
+        if (to != kNoBin) placement_.move(entry.second, to);
+        return to != kNoBin;
+      });
+    }
+    return largest_first.empty();
+  }
+
+  bool try_to_empty(Bin victim, Work patience, bool frugal) {
+    if (placement_.is_shut(victim) || !others_have_room(victim)) return false;
+    if (placement_.cost().moves + moves_to_empty(victim) > goal_.max_moves) {
+      over_budget_ = true;
+      return false;
+    }
+    const Placement::Mark mark = placement_.mark();
+    RepairGoal goal{.bins = goal_.open, .max_moves = goal_.max_moves, .patience = patience, .frugal = frugal};
+    goal.tidy = [this] { relabel(search_, goal_, false); };
+    if (scatter(victim) && repair_.run(goal)) {
+      shut_empty_bins();
+      return true;
+    }
+    rollback(mark);
+    return false;
+  }
+
+  void empty_quickly() {
+    // Failures are what takes time, so only they are rationed.
+    Work wasted = 0;
+    for (bool progress = true; progress;) {
+      progress = false;
+      for (const Bin victim : victims(true)) {
+        if (at_bound() || search_.stopped() || wasted > goal_.work / 16) return;
+        const Work before = search_.spent();
+        const bool emptied = try_to_empty(victim, kQuickPatience, true);
+        if (!emptied) wasted += search_.spent() - before;
+        progress = progress || emptied;
+      }
+    }
+  }
+
+  void empty_with_patience() {
+    const Allowance allowance(search_, goal_.work);
+    // A small problem that resists for long has no better packing, as a rule.
+    const auto items = std::ssize(placement_.problem().items);
+    const Work most = std::min(goal_.work, goal_.work / 4000 * items * items);
+    Work patience = 4 * kQuickPatience;
+    Allowance since_success(search_, most);
+    for (std::size_t failures = 0; !at_bound() && allowance.remains() && since_success.remains();) {
+      std::vector<Bin> candidates = victims(false);
+      std::erase_if(candidates, [&](Bin bin) {
+        return !others_have_room(bin) || placement_.cost().moves + moves_to_empty(bin) > goal_.max_moves;
+      });
+      search_.spend(kWorkPerStep * static_cast<Work>(goal_.all.size()));
+      if (candidates.empty()) return;
+      const Work before = search_.spent();
+      if (try_to_empty(candidates[failures % candidates.size()], std::min(patience, since_success.left()),
+                       false)) {
+        failures = 0;
+        since_success = Allowance(search_, std::min(most, allowance.left()));
+        continue;
+      }
+      // A victim that a rule holds fails at once, and more patience would not help it.
+      const bool searched = search_.spent() - before >= patience;
+      if (searched) patience *= 2;
+      if (++failures >= 4 * candidates.size() && !searched) return;
+    }
+  }
+
+  /// Opens `spare` in exchange for `victim`.
+  bool trade(Bin spare, Bin victim) {
+    const Placement::Mark mark = placement_.mark();
+    placement_.set_shut(spare, false);
+    for (const Item item : std::vector(placement_.moved())) {
+      const Step home{item, spare};
+      if (placement_.spec(item).origin != spare || !placement_.fits(item, spare)) continue;
+      const auto rest = placement_.probe({&home, 1});
+      if (rest && rest->keeps_rules()) placement_.move(item, spare);
+    }
+    if (try_to_empty(victim, 4 * kQuickPatience, true)) return true;
+    rollback(mark);
+    return false;
+  }
+
+  /// The open bins that are shut, or those that are in use and not pinned, the lowest `key` first.
+  template <typename Key>
+  [[nodiscard]] std::vector<Bin> ranked_bins(bool shut, Key key) const {
+    std::vector<Bin> bins;
+    for (Bin bin = goal_.open.first; bin < goal_.open.last; ++bin) {
+      if (placement_.is_shut(bin) == shut && !goal_.pinned[bin]) bins.push_back(bin);
+    }
+    std::ranges::stable_sort(bins, {}, key);
+    return bins;
+  }
+
+  /// The cheapest bins to empty may have been the large ones. Trading them back in is kept only if
+  /// it leaves fewer in use.
+  void use_larger_bins() {
+    if (at_bound() || goal_.open.size() == 0) return;
+    std::vector<Share> size(placement_.problem().bins);
+    for (Bin bin = goal_.open.first; bin < goal_.open.last; ++bin) {
+      size[bin] = bulk(goal_.open.first, [&](std::size_t d) { return limit_of(placement_, d, bin); });
+    }
+    const Allowance allowance(search_, goal_.work / 4);
+    Placement::Mark best = placement_.mark();
+    std::size_t fewest = in_use();
+    for (const Bin spare : ranked_bins(true, [&](Bin bin) { return -size[bin]; })) {
+      std::vector<Bin> smallest = ranked_bins(false, [&](Bin bin) { return size[bin]; });
+      if (smallest.empty() || size[smallest.front()] >= size[spare] || at_bound() || !allowance.remains())
+        break;
+      smallest.resize(std::min<std::size_t>(smallest.size(), 4));
+      if (std::ranges::none_of(smallest,
+                               [&](Bin bin) { return size[bin] < size[spare] && trade(spare, bin); })) {
+        continue;
+      }
+      empty_quickly();
+      if (in_use() < fewest) {
+        fewest = in_use();
+        best = placement_.mark();
+      }
+    }
+    rollback(best);
+  }
+
+  void shorten(std::int64_t bound) {
+    const auto items = std::ssize(placement_.problem().items);
+    const Work work = std::min(goal_.work / 8, goal_.work / 1000 * items);
+    const RepairGoal goal{.bins = goal_.open, .patience = work / 4};
+    const Placement::Mark packed = placement_.mark();
+    relabel(search_, goal_, true);
+    if (!search_.acceptable()) rollback(packed);
+    repair_.shorten(goal, bound, work);
+    shut_empty_bins();
+
+    std::vector<std::int64_t> residents(placement_.problem().bins);
+    for (const ItemSpec& spec : placement_.problem().items) {
+      if (spec.movable && spec.origin != kNoBin) residents[spec.origin] += spec.moves;
+    }
+    const Allowance allowance(search_, work);
+    for (const Bin spare : ranked_bins(true, [&](Bin bin) { return -residents[bin]; })) {
+      for (const Bin victim : ranked_bins(false, [&](Bin bin) { return moves_to_empty(bin); })) {
+        const std::int64_t moves = placement_.cost().moves;
+        if (moves <= bound || !allowance.remains()) return;
+        if (moves_to_empty(victim) >= residents[spare] || !placement_.is_shut(spare)) break;
+        const Placement::Mark mark = placement_.mark();
+        if (!trade(spare, victim)) continue;
+        repair_.shorten(goal, bound, work / 16);
+        if (placement_.cost().moves >= moves) rollback(mark);
+      }
+    }
+  }
+
+  Search& search_;
+  Placement& placement_;
+  const PackGoal& goal_;
+  Ejection ejection_;
+  Repair repair_;
+  std::int64_t fewest_bins_ = 0;
+  bool over_budget_ = false;
+};
+
+}  // namespace
+
+PackResult pack(Search& search, const PackGoal& goal) { return Packer(search, goal).run(); }
+
+}  // namespace evenkeel::search

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "search/loads.h"
+#include "search/term.h"
+
+namespace evenkeel::search {
+
+struct Step {
+  Item item = kNoItem;
+  Bin to = kNoBin;
+
+  bool operator==(const Step&) const = default;
+};
+
+/// Where each item is, with its cost kept up to date and every change undoable.
+class Placement {
+ public:
+  /// Starts with every item at its origin. The problem must outlive the placement and its copies.
+  Placement(const Problem& problem, Terms terms);
+
+  [[nodiscard]] const Problem& problem() const { return *problem_; }
+  [[nodiscard]] const ItemSpec& spec(Item item) const { return problem_->items[item]; }
+  [[nodiscard]] std::span<const Amount> demand(Item item) const { return problem_->demand(item); }
+  [[nodiscard]] const Terms& terms() const { return terms_; }
+  [[nodiscard]] const Loads& loads() const { return loads_; }
+  [[nodiscard]] Loads& loads() { return loads_; }
+
+  [[nodiscard]] Bin bin_of(Item item) const { return bins_[item]; }
+  [[nodiscard]] std::span<const Bin> bins() const { return bins_; }
+  /// The movable items only. Any change may reorder them.
+  [[nodiscard]] const std::vector<Item>& items_in(Bin bin) const { return contents_[bin]; }
+  /// The items that are placed away from their origin.
+  [[nodiscard]] const std::vector<Item>& moved() const { return moved_; }
+
+  /// The load that no move can take out of a bin.
+  [[nodiscard]] Amount fixed_load(std::size_t dimension, Bin bin) const { return fixed_[dimension][bin]; }
+  [[nodiscard]] Amount start_load(std::size_t dimension, Bin bin) const { return start_[dimension][bin]; }
+
+  [[nodiscard]] Cost cost() const { return cost_ + Cost{.load = loads_.cost() + tolls_}; }
+  /// The slow twin of cost().
+  [[nodiscard]] Cost cost_from_scratch() const;
+  /// Whether `a` beats `b` under the present targets.
+  [[nodiscard]] bool better(const Cost& a, const Cost& b) const;
+
+  /// A shut bin takes nothing, not even its own items back.
+  void set_shut(Bin bin, bool shut) { shut_[bin] = shut; }
+  [[nodiscard]] bool is_shut(Bin bin) const { return shut_[bin]; }
+
+  [[nodiscard]] bool permits(Item item, Bin bin) const {
+    const ItemSpec& own = spec(item);
+    const std::uint32_t mask = loads_.targets().only_favoured ? own.favoured : own.allowed;
+    return !shut_[bin] && (bin == own.origin || problem_->masks[mask][bin]);
+  }
+  /// For an item that is elsewhere. It always fits an origin at which nothing has arrived.
+  [[nodiscard]] bool fits(Item item, Bin bin) const {
+    return (bin == spec(item).origin && arrivals_[bin] == 0) || loads_.fits(bin, demand(item));
+  }
+  /// For a lifted item.
+  [[nodiscard]] bool admits(Item item, Bin bin) const;
+  [[nodiscard]] bool takes(Item item, Bin bin) const {
+    return permits(item, bin) && fits(item, bin) && admits(item, bin);
+  }
+  [[nodiscard]] std::int64_t duty_of(Item item) const;
+  [[nodiscard]] Item blocker(Item item, Bin bin) const;
+
+  /// What being in `bin` adds to the count of moves.
+  [[nodiscard]] std::int64_t moves_in(Item item, Bin bin) const {
+    return bin == spec(item).origin || bin == kNoBin ? 0 : spec(item).moves;
+  }
+  [[nodiscard]] std::int64_t moves_delta(Item item, Bin to) const {
+    return moves_in(item, to) - moves_in(item, bins_[item]);
+  }
+
+  /// Charges each moved item `rate` thousandths of its price as load, so that only moves which gain
+  /// more than that are made.
+  void set_toll(std::int64_t rate);
+  [[nodiscard]] std::int64_t toll(Item item) const { return spec(item).price * toll_rate_ / 1000; }
+  [[nodiscard]] std::int64_t toll_in(Item item, Bin bin) const {
+    return toll_rate_ == 0 || bin == spec(item).origin || bin == kNoBin ? 0 : toll(item);
+  }
+
+  /// What the steps would change, loads and tolls aside, or nothing if a term refuses them.
+  [[nodiscard]] std::optional<Cost> probe(std::span<const Step> steps);
+
+  /// Checks nothing. kNoBin lifts the item.
+  void move(Item item, Bin to);
+  void lift(Item item) { move(item, kNoBin); }
+
+  using Mark = std::size_t;
+  [[nodiscard]] Mark mark() const { return log_.size(); }
+  void rollback(Mark mark);
+  /// Where the items that have changed since `mark` are now.
+  [[nodiscard]] std::vector<Step> steps_since(Mark mark) const;
+  void apply(std::span<const Step> steps);
+
+ private:
+  void relocate(Item item, Bin to);
+  void tell_lift(Item item, Bin bin, Cost& cost);
+  void tell_place(Item item, Bin bin, Cost& cost);
+  [[nodiscard]] Cost own_cost(Item item, Bin bin) const;
+
+  const Problem* problem_;
+  Terms terms_;
+  Loads loads_;
+  std::vector<std::vector<Amount>> fixed_;
+  std::vector<std::vector<Amount>> start_;
+  std::vector<Bin> bins_;
+  /// One bit for each term that watches the item.
+  std::vector<std::uint32_t> watchers_;
+  std::vector<std::vector<Item>> contents_;
+  std::vector<std::uint32_t> content_slot_;
+  std::vector<Item> moved_;
+  std::vector<std::uint32_t> moved_slot_;
+  std::vector<std::int32_t> arrivals_;
+  std::vector<bool> shut_;
+  /// Each item with the bin that it left.
+  std::vector<Step> log_;
+  /// All but loads and tolls.
+  Cost cost_;
+  std::int64_t toll_rate_ = 0;
+  std::int64_t tolls_ = 0;
+};
+
+}  // namespace evenkeel::search

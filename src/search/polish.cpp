@@ -1,0 +1,61 @@
+#include "search/polish.h"
+
+#include <array>
+
+#include "search/ejection.h"
+
+namespace evenkeel::search {
+namespace {
+
+/// Keeps the steps if they are legal and leave the plan better and no longer.
+bool keep_if_better(Search& search, std::span<const Step> steps) {
+  Placement& placement = search.placement;
+  const Placement::Mark mark = placement.mark();
+  const Cost before = placement.cost();
+  search.spend(4 * kWorkPerStep * std::ssize(steps));
+  for (const Step& step : steps) placement.lift(step.item);
+  const bool legal = std::ranges::all_of(steps, [&](Step step) {
+    if (!placement.takes(step.item, step.to)) return false;
+    placement.move(step.item, step.to);
+    return true;
+  });
+  const Cost after = placement.cost();
+  // Load may stand for a limit that is passed, so not even a duty may raise it.
+  const bool no_loss =
+      after.moves <= before.moves && (after.load <= before.load || placement.loads().targets().moves_first);
+  if (legal && no_loss && placement.better(after, before) && search.acceptable()) return true;
+  placement.rollback(mark);
+  return false;
+}
+
+bool polish_move(Search& search, Ejection& ejection, BinRange bins, Item item) {
+  constexpr std::size_t kBinsToCompare = 12;
+  const Placement& placement = search.placement;
+  const Bin at = placement.bin_of(item);
+  const Bin origin = placement.spec(item).origin;
+  if (!bins.contains(at) || at == origin) return false;
+  const Bin other = ejection.best_bin(item, kBinsToCompare);
+  if (other != kNoBin && keep_if_better(search, std::array{Step{item, other}})) return true;
+  if (!bins.contains(origin)) return false;
+  return std::ranges::any_of(std::vector(placement.items_in(origin)), [&](Item neighbour) {
+    const ItemSpec& spec = placement.spec(neighbour);
+    return spec.origin == origin && spec.kind != placement.spec(item).kind &&
+           keep_if_better(search, std::array{Step{neighbour, at}, Step{item, origin}});
+  });
+}
+
+}  // namespace
+
+void polish(Search& search, BinRange bins, Work work) {
+  const Allowance allowance(search, work);
+  Ejection ejection(search, bins);
+  for (bool progress = true; progress;) {
+    progress = false;
+    for (const Item item : std::vector(search.placement.moved())) {
+      if (!allowance.remains()) return;
+      progress = polish_move(search, ejection, bins, item) || progress;
+    }
+  }
+}
+
+}  // namespace evenkeel::search
