@@ -1,0 +1,29 @@
+# One target for each folder. What a folder may include is checked by tests/test_layers.py.
+function(add_layer folder)
+  string(REPLACE "/" "_" name evenkeel_${folder})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC fmt::fmt ${ARGN})
+endfunction()
+
+add_layer(model)
+add_layer(search Threads::Threads)
+add_layer(planner evenkeel_model evenkeel_search)
+add_layer(check evenkeel_model)
+add_layer(control evenkeel_planner evenkeel_check)
+add_layer(io simdjson::simdjson PkgConfig::yaml ZLIB::ZLIB)
+add_layer(platforms/kubernetes evenkeel_model evenkeel_io)
+add_layer(platforms/proxmox evenkeel_model evenkeel_io)
+add_layer(platforms/simulated evenkeel_model)
+add_layer(formats evenkeel_model evenkeel_io nlohmann_json::nlohmann_json)
+add_layer(report evenkeel_model)
+add_layer(cli evenkeel_control evenkeel_formats evenkeel_report evenkeel_platforms_kubernetes
+          evenkeel_platforms_proxmox evenkeel_platforms_simulated CLI11::CLI11)
+target_compile_definitions(evenkeel_cli PRIVATE EVENKEEL_VERSION="${PROJECT_VERSION}")
+
+# The scans over bins rely on the compiler's vectoriser.
+target_compile_options(evenkeel_search PRIVATE $<$<CONFIG:Release>:-O3>)
+
+add_executable(evenkeel main.cpp)
+target_link_libraries(evenkeel PRIVATE evenkeel_cli)

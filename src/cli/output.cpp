@@ -1,0 +1,29 @@
+#include "cli/output.h"
+
+#include <fmt/core.h>
+
+#include "io/files.h"
+#include "io/machine.h"
+
+namespace evenkeel::cli {
+
+std::string render(const report::Document& document, Output output) {
+  if (output == Output::kHtml) return report::as_html(document);
+  if (output == Output::kMarkdown) return report::as_markdown(document);
+  return report::as_text(document, io::output_takes_colour());
+}
+
+void print(const report::Document& document, Output output) {
+  io::write_standard_output(render(document, output));
+}
+
+void save(const Options& options, std::string_view content) {
+  for (const std::string& input : options.files) {
+    if (io::same_file(input, options.out)) {
+      throw PolicyError(fmt::format("--out: {} is also an input. Choose another name.", options.out));
+    }
+  }
+  io::write_file(options.out, content);
+}
+
+}  // namespace evenkeel::cli

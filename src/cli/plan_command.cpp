@@ -1,0 +1,31 @@
+#include "cli/output.h"
+#include "cli/source.h"
+#include "cli/watched_search.h"
+#include "formats/json_output.h"
+#include "io/files.h"
+#include "report/views.h"
+
+namespace evenkeel::cli {
+namespace {
+
+Output output_for(const std::string& path) {
+  if (path.ends_with(".html")) return Output::kHtml;
+  return path.ends_with(".md") ? Output::kMarkdown : Output::kJson;
+}
+
+}  // namespace
+
+int run_plan(const Options& options) {
+  const Cluster cluster = observe(options);
+  const Scope scope(cluster, options.policy);
+  const Plan plan = watched_plan(scope, options);
+  const auto as = [&](Output output) {
+    return output == Output::kJson ? formats::plan_json(scope, plan)
+                                   : render(report::plan_view(scope, plan), output);
+  };
+  if (!options.out.empty()) save(options, as(output_for(options.out)));
+  io::write_standard_output(as(options.output));
+  return options.detailed_exit_code && !plan.actions.empty() ? 2 : 0;
+}
+
+}  // namespace evenkeel::cli

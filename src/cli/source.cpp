@@ -1,0 +1,124 @@
+#include "cli/source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "formats/snapshot.h"
+#include "io/error.h"
+#include "io/machine.h"
+#include "model/words.h"
+#include "platforms/kubernetes/dump_reader.h"
+#include "platforms/kubernetes/lower.h"
+#include "platforms/proxmox/records.h"
+#include "platforms/simulated/simulated.h"
+
+namespace evenkeel::cli {
+namespace {
+
+enum class Dialect : std::uint8_t { kUnknown, kKubernetes, kProxmox, kSnapshot };
+
+constexpr std::string_view kHowToSave =
+    "Save a cluster with \"kubectl get nodes,pods,pdb,pvc,pv,csinodes,namespaces -A -o json\" or \"pvesh get "
+    "/cluster/resources --output-format json\".";
+
+Dialect dialect_of(const io::Piece& piece, io::Json value) {
+  if (formats::SnapshotReader::recognises(piece)) return Dialect::kSnapshot;
+  if (piece.list_kind.starts_with("evenkeel."))
+    throw io::InputError("this is evenkeel's own output, not a cluster");
+  if (!value.is_object()) throw io::InputError("this is not an object");
+  if (kubernetes::DumpReader::recognises(value)) return Dialect::kKubernetes;
+  if (proxmox::is_resource_row(value)) return Dialect::kProxmox;
+  if (piece.role == io::Piece::Role::kEnvelope) return Dialect::kUnknown;
+  throw io::InputError("this is neither a Kubernetes object nor a Proxmox VE resource");
+}
+
+class Reader {
+ public:
+  void read(io::ByteSource& source) {
+    bool empty = true;
+    io::read_pieces(source, [&](const io::Piece& piece) {
+      empty = false;
+      io::Json value;
+      Dialect dialect = Dialect::kUnknown;
+      io::at_place(source.name(), piece.line, remedy(), [&] {
+        value = parser_.parse_padded(piece.text);
+        dialect = dialect_of(piece, value);
+      });
+      if (dialect == Dialect::kUnknown) return;
+      if (dialect_ != Dialect::kUnknown && dialect != dialect_) {
+        throw io::InputError(
+            fmt::format("{}:{}: this is not of the same platform or format as the input before it. "
+                        "Give the files of one cluster only.",
+                        source.name(), piece.line));
+      }
+      dialect_ = dialect;
+      io::at_place(source.name(), piece.line, remedy(), [&] { add(piece, value); });
+    });
+    if (empty) throw io::InputError(fmt::format("{}: it holds no objects. {}", source.name(), kHowToSave));
+  }
+
+  Cluster finish(const std::string& files, bool whole) {
+    const auto require = [&](bool given, std::string_view what) {
+      if (!given)
+        throw io::InputError(fmt::format("{}: there are no {} in the input. {}", files, what, kHowToSave));
+    };
+    require(dialect_ != Dialect::kUnknown, "objects");
+    Cluster cluster;
+    if (dialect_ == Dialect::kKubernetes) cluster = kubernetes::lower(kubernetes_.records());
+    if (dialect_ == Dialect::kProxmox) cluster = proxmox::lower(proxmox_);
+    if (dialect_ == Dialect::kSnapshot) cluster = snapshot_.take();
+    require(!whole || !cluster.nodes.empty(), "nodes");
+    require(!whole || std::ranges::count(cluster.gaps, "pods") == 0, "pods");
+    return cluster;
+  }
+
+ private:
+  void add(const io::Piece& piece, io::Json value) {
+    if (dialect_ == Dialect::kKubernetes) kubernetes_.add(piece, value);
+    if (dialect_ == Dialect::kProxmox) proxmox::decode(value, proxmox_);
+    if (dialect_ == Dialect::kSnapshot) snapshot_.add(piece, value);
+  }
+
+  [[nodiscard]] std::string_view remedy() const {
+    if (dialect_ == Dialect::kKubernetes) return kubernetes::DumpReader::kRemedy;
+    if (dialect_ == Dialect::kProxmox) return proxmox::kRemedy;
+    return dialect_ == Dialect::kSnapshot ? formats::SnapshotReader::kRemedy : kHowToSave;
+  }
+
+  io::JsonParser parser_;
+  Dialect dialect_ = Dialect::kUnknown;
+  kubernetes::DumpReader kubernetes_{io::unix_seconds()};
+  proxmox::Records proxmox_;
+  formats::SnapshotReader snapshot_;
+};
+
+}  // namespace
+
+Cluster read_cluster(std::vector<io::ByteSource> sources, bool whole) {
+  Reader reader;
+  std::vector<std::string> names;
+  for (io::ByteSource& source : sources) {
+    reader.read(source);
+    names.push_back(source.name());
+  }
+  Cluster cluster = reader.finish(some_of(names), whole);
+  if (cluster.name.empty()) cluster.name = std::filesystem::path(names.front()).filename().string();
+  return cluster;
+}
+
+Cluster observe(const Options& options, bool whole) {
+  if (options.demo && !options.files.empty())
+    throw PolicyError("--demo and -f each name a cluster. Give one of them.");
+  if (options.demo) return simulated::demo_cluster();
+  if (options.files.empty()) {
+    throw PolicyError(fmt::format("no cluster was given. Use -f FILE or --demo. {}", kHowToSave));
+  }
+  std::vector<io::ByteSource> sources;
+  sources.reserve(options.files.size());
+  for (const std::string& path : options.files) sources.push_back(io::ByteSource::open(path));
+  return read_cluster(std::move(sources), whole);
+}
+
+}  // namespace evenkeel::cli

@@ -1,0 +1,25 @@
+#include "cli/output.h"
+#include "cli/source.h"
+#include "formats/json_output.h"
+#include "io/files.h"
+#include "planner/planner.h"
+#include "report/views.h"
+
+namespace evenkeel::cli {
+
+int run_status(const Options& options) {
+  const Cluster cluster = observe(options, false);
+  Policy policy = options.policy;
+  // With a goal given, nodes that an autoscaler manages count towards the spread too.
+  policy.goal = Goal::kBalance;
+  const Scope scope(cluster, policy);
+  const Status status = planner::status_of(scope);
+  if (options.output == Output::kJson) {
+    io::write_standard_output(formats::status_json(scope, status));
+  } else {
+    print(report::status_view(scope, status), options.output);
+  }
+  return 0;
+}
+
+}  // namespace evenkeel::cli

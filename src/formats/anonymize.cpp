@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "formats/snapshot.h"
+#include "model/names.h"
+
+namespace evenkeel::formats {
+namespace {
+
+/// Padded, so that the names sort as their numbers do.
+std::string numbered(std::string_view prefix, std::size_t position, std::size_t count) {
+  return fmt::format("anon-{}{:0{}}", prefix, position + 1, std::to_string(count).size());
+}
+
+void anonymize_labels(Cluster& cluster) {
+  std::map<std::string, std::string> values;
+  for (const Node& node : cluster.nodes) {
+    for (const auto& label : node.labels) values.try_emplace(label.second);
+  }
+  std::size_t position = 0;
+  for (auto& [value, replacement] : values) replacement = numbered("v", position++, values.size());
+  for (Node& node : cluster.nodes) {
+    for (auto& label : node.labels) label.second = values[label.second];
+  }
+}
+
+}  // namespace
+
+void anonymize(Cluster& cluster) {
+  cluster.name = "anonymous";
+  anonymize_labels(cluster);
+  for (const NodeId id : cluster.nodes.ids())
+    cluster.nodes[id].name = numbered("n", index(id), cluster.nodes.size());
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    cluster.workloads[id].name = numbered("w", index(id), cluster.workloads.size());
+    cluster.workloads[id].alias.clear();
+  }
+  for (const FilterId id : cluster.filters.ids()) {
+    cluster.filters[id].words = fmt::format("{} filter {}", name_of(cluster.filters[id].kind), index(id) + 1);
+  }
+  for (const RuleId id : cluster.rules.ids()) {
+    cluster.rules[id].words = fmt::format("{} rule {}", name_of(cluster.rules[id].kind), index(id) + 1);
+  }
+  for (const BudgetId id : cluster.budgets.ids())
+    cluster.budgets[id].words = fmt::format("budget {}", index(id) + 1);
+}
+
+}  // namespace evenkeel::formats

@@ -1,0 +1,130 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "formats/snapshot.h"
+#include "model/names.h"
+
+namespace evenkeel::formats {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <typename Values, typename Write>
+void add_list(Json& json, const char* key, const Values& values, Write write) {
+  for (const auto& value : values) json[key].push_back(write(value));
+}
+
+Json record(const Resource& resource) {
+  return {{"record", "resource"},
+          {"name", resource.name},
+          {"unit", name_of(resource.unit)},
+          {"requests_fit", name_of(resource.requests_fit)},
+          {"measured_use_fits", resource.measured_use_fits}};
+}
+
+Json record(const Node& node) {
+  Json json{{"record", "node"}, {"name", node.name}, {"power", name_of(node.power)}};
+  for (const auto& [key, value] : node.labels) json["labels"][key] = value;
+  add_list(json, "capacity", node.capacity, std::identity{});
+  if (node.own_use) json["own_use"] = *node.own_use;
+  if (const auto& closure = node.closure) {
+    json["closure"] = {{"reason", closure->reason}, {"ours", closure->ours}, {"drains", closure->drains}};
+  }
+  if (!node.manager.empty()) json["manager"] = node.manager;
+  if (!node.undisturbed.empty()) json["undisturbed"] = node.undisturbed;
+  if (node.permanent) json["permanent"] = true;
+  return json;
+}
+
+Json record(const Filter& filter) {
+  std::string allowed;
+  for (const bool passes : filter.allowed) allowed += passes ? 'y' : 'n';
+  return {
+      {"record", "filter"}, {"kind", name_of(filter.kind)}, {"words", filter.words}, {"allowed", allowed}};
+}
+
+Json record(const Topology& topology) {
+  Json json{{"record", "topology"}, {"name", topology.name}};
+  add_list(json, "domains", topology.domain, std::identity{});
+  return json;
+}
+
+Json record(const Rule& rule) {
+  return {{"record", "rule"},
+          {"kind", name_of(rule.kind)},
+          {"words", rule.words},
+          {"topology", rule.topology},
+          {"preference", rule.preference},
+          {"listed", rule.listed},
+          {"yields_when_crowded", rule.yields_when_crowded},
+          {"max_skew", rule.max_skew},
+          {"min_domains", rule.min_domains},
+          {"skips_closed_nodes", rule.skips_closed_nodes}};
+}
+
+Json record(const Budget& budget) {
+  return {{"record", "budget"}, {"words", budget.words}, {"per_wave", budget.per_wave}};
+}
+
+Json record(const Profile& profile) {
+  Json json{{"record", "profile"},
+            {"priority", profile.priority},
+            {"per_node", profile.per_node},
+            {"dormant", profile.dormant},
+            {"keeps_identity", profile.keeps_identity}};
+  add_list(json, "requests", profile.requests, [](const Request& request) {
+    return Json{{"resource", request.resource}, {"amount", request.amount}};
+  });
+  add_list(json, "filters", profile.filters, std::identity{});
+  add_list(json, "preferences", profile.preferences,
+           [](const Preference& wish) { return Json{{"filter", wish.filter}, {"weight", wish.weight}}; });
+  add_list(json, "memberships", profile.memberships, [](const Membership& member) {
+    return Json{{"rule", member.rule}, {"bound", member.bound}, {"counted", member.counted}};
+  });
+  add_list(json, "budgets", profile.budgets, std::identity{});
+  add_list(json, "protections", profile.protections, [](const Protection& protection) {
+    return Json{{"guard", name_of(protection.guard)}, {"words", protection.words}};
+  });
+  return json;
+}
+
+Json record(const Workload& workload) {
+  Json json{{"record", "workload"}, {"name", workload.name}, {"profile", workload.profile}};
+  if (!workload.alias.empty()) json["alias"] = workload.alias;
+  if (workload.node) json["node"] = *workload.node;
+  if (workload.measured) json["measured"] = *workload.measured;
+  if (workload.disk != 0) json["disk"] = workload.disk;
+  return json;
+}
+
+}  // namespace
+
+std::string snapshot_json(const Cluster& cluster) {
+  std::string text = fmt::format("{{\"format\":\"{}\",\"items\":[", kSnapshotFormat);
+  std::size_t count = 0;
+  const auto write = [&](const Json& json) {
+    text.append(count++ == 0 ? "\n" : ",\n")
+        .append(json.dump(-1, ' ', false, Json::error_handler_t::replace));
+  };
+  const auto write_all = [&](const auto& table) {
+    for (const auto& value : table) write(record(value));
+  };
+  write({{"record", "cluster"},
+         {"name", cluster.name},
+         {"platform", cluster.platform},
+         {"noun", cluster.noun},
+         {"default_usage", name_of(cluster.default_figure)},
+         {"gaps", cluster.gaps}});
+  write_all(cluster.resources);
+  write_all(cluster.nodes);
+  write_all(cluster.filters);
+  write_all(cluster.topologies);
+  write_all(cluster.rules);
+  write_all(cluster.budgets);
+  write_all(cluster.profiles);
+  write_all(cluster.workloads);
+  return text.append(fmt::format("\n],\"records\":{}}}\n", count));
+}
+
+}  // namespace evenkeel::formats

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/policy.h"
+
+/// A report is built once as a Document and rendered for a terminal, as Markdown or as HTML. All its
+/// strings are plain text: escaping is the renderers' job alone.
+namespace evenkeel::report {
+
+struct Heading {
+  std::string text;
+};
+
+struct Paragraph {
+  std::string text;
+};
+
+struct Cell {
+  std::string text;
+  /// Drawn as a bar in front of the text.
+  std::optional<Share> bar;
+};
+
+struct Grid {
+  /// May be empty.
+  std::vector<std::string> header;
+  std::vector<std::vector<Cell>> rows;
+};
+
+struct Note {
+  std::string subject;
+  std::string text;
+};
+
+struct Notes {
+  std::vector<Note> entries;
+};
+
+/// One column for each node. Only HTML has room for it.
+struct Chart {
+  struct Column {
+    std::string name;
+    Share before = 0;
+    std::optional<Share> after;
+  };
+
+  std::string title;
+  std::vector<Column> columns;
+};
+
+struct Document {
+  std::string title;
+  /// Bars above this are drawn as too high.
+  Share limit = kFull;
+  std::vector<std::variant<Heading, Paragraph, Grid, Notes, Chart>> blocks;
+};
+
+[[nodiscard]] std::string as_text(const Document& document, bool colour);
+[[nodiscard]] std::string as_markdown(const Document& document);
+[[nodiscard]] std::string as_html(const Document& document);
+
+/// `text` with every character that could steer a terminal, or reorder what it shows, spelt out.
+[[nodiscard]] std::string printable(std::string_view text);
+/// Ten characters wide.
+[[nodiscard]] std::string bar_text(Share share);
+
+}  // namespace evenkeel::report

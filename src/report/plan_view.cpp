@@ -1,0 +1,100 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/names.h"
+#include "model/words.h"
+#include "report/views.h"
+
+namespace evenkeel::report {
+namespace {
+
+constexpr std::size_t kMostListedActions = 300;
+
+std::string outcome(const Scope& scope, const Plan& plan, const std::vector<BalancedLoads>& states) {
+  const Cluster& cluster = scope.cluster();
+  const auto change = [&](const std::string& before, const std::string& after) {
+    return before == after ? before : before + " → " + after;
+  };
+  if (scope.goal() == Goal::kPack) {
+    return "nodes in use " + change(grouped(count_in_use(scope, positions_of(cluster))),
+                                    grouped(count_in_use(scope, positions_after(cluster, plan))));
+  }
+  std::vector<std::string> parts;
+  for (std::size_t gauge = 0; gauge < scope.balanced().size(); ++gauge) {
+    parts.push_back(cluster.resources[scope.balanced()[gauge].resource].name + " " +
+                    change(points(widest_spread(scope, states.front(), gauge)),
+                           points(widest_spread(scope, states.back(), gauge))));
+  }
+  return "spread in points: " + join(parts, ", ");
+}
+
+std::string verdict(const Scope& scope, const Plan& plan, const std::vector<BalancedLoads>& states) {
+  std::string work = "no moves";
+  if (plan.moves() > 0) work = count_of(plan.moves(), "move") + " in " + count_of(plan.waves(), "wave");
+  if (!plan.findings.empty()) work += ", " + count_of(std::ssize(plan.findings), "finding");
+  return fmt::format("Plan for {}: {}; {}", scope.cluster().name, work, outcome(scope, plan, states));
+}
+
+void add_bounds(const Scope& scope, const Plan& plan, Document& document) {
+  std::vector<std::string> parts;
+  if (plan.fewest_nodes) {
+    const std::int64_t in_use = count_in_use(scope, positions_after(scope.cluster(), plan));
+    parts.push_back(fmt::format("{}; no packing has fewer than {}.", count_of(in_use, "node"),
+                                grouped(*plan.fewest_nodes)));
+  }
+  if (plan.fewest_moves.value_or(0) > 0) {
+    parts.push_back(fmt::format("{}; no plan has fewer than {}.", count_of(plan.moves(), "move"),
+                                grouped(plan.fewest_moves.value_or(0))));
+  }
+  if (!parts.empty()) document.blocks.emplace_back(Paragraph{join(parts, " ")});
+}
+
+std::vector<Cell> action_row(const Cluster& cluster, const Action& action) {
+  const std::string& node = cluster.nodes[action.node].name;
+  const Cell kind{std::string(name_of(action.kind))};
+  if (action.kind != ActionKind::kMove) return {kind, {node}, {}, {action.reason}};
+  return {kind,
+          {cluster.title(action.workload)},
+          {cluster.nodes[action.from].name + " → " + node},
+          {action.reason}};
+}
+
+void add_actions(const Cluster& cluster, const Plan& plan, Document& document) {
+  if (plan.actions.empty()) return;
+  Grid grid{{"wave", "action", "", "", "reason"}};
+  std::int32_t wave = 0;
+  for (const Action& action : plan.actions | std::views::take(kMostListedActions)) {
+    auto& row = grid.rows.emplace_back(action_row(cluster, action));
+    row.insert(row.begin(),
+               Cell{std::exchange(wave, action.wave) == action.wave ? "" : std::to_string(wave)});
+  }
+  const auto unlisted = std::ssize(plan.actions) - std::ssize(grid.rows);
+  document.blocks.emplace_back(Heading{"Actions"});
+  document.blocks.emplace_back(std::move(grid));
+  if (unlisted > 0)
+    document.blocks.emplace_back(
+        Paragraph{fmt::format("And {} more. -o json lists them all.", grouped(unlisted))});
+}
+
+}  // namespace
+
+Document plan_view(const Scope& scope, const Plan& plan) {
+  const Cluster& cluster = scope.cluster();
+  std::vector<BalancedLoads> states{balanced_loads(scope, positions_of(cluster))};
+  if (plan.moves() > 0) states.push_back(balanced_loads(scope, positions_after(cluster, plan)));
+  Document document{verdict(scope, plan, states)};
+  add_provenance(scope, document);
+  add_bounds(scope, plan, document);
+  add_loads(scope, states, document);
+  add_actions(cluster, plan, document);
+  if (!plan.findings.empty()) {
+    Notes notes;
+    for (const Finding& finding : plan.findings) notes.entries.push_back({finding.subject, finding.message});
+    document.blocks.emplace_back(Heading{"Findings"});
+    document.blocks.emplace_back(std::move(notes));
+  }
+  return document;
+}
+
+}  // namespace evenkeel::report
