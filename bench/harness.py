@@ -1,0 +1,83 @@
+"""What the benchmarks share: running a program under measurement, and writing dumps."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+BUILD = Path(__file__).resolve().parent.parent / "build" / "release"
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Run:
+    output: str
+    cpu_seconds: float
+    peak_mib: float
+
+
+def arguments(description: str | None, data: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    if data:
+        parser.add_argument("data", type=Path, help=data)
+    return parser
+
+
+def measure(command: Sequence[str | Path]) -> Run:
+    """Runs a command to its end. Exits if it fails."""
+    with tempfile.TemporaryFile("w+") as output:
+        process = subprocess.Popen(command, stdout=output, stdin=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            sys.exit(f"exit {process.returncode} from: {' '.join(map(str, command))}")
+        output.seek(0)
+        return Run(output.read(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def plan(files: Sequence[Path], flags: Sequence[str]) -> tuple[Json, Run]:
+    sources = [word for file in files for word in ("-f", str(file))]
+    run = measure([BUILD / "evenkeel", "plan", *sources, *flags, "-o", "json"])
+    return json.loads(run.output), run
+
+
+def plan_dump(dump: object, flags: Sequence[str]) -> tuple[Json, Run]:
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(dump, file)
+        file.flush()
+        return plan([Path(file.name)], flags)
+
+
+def node(name: str, allocatable: dict[str, int], labels: dict[str, str] | None = None) -> Json:
+    return {
+        "kind": "Node",
+        "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name, **(labels or {})}},
+        "status": {"allocatable": allocatable},
+    }
+
+
+def pod(name: str, on: str, requests: dict[str, int], app: str = "", spec: Json | None = None) -> Json:
+    """A pod that is its owner's only replica, so that no pace applies."""
+    return {
+        "kind": "Pod",
+        "metadata": {
+            "name": name,
+            "labels": {"app": app or name},
+            "ownerReferences": [{"kind": "ReplicaSet", "name": name}],
+        },
+        "spec": {"nodeName": on, "containers": [{"resources": {"requests": requests}}], **(spec or {})},
+    }
+
+
+def verdict(what: str, measured: float, limit: float, unit: str = "") -> bool:
+    met = measured <= limit
+    print(f"{what}: {measured:,.5g}{unit}, target at most {limit:,g}{unit}: {'met' if met else 'MISSED'}")
+    return met

@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(evenkeel-tests ${sources})
+target_include_directories(evenkeel-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(evenkeel-tests PRIVATE evenkeel_cli GTest::gmock GTest::gtest_main)
+# Optimising test bodies would double their build time and gain nothing.
+target_compile_options(evenkeel-tests PRIVATE -O0)
+gtest_discover_tests(evenkeel-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit)
+
+# Debian's own Python comes first, because it sees Debian's modules.
+find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB_RECURSE suites CONFIGURE_DEPENDS test_*.py)
+foreach(suite ${suites})
+  get_filename_component(name ${suite} NAME_WE)
+  add_test(NAME ${name} COMMAND ${PYTHON} -B ${suite})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT EVENKEEL_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

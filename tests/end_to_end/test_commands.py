@@ -1,0 +1,179 @@
+"""The program as a user runs it."""
+
+import gzip
+import json
+import os
+import pty
+import random
+import select
+import signal
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).resolve().parents[2]
+EVENKEEL = Path(os.environ.get("EVENKEEL_BUILD", ROOT / "build/release")) / "evenkeel"
+EXAMPLES = ROOT / "examples"
+SAVED = Path(__file__).resolve().parent / "saved"
+
+
+class Commands(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.dump = self.folder / "cluster.json"
+        self.cluster = yaml.safe_load((EXAMPLES / "kubernetes.yaml").read_text())
+        self.dump.write_text(json.dumps(self.cluster, indent=4))
+
+    def run_evenkeel(self, *words, status=0, stdin=""):
+        done = subprocess.run([EVENKEEL, *words], input=stdin, capture_output=True, text=True, cwd=self.folder)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def json_of(self, *words, **options):
+        return json.loads(self.run_evenkeel(*words, "-o", "json", **options).stdout)
+
+    def test_the_demo_ends_with_an_empty_plan(self):
+        first, second = self.run_evenkeel("demo").stdout.split("Planning again:")
+        self.assertIn("mends", first)
+        self.assertIn("no moves;", second)
+        self.assertNotIn("\x1b", first)
+
+    def test_the_readme_shows_what_the_demo_prints(self):
+        first = self.run_evenkeel("demo").stdout.split("\nApplied")[0]
+        self.assertIn(first, (ROOT / "README.md").read_text())
+
+    def test_every_command_has_examples_in_its_help(self):
+        for command in ("demo", "status", "plan", "explain", "check", "snapshot"):
+            self.assertIn(f"evenkeel {command}", self.run_evenkeel(command, "--help").stdout.split("Examples:")[1])
+
+    def test_a_plan_has_the_promised_fields(self):
+        plan = self.json_of("plan", "-f", self.dump, "--drain", "a")
+        self.assertEqual(plan["format"], "evenkeel.plan/1")
+        self.assertEqual(set(plan["actions"][0]), {"wave", "kind", "node", "reason"})
+        self.assertEqual(set(plan["actions"][1]), {"wave", "kind", "workload", "from", "to", "reason"})
+        self.assertEqual(set(plan["findings"][0]), {"subject", "message"})
+
+    def test_every_way_of_giving_a_dump_gives_the_same_plan(self):
+        expected = self.json_of("plan", "-f", self.dump)["actions"]
+        self.assertTrue(expected)
+        (self.folder / "packed").write_bytes(gzip.compress(self.dump.read_bytes()))
+        (self.folder / "wide").write_text(self.dump.read_text(), encoding="utf-16")
+        for name, wanted in (("nodes", True), ("rest", False)):
+            items = [item for item in self.cluster["items"] if (item["kind"] == "Node") == wanted]
+            (self.folder / name).write_text(yaml.safe_dump_all(items))
+        for files in ([EXAMPLES / "kubernetes.yaml"], ["packed"], ["wide"], ["rest", "nodes"], ["-"]):
+            flags = [word for file in files for word in ("-f", file)]
+            self.assertEqual(self.json_of("plan", *flags, stdin=self.dump.read_text())["actions"], expected, files)
+
+    def test_the_detailed_exit_code_tells_whether_there_are_actions(self):
+        self.run_evenkeel("plan", "--demo", "--detailed-exitcode", status=2)
+        self.run_evenkeel("plan", "--demo", "--detailed-exitcode", "--goal", "mend", "--mend", "none")
+
+    def test_usage_errors_exit_1_and_name_what_is_wrong(self):
+        for named, words in {
+            "--nope": ["--demo", "--nope"],
+            "-f FILE": [],
+            "absent.json": ["-f", "absent.json"],
+            "mend, balance, pack": ["--demo", "--goal", "tidy"],
+            "--threshold": ["--demo", "--threshold", "nan"],
+            "--max-moves": ["--demo", "--max-moves", "-1"],
+            "--allow": ["--demo", "--allow", "never"],
+            "node-1": ["--demo", "--drain", "nowhere"],
+            "cpu and memory": ["--demo", "--resources", "gpu"],
+            "metrics": ["--demo", "--usage", "actual"],
+            "--group-by": ["--demo", "--group-by", "rack"],
+            "no node matches": ["--demo", "-l", "zone=q"],
+            "cannot write": ["--demo", "--out", "absent/plan.json"],
+        }.items():
+            done = self.run_evenkeel("plan", *words, status=1)
+            self.assertIn(named, done.stderr)
+            self.assertEqual(done.stdout, "")
+
+    def test_out_never_overwrites_an_input(self):
+        before = self.dump.read_text()
+        self.run_evenkeel("snapshot", "-f", self.dump, "--out", "./cluster.json", status=1)
+        self.assertEqual(self.dump.read_text(), before)
+
+    def test_a_saved_plan_passes_until_the_cluster_changes(self):
+        self.run_evenkeel("plan", "-f", self.dump, "--drain", "a", "--allow", "local-storage", "--out", "plan.json")
+        self.assertTrue(self.json_of("check", "-f", self.dump, "plan.json")["legal"])
+        for item in self.cluster["items"]:
+            if item["kind"] == "Node":
+                item["spec"] = {"unschedulable": True}
+        self.dump.write_text(json.dumps(self.cluster))
+        self.assertIn("cordoned", self.run_evenkeel("check", "-f", self.dump, "plan.json", status=1).stdout)
+        self.assertIn("there is no", self.run_evenkeel("check", "--demo", "plan.json", status=1).stdout)
+        self.assertIn("not a plan", self.run_evenkeel("check", "--demo", self.dump, status=1).stderr)
+
+    def test_a_snapshot_plans_like_its_source_and_holds_no_secret(self):
+        snapshot = self.run_evenkeel("snapshot", "-f", self.dump).stdout
+        self.assertIn("hunter2", self.dump.read_text())
+        self.assertNotIn("hunter2", snapshot)
+        self.assertEqual(self.json_of("plan", "-f", "-", stdin=snapshot), self.json_of("plan", "-f", self.dump))
+
+    def test_an_anonymous_snapshot_holds_no_name_or_label_value(self):
+        for source, words in (
+            (self.dump, ("shop", "web", "east", "cluster.json", '"a"')),
+            (EXAMPLES / "proxmox.json", ("pve", "mail", "ntp", "qemu/")),
+        ):
+            plain = self.run_evenkeel("snapshot", "-f", source).stdout
+            anonymous = self.run_evenkeel("snapshot", "-f", source, "--anonymize").stdout
+            for word in words:
+                self.assertIn(word, plain)
+                self.assertNotIn(word, anonymous)
+
+    def test_files_saved_in_format_1_still_open(self):
+        verdict = self.run_evenkeel("check", "-f", SAVED / "snapshot-1.json", SAVED / "plan-1.json").stdout
+        self.assertIn("is legal", verdict)
+        again = self.json_of("snapshot", "-f", SAVED / "snapshot-1.json")
+        self.assertEqual(again["records"], json.loads((SAVED / "snapshot-1.json").read_text())["records"])
+
+    def test_status_shows_groups_and_takes_a_partial_dump(self):
+        (group,) = self.json_of("status", "-f", EXAMPLES / "proxmox.json")["groups"]
+        self.assertEqual((len(group["members"]), group["disk_bytes"], group["broken"]), (2, 16 << 30, True))
+        for kind in ("Node", "Pod"):
+            items = [item for item in self.cluster["items"] if item["kind"] == kind]
+            self.assertIn("Status of", self.run_evenkeel("status", "-f", "-", stdin=json.dumps(items)).stdout)
+
+    def test_explain_finds_a_guest_by_its_name(self):
+        explanation = self.json_of("explain", "-f", EXAMPLES / "proxmox.json", "mail")
+        self.assertIn("locked", explanation["verdict"][0])
+        self.assertIn("shop/web-0", self.run_evenkeel("explain", "--demo", "web", status=1).stderr)
+
+    def endless_search(self):
+        """A packing whose bound is out of reach, at an effort that would take hours."""
+        rng = random.Random(1)
+        rows = []
+        for number in range(300):
+            place = {"node": f"n{number}", "maxcpu": 100, "mem": rng.randint(20, 45), "cpu": rng.uniform(0.2, 0.45)}
+            rows.append({"type": "node", "status": "online", "maxmem": 100, **place})
+            rows.append({"type": "qemu", "vmid": number, "status": "running", "maxmem": place["mem"], **place})
+        self.dump.write_text(json.dumps(rows))
+        return ["plan", "-f", self.dump, "--goal", "pack", "--max-moves", "999", "--effort", "1000"]
+
+    def test_a_time_limit_gives_the_best_plan_so_far(self):
+        plan = self.json_of(*self.endless_search(), "--time-limit", "300ms")
+        self.assertTrue(plan["summary"]["cut_short"])
+
+    def test_a_terminal_shows_progress_and_ctrl_c_prints_the_plan(self):
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        command = [EVENKEEL, *self.endless_search(), "-o", "json"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as process:
+            shown = os.read(screen, 999) if select.select([screen], [], [], 60)[0] else b""
+            process.send_signal(signal.SIGINT)
+            plan = json.loads(process.communicate()[0])
+        self.assertIn(b"Searching", shown)
+        self.assertEqual(process.returncode, 0)
+        self.assertTrue(plan["actions"])
+        self.assertIn("stopped early", plan["findings"][0]["message"])
+
+
+if __name__ == "__main__":
+    unittest.main()

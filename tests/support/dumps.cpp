@@ -1,0 +1,64 @@
+#include "support/dumps.h"
+
+#include <fmt/core.h>
+
+#include "cli/source.h"
+#include "io/error.h"
+#include "model/words.h"
+
+namespace evenkeel::testing {
+namespace {
+
+/// The given keys, and `fallback` unless they hold `key`.
+std::string with_default(const std::string& given, const std::string& key, const std::string& fallback) {
+  if (given.starts_with(key + ":") || given.find(" " + key + ":") != std::string::npos) return given;
+  return key + ": " + fallback + ", " + given;
+}
+
+Cluster read_items(const std::vector<std::string>& items) { return read_text("- " + join(items, "\n- ")); }
+
+}  // namespace
+
+Cluster read_text(const std::string& text) {
+  std::vector<io::ByteSource> sources;
+  sources.push_back(io::ByteSource::of_text("dump", text));
+  return cli::read_cluster(std::move(sources), true);
+}
+
+std::string error_from(const std::string& text) {
+  try {
+    static_cast<void>(read_text(text));
+  } catch (const io::InputError& error) {
+    return error.what();
+  }
+  return {};
+}
+
+Dump& Dump::node(const std::string& name, const std::string& labels, const std::string& spec,
+                 const std::string& metadata) {
+  return object(
+      fmt::format("kind: Node, metadata: {{name: {0}, labels: {{host: {0}, {1}}}, {3}}}, spec: {{{2}}}, "
+                  "status: {{allocatable: {{cpu: 16, memory: 64Gi, pods: 110}}}}",
+                  name, labels, spec, metadata));
+}
+
+Dump& Dump::pod(const std::string& name, const std::string& node, const std::string& spec,
+                const std::string& metadata, const std::string& status) {
+  const std::string app = name.substr(0, name.rfind('-'));
+  std::string about = with_default(metadata, "labels", "{app: " + app + "}");
+  about = with_default(about, "ownerReferences", "[{kind: ReplicaSet, name: " + app + "}]");
+  return object(fmt::format(
+      "kind: Pod, metadata: {{name: {}, {}}}, spec: {{nodeName: '{}', {}}}, status: {{{}}}", name, about,
+      node, with_default(spec, "containers", "[{resources: {requests: {cpu: 1}}}]"), status));
+}
+
+Dump& Dump::object(const std::string& text) {
+  items.push_back("{" + text + "}");
+  return *this;
+}
+
+Cluster Dump::read() const { return read_items(items); }
+
+Cluster RandomCase::read() const { return read_items(items); }
+
+}  // namespace evenkeel::testing

@@ -1,0 +1,41 @@
+"""Holds every #include under src/ against the table in docs/architecture.md."""
+
+import re
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CORE = {"model", "search", "planner", "check"}
+IMPURE_HEADERS = re.compile(r"<(.*\.h(pp)?|chrono|ctime|cstdio|cstdlib|filesystem|fstream|iostream)>")
+
+
+def table():
+    rows = re.findall(r"^\| `([\w/]+)/` \|.*\| ([^|]*) \|$", (ROOT / "docs/architecture.md").read_text(), re.M)
+    everything = {folder for folder, _ in rows}
+    return {folder: everything if uses == "all" else {folder, *re.findall(r"\w+", uses)} for folder, uses in rows}
+
+
+def includes():
+    for path in sorted((ROOT / "src").glob("*/**/*.*")):
+        for header in re.findall(r"^#\s*include\s*(\S+)", path.read_text(), re.M):
+            yield path.relative_to(ROOT / "src"), header
+
+
+class Layers(unittest.TestCase):
+    def test_the_table_lists_every_folder(self):
+        self.assertEqual({str(path.parent) for path, _ in includes()}, set(table()))
+
+    def test_each_folder_includes_only_what_it_may_use(self):
+        allowed = table()
+        for path, header in includes():
+            if header.startswith('"'):
+                self.assertIn(str(Path(header.strip('"')).parent), allowed[str(path.parent)], f"{path}: {header}")
+
+    def test_the_core_includes_nothing_that_reaches_outside(self):
+        for path, header in includes():
+            if str(path.parent) in CORE and header != "<fmt/core.h>":
+                self.assertIsNone(IMPURE_HEADERS.fullmatch(header), f"{path}: {header}")
+
+
+if __name__ == "__main__":
+    unittest.main()
