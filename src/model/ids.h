@@ -41,8 +41,8 @@ class Table {
   [[nodiscard]] std::size_t size() const { return values_.size(); }
   [[nodiscard]] bool empty() const { return values_.empty(); }
   [[nodiscard]] auto ids() const {
-    return std::views::transform(std::ranges::iota_view<std::size_t, std::size_t>(0, size()),
-                                 [](std::size_t i) { return static_cast<Id>(i); });
+    return std::views::transform(std::views::iota(std::uint32_t{0}, static_cast<std::uint32_t>(size())),
+                                 [](std::uint32_t i) { return static_cast<Id>(i); });
   }
   [[nodiscard]] auto begin() { return values_.begin(); }
   [[nodiscard]] auto end() { return values_.end(); }
