@@ -33,7 +33,7 @@ void pack_nodes(Round& round) {
   for (const PoolBins& pool : layout.pools()) {
     goal.open = pool.balanced;
     goal.all = pool.all;
-    goal.work = round.scaled(1200 * search::kMillion) / all_items * round.items_in(pool.all);
+    goal.work = round.scaled(1500 * search::kMillion) / all_items * round.items_in(pool.all);
     const search::PackResult result = search::pack(round.search, goal);
     search::polish(round.search, pool.balanced, std::min(goal.work / 32, 20'000 * all_items));
     fewest_nodes += result.fewest_bins;

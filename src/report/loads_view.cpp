@@ -92,7 +92,7 @@ void add_provenance(const Scope& scope, Document& document) {
                   count_of(std::ssize(cluster.workloads), cluster.noun),
                   scope.figure() == Figure::kMeasured ? "measured use" : requested)});
   if (!cluster.gaps.empty())
-    document.blocks.emplace_back(Paragraph{"The input lacks " + join(cluster.gaps, "; ") + "."});
+    document.blocks.emplace_back(Paragraph{"The input does not show " + join(cluster.gaps, "; ") + "."});
 }
 
 void add_loads(const Scope& scope, const States& states, Document& document) {

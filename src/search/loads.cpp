@@ -87,9 +87,20 @@ void Loads::stress(Bin bin) {
     const std::int64_t plain = plain_weight_[d][bin];
     if (cost_at(d, bin, load_[d][bin]) == 0 || weight >= kHeaviest * plain) continue;
     if (weight == plain) stressed_.push_back({d, bin});
-    weight += plain;
+    weight += std::max(plain, weight / 3);
   }
   reprice(bin);
+  if (++stresses_ % (5 * std::ssize(costs_) / 2) == 0) fade_stress();
+}
+
+void Loads::fade_stress() {
+  std::erase_if(stressed_, [&](Stress stress) {
+    std::int64_t& weight = targets_.dimensions[stress.dimension].weight[stress.bin];
+    const std::int64_t plain = plain_weight_[stress.dimension][stress.bin];
+    weight = std::max(plain, weight / 2);
+    reprice(stress.bin);
+    return weight == plain;
+  });
 }
 
 void Loads::relax() {
@@ -98,6 +109,7 @@ void Loads::relax() {
     reprice(bin);
   }
   stressed_.clear();
+  stresses_ = 0;
 }
 
 }  // namespace evenkeel::search

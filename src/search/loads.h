@@ -55,6 +55,8 @@ class Loads {
 
  private:
   void reprice(Bin bin);
+  /// Old stress says little about where the search is stuck now.
+  void fade_stress();
 
   struct Stress {
     std::size_t dimension;
@@ -68,6 +70,7 @@ class Loads {
   std::vector<Stress> stressed_;
   std::vector<std::int64_t> costs_;
   std::int64_t total_ = 0;
+  std::int64_t stresses_ = 0;
   bool floored_ = false;
 };
 

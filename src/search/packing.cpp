@@ -23,9 +23,11 @@ class Packer {
   PackResult run() {
     shut_empty_bins();
     fewest_bins_ = bound_bins(placement_, goal_);
+    const std::size_t at_start = in_use();
     empty_quickly();
     use_larger_bins();
-    empty_with_patience();
+    // Bins that were tight from the start leave few reshuffles that can be put in a legal order.
+    empty_with_patience(in_use() < at_start ? goal_.work : goal_.work / 10);
     const std::int64_t fewest_moves = bound_moves(placement_, goal_, goal_.all.size() - in_use());
     shorten(fewest_moves);
     return {fewest_bins_, fewest_moves, at_bound(), over_budget_ && !at_bound()};
@@ -150,12 +152,12 @@ class Packer {
     }
   }
 
-  void empty_with_patience() {
-    const Allowance allowance(search_, goal_.work);
+  void empty_with_patience(Work work) {
+    const Allowance allowance(search_, work);
     // A small problem that resists for long has no better packing, as a rule.
     const auto items = std::ssize(placement_.problem().items);
-    const Work most = std::min(goal_.work, goal_.work / 4000 * items * items);
-    Work patience = 4 * kQuickPatience;
+    const Work most = std::min(work, work / 4000 * items * items);
+    Work patience = std::max(kQuickPatience, most / 16);
     Allowance since_success(search_, most);
     for (std::size_t failures = 0; !at_bound() && allowance.remains() && since_success.remains();) {
       std::vector<Bin> candidates = victims(false);

@@ -81,9 +81,31 @@ void Repair::escape(Bin bin) {
     goal_.band->recentre(placement_.loads());
     search_.spend(2 * kWorkPerStep * static_cast<Work>(goal_.bins.size() * goal_.band->axes.size()));
   }
+  if (!goal_.frugal) shuffle();
   if (placement_.cost().moves < goal_.max_moves) return;
   if (search_.random.one_in(2) && take_back_a_move()) return;
   if (search_.random.one_in(8)) redirect_at_random(bin);
+}
+
+void Repair::shuffle() {
+  constexpr int kDraws = 50;
+  const Loads& loads = placement_.loads();
+  for (int draw = 0; draw < kDraws && !placement_.moved().empty(); ++draw) {
+    const Item first = search_.random.pick(placement_.moved());
+    const Item second = search_.random.pick(placement_.moved());
+    const std::array swap{Step{first, placement_.bin_of(second)}, Step{second, placement_.bin_of(first)}};
+    search_.spend(kWorkPerStep / 3);
+    bool harmless = swap[0].to != swap[1].to;
+    for (std::size_t d = 0; harmless && d < placement_.problem().dimensions; ++d) {
+      const Amount carried = placement_.demand(first)[d] - placement_.demand(second)[d];
+      const Cell fuller = loads.cell(d, swap[carried > 0 ? 0 : 1].to);
+      harmless = fuller.load + std::abs(carried) <= std::min(fuller.cap, fuller.high);
+    }
+    const auto permitted = [&](Step step) { return goal_.bins.contains(step.to) && placement_.permits(step.item, step.to); };
+    if (!harmless || !std::ranges::all_of(swap, permitted)) continue;
+    search_.spend(5 * kWorkPerStep);
+    if (const auto rest = placement_.probe(swap); rest && rest->keeps_rules()) placement_.apply(swap);
+  }
 }
 
 void Repair::redirect_at_random(Bin bin) {

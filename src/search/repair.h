@@ -14,7 +14,7 @@ struct RepairGoal {
   Work patience = 0;
   /// If set, the targets are this band and may slide.
   const Band* band = nullptr;
-  /// Spends a second move on a swap only where no single move helps.
+  /// Spends a second move on a swap only where no single move helps, and never shuffles.
   bool frugal = true;
   /// Runs on a placement that is on target, before it is judged.
   std::function<void()> tidy;
@@ -42,6 +42,8 @@ class Repair {
   void escape(Bin bin);
   /// Sends home the moved item that is missed least.
   bool take_back_a_move();
+  /// Swaps items that move anyway and fit either way, which gathers the spare room differently.
+  void shuffle();
   /// Weights cannot break a tie between two bins that mirror each other.
   void redirect_at_random(Bin bin);
   bool disturb_stranded();
