@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced by the other scripts, from the repository's root.
 
-export PATH="$PWD/.tools/bin:$PATH"
+export PATH="$PATH:$PWD/.tools/bin"
 export PYTHONDONTWRITEBYTECODE=1
 
 # Installs the Debian packages that are missing.

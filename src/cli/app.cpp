@@ -99,8 +99,8 @@ class Command {
   Command& output(std::size_t formats) {
     static constexpr auto kFormats = spelt("text", "json", "markdown", "html");
     group_ = "Output";
-    return value("-o,--output", formats == 2 ? "text|json" : "text|json|markdown|html",
-                 "What to print [text]", [&o = options_, formats](const std::string& v) {
+    return value("-o,--output", formats == 2 ? "text|json" : "text|json|markdown|html", "What to print",
+                 [&o = options_, formats](const std::string& v) {
                    o.output = static_cast<Output>(read_choice("-o", v, std::span(kFormats).first(formats)));
                  });
   }
@@ -241,7 +241,9 @@ int run(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     const auto commands = app.get_subcommands();
-    return fail(fmt::format("{}. See evenkeel {}--help.", error.what(),
+    const char* hint =
+        error.get_name() == "ExtrasError" && !commands.empty() ? " Each input file follows -f." : "";
+    return fail(fmt::format("{}.{} See evenkeel {}--help.", error.what(), hint,
                             commands.empty() ? "" : commands.front()->get_name() + " "));
   } catch (const control::Bug& bug) {
     return fail(

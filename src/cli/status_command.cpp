@@ -9,10 +9,7 @@ namespace evenkeel::cli {
 
 int run_status(const Options& options) {
   const Cluster cluster = observe(options, false);
-  Policy policy = options.policy;
-  // With a goal given, nodes that an autoscaler manages count towards the spread too.
-  policy.goal = Goal::kBalance;
-  const Scope scope(cluster, policy);
+  const Scope scope(cluster, options.policy);
   const Status status = planner::status_of(scope);
   if (options.output == Output::kJson) {
     io::write_standard_output(formats::status_json(scope, status));

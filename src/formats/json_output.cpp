@@ -87,7 +87,7 @@ Json node_load(const Scope& scope, const BalancedLoads& load, NodeId id) {
 
 Json pool_spread(const Scope& scope, const BalancedLoads& load, const Pool& pool) {
   return by_resource(scope, [&](std::size_t at, ResourceId resource) {
-    return as_points(extent_of(scope.cluster(), load[at], resource, pool.balanced).spread());
+    return as_points(extent_of(scope.cluster(), load[at], resource, pool.open).spread());
   });
 }
 

@@ -101,7 +101,7 @@ Json record(const Workload& workload) {
 }  // namespace
 
 std::string snapshot_json(const Cluster& cluster) {
-  std::string text = fmt::format("{{\"format\":\"{}\",\"items\":[", kSnapshotFormat);
+  std::string text = fmt::format(R"({{"format":"{}","items":[)", kSnapshotFormat);
   std::size_t count = 0;
   const auto write = [&](const Json& json) {
     text.append(count++ == 0 ? "\n" : ",\n")

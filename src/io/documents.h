@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -12,7 +13,7 @@ namespace evenkeel::io {
 
 /// One piece of a JSON or YAML stream, as JSON text that is followed by padding.
 struct Piece {
-  enum class Role {
+  enum class Role : std::uint8_t {
     kItem,      ///< An element of a top-level list, or of a top-level `items` or `data`.
     kEnvelope,  ///< What surrounded such a list, delivered after its items.
     kDocument,  ///< A whole document that holds no such list.

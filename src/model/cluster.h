@@ -81,6 +81,9 @@ enum class Guard : std::uint8_t {
   kStopped,
 };
 
+/// Whether `--allow` lifts it.
+[[nodiscard]] constexpr bool has_flag(Guard guard) { return guard > Guard::kDrainOnly; }
+
 struct Protection {
   Guard guard = Guard::kNever;
   std::string words;  ///< A noun phrase that holds no name: "only replica".

@@ -44,7 +44,7 @@ class SelectorParser {
  private:
   Requirement requirement() {
     const bool negated = take("!");
-    std::string key = word();
+    const std::string key = word();
     if (key.empty()) fail();
     if (negated) return {key, Match::kAbsent, {}};
     if (take("!=")) return {key, Match::kNotIn, {word()}};

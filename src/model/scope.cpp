@@ -15,8 +15,6 @@ bool lifted_by_drain(Guard guard) {
   return guard == Guard::kDrainOnly || guard == Guard::kDowntime || guard == Guard::kStateful;
 }
 
-bool has_flag(Guard guard) { return guard > Guard::kDrainOnly; }
-
 template <typename Values>
 std::vector<std::string> names_in(const Values& values) {
   std::vector<std::string> found;
@@ -27,6 +25,9 @@ std::vector<std::string> names_in(const Values& values) {
 }  // namespace
 
 Scope::Scope(const Cluster& cluster, Policy policy) : cluster_(&cluster), policy_(std::move(policy)) {
+  if (!policy_.relieve.empty() && goal() == Goal::kPack) {
+    throw PolicyError("--relieve does nothing but relieve its node, so it cannot pack. Drop one of them.");
+  }
   choose_gauges();
   assign_roles();
   form_pools();
@@ -129,6 +130,7 @@ void Scope::form_pools() {
     Pool& pool = by_name[name];
     pool.name = name;
     pool.nodes.push_back(id);
+    if (roles_[id].refusal.empty()) pool.open.push_back(id);
     if (roles_[id].balanced) pool.balanced.push_back(id);
   }
   if (by_name.empty() && !selector.empty()) {

@@ -14,7 +14,9 @@ namespace evenkeel {
 struct Pool {
   std::string name;
   std::vector<NodeId> nodes;
-  /// Those whose loads are compared: open, measured if need be, and not another controller's.
+  /// Those that may take work.
+  std::vector<NodeId> open;
+  /// The open ones that are not another controller's.
   std::vector<NodeId> balanced;
 };
 

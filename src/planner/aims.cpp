@@ -9,7 +9,9 @@ Amount ceiling_of(const Layout& layout, std::size_t axis, Bin bin, Ceiling ceili
   const Amount capacity = layout.capacity(axis, bin);
   if (own.limited && ceiling == Ceiling::kMaxLoad)
     return amount_within(layout.scope().policy().max_load, capacity);
-  return own.limited || own.fitted ? capacity : search::kUnlimited;
+  // Busy processors slow work down and configured sizes are only promises, but memory in use must fit.
+  const bool memory_in_use = own.gauge == Gauge{kMemory, Figure::kMeasured};
+  return own.fitted || (own.limited && memory_in_use) ? capacity : search::kUnlimited;
 }
 
 search::Targets capped(const Layout& layout, Ceiling ceiling) {

@@ -37,6 +37,11 @@ std::string why_it_stays(const Scope& scope, const Plan& plan, Survey& survey, W
   if (options.possible.empty()) return "no other node takes it";
   if (!scope.role(node).balanced && !scope.role(node).closed) return "its node is not balanced";
   if (plan.cut_short) return "the plan spends its moves on others that gain more";
+  const Pool& pool = scope.pools()[scope.role(node).pool.value_or(0)];
+  if (scope.goal() == Goal::kBalance &&
+      !is_even(scope, pool, balanced_loads(scope, positions_after(scope.cluster(), plan)))) {
+    return "it could move, but that would bring the loads no nearer to each other";
+  }
   return "it could move, but no goal needs it to";
 }
 
@@ -68,7 +73,7 @@ Explanation explain_workload(const Scope& scope, const Plan& plan, Survey& surve
   return explanation;
 }
 
-Explanation explain_node(const Scope& scope, const Plan& plan, const Survey& survey, NodeId node) {
+Explanation explain_node(const Scope& scope, const Plan& plan, Survey& survey, NodeId node) {
   const Cluster& cluster = scope.cluster();
   Explanation explanation{.subject = cluster.nodes[node].name};
   auto& verdict = explanation.verdict;
@@ -87,6 +92,10 @@ Explanation explain_node(const Scope& scope, const Plan& plan, const Survey& sur
   if (const std::string& refusal = scope.role(node).refusal; !refusal.empty()) {
     verdict.push_back("Nothing may arrive, because it is " + refusal + ".");
   }
+  for (const Filter& filter : cluster.filters) {
+    if (filter.kind == FilterKind::kTaint && !filter.allowed[node])
+      verdict.push_back("It has the " + filter.words + ".");
+  }
   for (const Action& action : plan.actions) {
     if (action.kind != ActionKind::kMove || (action.from != node && action.node != node)) continue;
     const bool leaves = action.from == node;
@@ -96,12 +105,18 @@ Explanation explain_node(const Scope& scope, const Plan& plan, const Survey& sur
   }
   std::map<std::string, std::vector<WorkloadId>> staying;
   for (const WorkloadId id : end.ids()) {
-    if (end[id] == node && cluster.workloads[id].node == node) staying[survey.hold_on(id)].push_back(id);
+    if (end[id] != node || cluster.workloads[id].node != node) continue;
+    std::string cause = survey.hold_on(id);
+    if (cause.empty()) {
+      const Options options = survey.options_for(id);
+      cause = options.possible.empty() ? "no other node takes it: " + describe(cluster, options)
+                                       : "free to move, but not chosen";
+    }
+    staying[cause].push_back(id);
   }
   for (const auto& [hold, workloads] : staying) {
     verdict.push_back(fmt::format("{} {}: {}.", some_of(names_of(cluster, workloads)),
-                                  workloads.size() == 1 ? "stays" : "stay",
-                                  hold.empty() ? "not protected" : hold));
+                                  workloads.size() == 1 ? "stays" : "stay", hold));
   }
   return explanation;
 }

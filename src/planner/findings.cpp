@@ -7,35 +7,27 @@
 
 #include "model/names.h"
 #include "model/words.h"
+#include "planner/obstacles.h"
 
 namespace evenkeel::planner {
 namespace {
 
-/// Beyond this many, workloads are no longer tried against every node.
-constexpr std::size_t kMostDiagnoses = 200;
 /// Beyond this many findings of one sort, the rest become one.
 constexpr std::size_t kMostFindings = 20;
 
-using Causes = std::vector<std::pair<std::string, std::vector<WorkloadId>>>;
-
-void add_cause(Causes& causes, const std::string& cause, WorkloadId workload) {
-  auto same = std::ranges::find(causes, cause, &Causes::value_type::first);
-  if (same == causes.end()) same = causes.insert(same, {cause, {}});
-  same->second.push_back(workload);
-}
-
 class Writer {
  public:
-  Writer(Survey& survey, const Positions& end, const Ending& ending)
+  Writer(Survey& survey, const Plan& plan, const Ending& ending)
       : survey_(survey),
         scope_(survey.layout().scope()),
         cluster_(scope_.cluster()),
         policy_(scope_.policy()),
-        end_(end),
+        plan_(plan),
+        end_(positions_after(cluster_, plan)),
         ending_(ending),
         residents_(cluster_.nodes.size()) {
-    for (const WorkloadId id : end.ids()) {
-      if (const auto node = end[id]; node && !cluster_.profile_of(id).per_node)
+    for (const WorkloadId id : end_.ids()) {
+      if (const auto node = end_[id]; node && !cluster_.profile_of(id).per_node)
         residents_[*node].push_back(id);
     }
   }
@@ -72,42 +64,6 @@ class Writer {
     return {nodes.begin(), nodes.end()};
   }
 
-  /// Why each workload does not leave. `otherwise` is for those that could.
-  Causes causes_for(const std::vector<WorkloadId>& workloads, const std::string& otherwise) {
-    Causes causes;
-    for (const WorkloadId id : workloads) {
-      std::string cause = survey_.hold_on(id);
-      if (cause.empty()) cause = refusal_of(id);
-      add_cause(causes, cause.empty() ? otherwise : cause, id);
-    }
-    // What a flag would lift is what the reader can act on.
-    std::ranges::stable_sort(causes, std::greater{}, [](const auto& entry) {
-      return std::pair(entry.first.find("--allow") != std::string::npos, entry.second.size());
-    });
-    return causes;
-  }
-
-  /// Empty if some node would take it.
-  std::string refusal_of(WorkloadId id) {
-    const search::ItemSpec& spec = survey_.layout().problem().items[survey_.layout().item(id)];
-    const std::pair key{spec.kind, end_[id]};
-    if (const auto known = refusals_.find(key); known != refusals_.end()) return known->second;
-    if (refusals_.size() >= kMostDiagnoses) return "see evenkeel explain";
-    const Options options = survey_.options_for(id);
-    return refusals_[key] =
-               options.possible.empty() ? "no other node takes it: " + describe(cluster_, options) : "";
-  }
-
-  [[nodiscard]] std::string listed(const Causes& causes) const {
-    constexpr std::size_t kMostCauses = 5;
-    std::string text;
-    for (const auto& [cause, workloads] : causes | std::views::take(kMostCauses)) {
-      text += fmt::format(" {}: {}.", some(workloads), cause);
-    }
-    if (causes.size() > kMostCauses) text += " evenkeel explain has the rest.";
-    return text;
-  }
-
   [[nodiscard]] std::string no_way() const {
     if (ending_.stopped) return "the search was stopped first";
     return ending_.over_budget ? "no move is left under --max-moves"
@@ -133,9 +89,10 @@ class Writer {
     for (const NodeId node : cluster_.nodes.ids()) {
       if (scope_.role(node).drained) std::ranges::copy(residents_[node], std::back_inserter(left));
     }
-    for (const auto& [cause, workloads] : causes_for(left, no_way())) {
-      add(some(workloads), fmt::format("The drain of {} leaves {} behind: {}.", some(nodes_of(workloads)),
-                                       count_of(std::ssize(workloads), cluster_.noun), cause));
+    for (const auto& [cause, workloads] : obstacles_.of(left, no_way())) {
+      add(some(workloads),
+          fmt::format("The drain of {} leaves {} behind for this cause: {}.", some(nodes_of(workloads)),
+                      count_of(std::ssize(workloads), cluster_.noun), cause));
     }
   }
 
@@ -143,7 +100,7 @@ class Writer {
     std::map<Mend, std::vector<BrokenRule>> by_kind;
     for (BrokenRule& broken : survey_.broken_rules()) by_kind[broken.kind].push_back(std::move(broken));
     for (const auto& [kind, rules] : by_kind) {
-      const std::size_t single = policy_.mends(kind) ? kMostFindings : rules.size() > 3 ? 0 : 3;
+      const std::size_t single = policy_.mends(kind) || rules.size() <= 3 ? kMostFindings : 0;
       std::vector<std::string> rest;
       for (const BrokenRule& broken : rules) {
         if (static_cast<std::size_t>(&broken - rules.data()) < single) {
@@ -166,16 +123,21 @@ class Writer {
 
   void note_broken_rule(const BrokenRule& broken) {
     if (broken.rule && scope_.crowded(*broken.rule)) {
+      Causes holds;
+      for (const WorkloadId id : broken.workloads) {
+        if (const std::string hold = survey_.hold_on(id); !hold.empty()) add_cause(holds, hold, id);
+      }
       add(broken.words,
           fmt::format("It has more members than there are open nodes, so some must share {}. Add "
-                      "nodes or split the group.",
-                      some(broken.nodes)));
+                      "nodes or split the group.{}",
+                      some(broken.nodes), listed(cluster_, holds)));
       return;
     }
     const std::string fact = fmt::format("It stays broken on {}.", some(broken.nodes));
-    add(broken.words, policy_.mends(broken.kind) ? fact + listed(causes_for(broken.workloads, no_way()))
-                                                 : fmt::format("{} It concerns {}. {}", fact,
-                                                               some(broken.workloads), opt_in(broken.kind)));
+    add(broken.words,
+        policy_.mends(broken.kind)
+            ? fact + listed(cluster_, obstacles_.of(broken.workloads, no_way()))
+            : fmt::format("{} It concerns {}. {}", fact, some(broken.workloads), opt_in(broken.kind)));
   }
 
   void note_waiting_work() {
@@ -185,37 +147,46 @@ class Writer {
                 waiting.workload);
     }
     for (const auto& [cause, workloads] : causes) {
-      const bool judged = unjudged(cluster_.profile_of(workloads.front())) == nullptr;
-      add(some(workloads), fmt::format("Still waiting; {}.{}", cause,
-                                       judged ? " Add a node that fits, or ask for less." : ""));
+      add(some(workloads), fmt::format("Still waiting; {}.{}", cause, remedy_for_waiting(workloads.front())));
     }
   }
 
+  [[nodiscard]] std::string remedy_for_waiting(WorkloadId id) const {
+    if (unjudged(cluster_.profile_of(id)) != nullptr) return {};
+    Causes holds;
+    for (const WorkloadId other : survey_.liftable_obstacles(id))
+      add_cause(holds, survey_.hold_on(other), other);
+    const char* limit = ending_.over_budget ? " Raising --max-moves may make room." : "";
+    if (holds.empty()) return fmt::format("{} Add a node that fits, or ask for less.", limit);
+    return fmt::format("{} Moving protected work may make room.{}", limit, listed(cluster_, holds));
+  }
+
   void note_overloads() {
-    const Positions start = positions_of(cluster_);
     for (const Gauge gauge : scope_.limited()) {
-      const auto after = loads(cluster_, end_, gauge);
+      auto after = loads(cluster_, positions_of(cluster_), gauge);
       const auto is_over = [&](NodeId node) {
         return after[node] > amount_within(policy_.max_load, cluster_.nodes[node].capacity[gauge.resource]);
       };
       const std::string& resource = cluster_.resources[gauge.resource].name;
       std::set<NodeId> filled;
-      for (const WorkloadId id : end_.ids()) {
-        const auto node = end_[id];
-        if (node && node != start[id] && amount_of(cluster_, id, gauge) > 0 && is_over(*node))
-          filled.insert(*node);
+      for (const Action& move : plan_.actions) {
+        const Amount amount = move.kind == ActionKind::kMove ? amount_of(cluster_, move.workload, gauge) : 0;
+        after[move.from] -= amount;
+        after[move.node] += amount;
+        if (amount > 0 && is_over(move.node)) filled.insert(move.node);
       }
       if (!filled.empty()) {
         add(some(std::vector(filled.begin(), filled.end())),
-            fmt::format(
-                "Its {} passes --max-load {}, because work that had to move fits nowhere else. Add capacity.",
-                resource, points(policy_.max_load)));
+            fmt::format("The {} there passes --max-load {}: no other way was found for work that had to "
+                        "move. Add capacity.",
+                        resource, points(policy_.max_load)));
       }
       if (const auto node = scope_.relieved(); node && is_over(*node)) {
         add(cluster_.nodes[*node].name,
             fmt::format("Its {} stays at {}, above --max-load {}.{}", resource,
                         percent(share_of(after[*node], cluster_.nodes[*node].capacity[gauge.resource])),
-                        points(policy_.max_load), listed(causes_for(users_of(*node, gauge), no_way()))));
+                        points(policy_.max_load),
+                        listed(cluster_, obstacles_.of(users_of(*node, gauge), no_way()))));
       }
     }
   }
@@ -225,7 +196,8 @@ class Writer {
     const std::vector<NodeId> nodes = survey_.irreplaceable_nodes();
     if (nodes.empty()) return;
     add(some(nodes),
-        "If it fails, its work will not all fit on the other nodes. Add capacity, or loosen the rules "
+        "After a failure there, the work will not all fit on the other nodes. Add capacity, or loosen the "
+        "rules "
         "that tie work to it.");
   }
 
@@ -236,6 +208,25 @@ class Writer {
     std::ranges::stable_sort(users, std::greater{},
                              [&](WorkloadId id) { return amount_of(cluster_, id, gauge); });
     return users;
+  }
+
+  std::string obstacles_to_balance(const std::vector<WorkloadId>& on_highest, NodeId lowest) {
+    std::string text =
+        listed(cluster_, obstacles_.of(on_highest, "no node that takes it would end up more even"));
+    std::vector<Refusal> refusals;
+    for (const WorkloadId id : on_highest) {
+      if (survey_.hold_on(id).empty()) refusals.push_back(survey_.refusal_by(lowest, id).value_or(Refusal{}));
+    }
+    const auto is_filter = [](const Refusal& refusal) { return refusal.obstacle == Obstacle::kFilter; };
+    if (!refusals.empty() && std::ranges::all_of(refusals, is_filter)) {
+      text +=
+          fmt::format(" {} takes none of that work: {}. If it is meant for other work, use -l or --group-by.",
+                      cluster_.nodes[lowest].name, refusals.front().words);
+    }
+    if (const auto kept = survey_.waiting_with_room(); !kept.empty()) {
+      text += fmt::format(" Room is kept for waiting work: {}.", some(kept));
+    }
+    return text;
   }
 
   void note_imbalance() {
@@ -252,8 +243,7 @@ class Writer {
                         points(extent.spread()), percent(extent.low), cluster_.nodes[extent.lowest].name,
                         percent(extent.high), highest, points(policy_.threshold));
         if (!ending_.over_budget && !ending_.stopped) {
-          message += listed(
-              causes_for(users_of(extent.highest, gauge), "no node that takes it would end up more even"));
+          message += obstacles_to_balance(users_of(extent.highest, gauge), extent.lowest);
         }
         const std::string& resource = cluster_.resources[gauge.resource].name;
         add(pool.name.empty() ? resource : resource + " in " + pool.name, std::move(message));
@@ -279,10 +269,15 @@ class Writer {
   void note_nodes_left_alone() {
     std::map<std::string, std::vector<NodeId>> managed;
     std::vector<NodeId> unmeasured;
+    std::vector<WorkloadId> unreachable;
     for (const NodeId node : cluster_.nodes.ids()) {
       const NodeRole& role = scope_.role(node);
       const std::string& manager = cluster_.nodes[node].manager;
       if (role.pool && !manager.empty() && !policy_.goal) managed[manager].push_back(node);
+      if (role.pool && !role.drained && cluster_.nodes[node].power != Power::kOn) {
+        std::ranges::copy_if(residents_[node], std::back_inserter(unreachable),
+                             [&](WorkloadId id) { return cluster_.profile_of(id).occupies(); });
+      }
       if (role.pool && !role.closed && !role.refusal.empty()) unmeasured.push_back(node);
     }
     for (const auto& [manager, nodes] : managed) {
@@ -290,6 +285,12 @@ class Writer {
           fmt::format("{} manages these nodes, so the goal on them is mend: balancing would fight it. "
                       "--goal balance overrides this.",
                       manager));
+    }
+    if (!unreachable.empty()) {
+      add(some(nodes_of(unreachable)),
+          fmt::format("Not up, so nothing can move {} off. Bring the node back, or let "
+                      "the platform recover its work.",
+                      some(unreachable)));
     }
     if (!unmeasured.empty()) {
       add(some(unmeasured),
@@ -301,17 +302,18 @@ class Writer {
   const Scope& scope_;
   const Cluster& cluster_;
   const Policy& policy_;
-  const Positions& end_;
+  const Plan& plan_;
+  Positions end_;
   Ending ending_;
+  Obstacles obstacles_{survey_, end_};
   Table<NodeId, std::vector<WorkloadId>> residents_;
-  std::map<std::pair<std::uint32_t, std::optional<NodeId>>, std::string> refusals_;
   std::vector<Finding> findings_;
 };
 
 }  // namespace
 
-std::vector<Finding> findings_of(Survey& survey, const Positions& end, const Ending& ending) {
-  return Writer(survey, end, ending).write();
+std::vector<Finding> findings_of(Survey& survey, const Plan& plan, const Ending& ending) {
+  return Writer(survey, plan, ending).write();
 }
 
 }  // namespace evenkeel::planner

@@ -11,8 +11,14 @@ using search::Cost;
 using search::kNoBin;
 
 namespace {
+
 constexpr std::uint32_t kNoGroup = search::kNoItem;
+
+Tally tally_of(bool bound, bool counted) {
+  return {bound ? 1 : 0, counted ? 1 : 0, bound && counted ? 1 : 0};
 }
+
+}  // namespace
 
 GroupTerm::GroupTerm(const Layout& layout, const Law& law) : problem_(&layout.problem()), law_(&law) {
   const auto shared = std::make_shared<Shared>();
@@ -59,9 +65,7 @@ void GroupTerm::add_roles(const Layout& layout, Shared& shared,
         if (group == kNoGroup || (!membership.bound && !counted)) continue;
         auto role = std::ranges::find(shared.roles.begin() + first, shared.roles.end(), group, &Role::group);
         if (role == shared.roles.end()) role = shared.roles.insert(role, {group, {}});
-        role->tally.bound += membership.bound ? 1 : 0;
-        role->tally.counted += counted ? 1 : 0;
-        role->tally.both += membership.bound && counted ? 1 : 0;
+        role->tally = role->tally + tally_of(membership.bound, counted);
       }
     }
   }
@@ -118,13 +122,13 @@ void GroupTerm::enter(Census& census, std::int32_t domain, Tally tally, int sign
     entry = census.entries.insert(entry, {domain, {}});
   Tally& sum = entry->tally;
   census.summed_excess -= law_->excess_in(domain, sum);
-  sum = {sum.bound + sign * tally.bound, sum.counted + sign * tally.counted, sum.both + sign * tally.both};
+  sum = sign > 0 ? sum + tally : sum - tally;
   census.summed_excess += law_->excess_in(domain, sum);
   if (domain != kNoDomain) census.counted += sign * tally.counted;
   if (sum.bound == 0 && sum.counted == 0) census.entries.erase(entry);
 }
 
-Cost GroupTerm::cost_at(const Group& group, std::int64_t excess) const {
+Cost GroupTerm::cost_at(const Group& group, std::int64_t excess) {
   const Rule& rule = *group.facts.rule;
   // Squared, so that what users asked for outweighs the faint wish to keep replicas apart.
   if (!rule.hard()) return {.price = 10 * std::int64_t{rule.preference} * rule.preference * excess};

@@ -76,7 +76,7 @@ class GroupTerm final : public search::Term {
     return shared_->domains[group.division][bin];
   }
   [[nodiscard]] bool offends(const Role& role, Bin at) const;
-  [[nodiscard]] search::Cost cost_at(const Group& group, std::int64_t excess) const;
+  [[nodiscard]] static search::Cost cost_at(const Group& group, std::int64_t excess);
   [[nodiscard]] Census census_of(std::uint32_t group, std::span<const Bin> bins) const;
   void enter(Census& census, std::int32_t domain, Tally tally, int sign) const;
   void count(Item item, Bin bin, int sign, search::Cost& cost);

@@ -13,6 +13,13 @@ struct Tally {
   std::int32_t bound = 0;
   std::int32_t counted = 0;
   std::int32_t both = 0;
+
+  Tally operator+(Tally other) const {
+    return {bound + other.bound, counted + other.counted, both + other.both};
+  }
+  Tally operator-(Tally other) const {
+    return {bound - other.bound, counted - other.counted, both - other.both};
+  }
 };
 
 /// Where one rule's workloads are.

@@ -16,16 +16,13 @@ class Apart final : public Law {
                             std::int32_t domain) const override {
     if (facts.crowded) return true;
     const Tally there = census.in(domain);
-    const Tally joined{there.bound + arriving.bound, there.counted + arriving.counted,
-                       there.both + arriving.both};
-    return excess_in(domain, joined) == excess_in(domain, there);
+    return excess_in(domain, there + arriving) == excess_in(domain, there);
   }
 
   [[nodiscard]] bool offends(const RuleFacts& /*facts*/, const Census& census, Tally own,
                              std::int32_t domain) const override {
     const Tally all = census.in(domain);
-    const Tally rest{all.bound - own.bound, all.counted - own.counted, all.both - own.both};
-    return excess_in(domain, all) > excess_in(domain, rest);
+    return excess_in(domain, all) > excess_in(domain, all - own);
   }
 
   [[nodiscard]] std::int64_t moves_to_mend(const RuleFacts& /*facts*/, const Census& census) const override {

@@ -32,7 +32,8 @@ class Near final : public Law {
                              std::int32_t domain) const override {
     if (own.bound == 0) return false;
     if (domain == kNoDomain) return true;
-    return census.in(domain).counted == own.counted && !(own.both > 0 && census.counted == own.counted);
+    const bool first = own.both > 0 && census.counted == own.counted;
+    return census.in(domain).counted == own.counted && !first;
   }
 };
 

@@ -1,5 +1,8 @@
 #include "planner/planner.h"
 
+#include <map>
+#include <memory>
+
 #include "planner/findings.h"
 #include "planner/reasons.h"
 #include "planner/round.h"
@@ -10,38 +13,49 @@ namespace {
 
 constexpr int kMostRounds = 8;
 
+Positions end_of(Round& round) { return round.layout.positions(round.placement().bins()); }
+
+/// A bound holds only for a plan that reaches the round's goals.
+std::optional<std::int64_t> fewest_moves(Round& round) {
+  if (round.open_ended && !round.packed) return std::nullopt;
+  std::int64_t fewest = round.fewest_moves;
+  if (round.placement().cost().duty > 0) return fewest > 0 ? std::optional(fewest) : std::nullopt;
+  for (const auto& term : round.placement().terms()) fewest = std::max(fewest, term->bound());
+  return fewest;
+}
+
 class Planner {
  public:
   Planner(const Scope& scope, const Runtime& runtime)
       : scope_(scope),
         threads_(runtime.threads),
         signals_(runtime.signals != nullptr ? *runtime.signals : own_signals_),
-        first_(scope, positions_of(scope.cluster()), threads_, signals_),
+        round_(std::make_unique<Round>(scope, positions_of(scope.cluster()), threads_, signals_)),
         motives_(scope.cluster().workloads.size()) {}
 
   Plan run() {
-    const std::vector<BrokenRule> broken = Survey(first_.layout, first_.placement()).broken_rules();
-    first_.run();
-    note_motives(first_);
-    ending_.over_budget = first_.over_budget;
-    if (first_.may_go_further && !first_.over_budget && first_.placement().cost().moves > 0) settle();
-    ending_.stopped = first_.search.stopped();
-
-    Plan plan{.actions = closures(), .fewest_nodes = first_.fewest_nodes};
-    std::vector<Action> moves = moves_in_order();
-    give_reasons(scope_, broken, motives_, moves);
-    std::ranges::move(into_waves(scope_, std::move(moves), plan.waves() + 1),
-                      std::back_inserter(plan.actions));
+    const std::vector<BrokenRule> broken = Survey(round_->layout, round_->placement()).broken_rules();
+    round_->run();
+    note_motives(*round_);
+    Plan plan{
+        .actions = closures(), .fewest_moves = fewest_moves(*round_), .fewest_nodes = round_->fewest_nodes};
+    budget_ = round_->drain_moves + scope_.policy().max_moves;
+    ending_.over_budget = round_->over_budget;
+    if (round_->may_go_further && !round_->over_budget && round_->placement().cost().moves > 0) settle();
+    ending_.stopped = round_->search.stopped();
     plan.cut_short = ending_.over_budget || ending_.stopped || ending_.unsettled;
-    plan.fewest_moves = fewest_moves();
-    Survey survey(first_.layout, first_.placement());
-    plan.findings = findings_of(survey, end_of(first_), ending_);
+    if (ending_.stopped) plan.fewest_moves.reset();
+
+    commit_round();
+    std::vector<Action> moves = into_waves(scope_, std::move(moves_), plan.waves() + 1);
+    give_reasons(scope_, broken, motives_, moves);
+    std::ranges::move(moves, std::back_inserter(plan.actions));
+    Survey survey(round_->layout, round_->placement());
+    plan.findings = findings_of(survey, plan, ending_);
     return plan;
   }
 
  private:
-  static Positions end_of(Round& round) { return round.layout.positions(round.placement().bins()); }
-
   void note_motives(Round& round) {
     for (const Item item : round.placement().moved()) {
       for (const WorkloadId id : round.layout.members(item)) {
@@ -53,35 +67,71 @@ class Planner {
   /// Plans again on the result, exactly as the next run would, until that gives no move.
   void settle() {
     for (int count = 1; count < kMostRounds; ++count) {
-      Round next(scope_, end_of(first_), threads_, signals_);
-      next.run();
-      if (next.placement().cost().moves == 0) return;
-      if (!absorb(next)) break;
-      if (!next.may_go_further) return;
+      auto next = std::make_unique<Round>(scope_, end_of(*round_), threads_, signals_);
+      next->run();
+      if (next->placement().cost().moves == 0) return;
+      budget_ += next->drain_moves;
+      const bool finished = !next->may_go_further;
+      note_motives(*next);
+      if (!absorb(*next) && !append(next)) break;
+      if (finished) return;
     }
     ending_.unsettled = true;
   }
 
-  /// Folds a later round into the first, so that each workload has one net move.
+  /// Folds a later round into the present one, so that each workload has one net move.
   bool absorb(Round& next) {
-    search::Placement& placement = first_.placement();
-    const search::Placement::Mark mark = placement.mark();
+    search::Search& search = round_->search;
+    const search::Placement::Mark mark = search.placement.mark();
     for (const WorkloadId id : scope_.cluster().workloads.ids()) {
-      const Bin bin = next.placement().bin_of(next.layout.item(id));
-      placement.move(first_.layout.item(id), bin);
+      search.placement.move(round_->layout.item(id), next.placement().bin_of(next.layout.item(id)));
     }
-    const std::int64_t parked = first_.search.most_parked;
-    const bool affordable = placement.cost().moves <= first_.max_moves + next.drain_moves;
-    first_.search.most_parked += next.search.most_parked;
-    if (affordable && placement.cost().harm == 0 && first_.search.verify()) {
-      first_.max_moves += next.drain_moves;
-      note_motives(next);
-      return true;
-    }
-    ending_.over_budget = !affordable;
-    first_.search.most_parked = parked;
-    placement.rollback(mark);
+    const std::int64_t most_parked = std::exchange(search.most_parked, search::kUnlimited);
+    const bool legal = search.placement.cost().harm == 0 && !moves_again(*round_, moves_) && search.verify();
+    if (legal && affords(search.placement.cost().moves + search.parked)) return true;
+    search.most_parked = most_parked;
+    search.placement.rollback(mark);
     return false;
+  }
+
+  /// Where the net moves have no legal order, the later round's can still follow the present one's.
+  bool append(std::unique_ptr<Round>& next) {
+    const std::vector<Action> present = moves_of(*round_);
+    if (moves_again(*next, moves_) || moves_again(*next, present)) return false;
+    if (!affords(std::ssize(present) + std::ssize(moves_of(*next)))) return false;
+    commit_round();
+    round_ = std::move(next);
+    return true;
+  }
+
+  bool affords(std::int64_t moves) {
+    ending_.over_budget = std::ssize(moves_) + moves > budget_;
+    return !ending_.over_budget;
+  }
+
+  /// Whether the round moves a workload that has moved before and cannot do so twice.
+  [[nodiscard]] bool moves_again(Round& round, const std::vector<Action>& earlier) const {
+    return std::ranges::any_of(earlier, [&](const Action& move) {
+      const Item item = round.layout.item(move.workload);
+      return !scope_.cluster().profile_of(move.workload).keeps_identity &&
+             round.placement().bin_of(item) != round.placement().spec(item).origin;
+    });
+  }
+
+  void commit_round() { std::ranges::move(moves_of(*round_), std::back_inserter(moves_)); }
+
+  static std::vector<Action> moves_of(Round& round) {
+    const Layout& layout = round.layout;
+    std::map<Item, Bin> parked_in;
+    std::vector<Action> moves;
+    for (const search::Step& step : round.search.sequence().steps) {
+      Bin& at = parked_in.try_emplace(step.item, round.placement().spec(step.item).origin).first->second;
+      const NodeId from = layout.node(std::exchange(at, step.to));
+      for (const WorkloadId id : layout.members(step.item)) {
+        moves.push_back({.workload = id, .from = from, .node = layout.node(step.to)});
+      }
+    }
+    return moves;
   }
 
   [[nodiscard]] std::vector<Action> closures() const {
@@ -98,33 +148,14 @@ class Planner {
     return actions;
   }
 
-  std::vector<Action> moves_in_order() {
-    const Layout& layout = first_.layout;
-    Positions positions = positions_of(scope_.cluster());
-    std::vector<Action> moves;
-    for (const search::Step& step : first_.search.sequence().steps) {
-      const NodeId to = layout.node(step.to);
-      for (const WorkloadId id : layout.members(step.item)) {
-        moves.push_back({.workload = id, .from = std::exchange(positions[id], to).value_or(to), .node = to});
-      }
-    }
-    return moves;
-  }
-
-  /// A bound holds only for a plan that reaches its goals.
-  std::optional<std::int64_t> fewest_moves() {
-    if (ending_.stopped || (first_.open_ended && !first_.packed)) return std::nullopt;
-    std::int64_t fewest = first_.fewest_moves;
-    if (first_.placement().cost().duty > 0) return fewest > 0 ? std::optional(fewest) : std::nullopt;
-    for (const auto& term : first_.placement().terms()) fewest = std::max(fewest, term->bound());
-    return fewest;
-  }
-
   const Scope& scope_;
   std::size_t threads_;
   search::Signals own_signals_;
   search::Signals& signals_;
-  Round first_;
+  /// The moves of earlier rounds, in a legal order, and the round that follows them.
+  std::vector<Action> moves_;
+  std::unique_ptr<Round> round_;
+  std::int64_t budget_ = 0;
   Table<WorkloadId, Motive> motives_;
   Ending ending_;
 };

@@ -18,11 +18,11 @@ class Reasons {
         load_(balanced_loads(scope, end_)) {
     for (const BrokenRule& rule : broken) {
       if (!scope.policy().mends(rule.kind)) continue;
-      for (const WorkloadId id : rule.workloads) offences_.try_emplace(id, rule.words);
+      for (const WorkloadId id : rule.workloads) offences_.try_emplace(id, &rule);
     }
     for (const Action& move : moves) {
       end_[move.workload] = move.node;
-      arrivals_.try_emplace(move.node, move.workload);
+      last_arrivals_[move.node] = &move;
     }
     in_use_ = nodes_in_use(cluster_, end_);
   }
@@ -33,20 +33,29 @@ class Reasons {
     if (cluster_.workloads[move.workload].node != move.from) return "goes on to its place";
     if (scope_.role(move.from).drained) return "drains " + from;
     if (const auto offence = offences_.find(move.workload); offence != offences_.end()) {
-      return "mends " + offence->second;
+      // Every member of a crowded group breaks it, and most go on doing so.
+      const auto rule = offence->second->rule;
+      if (!rule || !scope_.crowded(*rule) || motive == Motive::kMend)
+        return "mends " + offence->second->words;
     }
     if (scope_.relieved() == move.from) return "relieves " + from;
     if (scope_.goal() == Goal::kPack && !in_use_[move.from]) return "empties " + from;
     if (motive == Motive::kBalance) return evens_out(move);
     if (motive == Motive::kSurvive) return "helps the cluster survive the loss of a node";
-    if (motive == Motive::kRoom) return fmt::format("makes room on {} for waiting work", from);
-    if (const auto arrival = arrivals_.find(move.from); arrival != arrivals_.end()) {
-      return fmt::format("makes way on {} for {}", from, cluster_.title(arrival->second));
-    }
-    return "keeps a rule intact while other work moves";
+    if (motive == Motive::kRoom) return "helps to make room for waiting work";
+    return makes_way(move).value_or("is needed for the other moves to reach their goal");
   }
 
  private:
+  [[nodiscard]] std::optional<std::string> makes_way(const Action& move) const {
+    const auto arrival = last_arrivals_.find(move.from);
+    if (arrival == last_arrivals_.end()) return std::nullopt;
+    const std::string other = cluster_.title(arrival->second->workload);
+    const std::string& node = cluster_.nodes[move.from].name;
+    if (arrival->second->wave > move.wave) return fmt::format("makes way on {} for {}", node, other);
+    return fmt::format("offsets the arrival of {} on {}", other, node);
+  }
+
   [[nodiscard]] std::string evens_out(const Action& move) const {
     std::optional<Share> widest;
     std::string text = "evens out load";
@@ -61,9 +70,7 @@ class Reasons {
       text = fmt::format("evens out {}: {} against {}", cluster_.resources[gauge.resource].name,
                          percent(share(move.from)), percent(share(move.node)));
     }
-    const auto arrival = arrivals_.find(move.from);
-    if (widest.value_or(0) > 0 || arrival == arrivals_.end()) return text;
-    return "evens out load by making way for " + cluster_.title(arrival->second);
+    return widest.value_or(0) > 0 ? text : makes_way(move).value_or(text);
   }
 
   const Scope& scope_;
@@ -72,8 +79,8 @@ class Reasons {
   /// Before the plan.
   BalancedLoads load_;
   NodeSet in_use_;
-  std::map<WorkloadId, std::string> offences_;
-  std::map<NodeId, WorkloadId> arrivals_;
+  std::map<WorkloadId, const BrokenRule*> offences_;
+  std::map<NodeId, const Action*> last_arrivals_;
 };
 
 }  // namespace

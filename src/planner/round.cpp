@@ -39,7 +39,7 @@ void Round::run() {
       Step{Motive::kDrain, drain_nodes},    Step{Motive::kMend, mend_rules},
       Step{Motive::kRoom, make_room},       Step{Motive::kSurvive, keep_survivable},
       Step{Motive::kRelieve, relieve_node}, Step{Motive::kBalance, balance_load},
-      Step{Motive::kPack, pack_nodes},
+      Step{Motive::kPack, pack_nodes},      Step{Motive::kMend, try_every_short_plan},
   };
   for (const Step& step : kSteps) {
     const search::Placement::Mark mark = placement().mark();

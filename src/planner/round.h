@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "planner/layout.h"
+#include "search/band.h"
 #include "search/search.h"
 
 namespace evenkeel::planner {
@@ -54,6 +55,14 @@ void keep_survivable(Round& round);
 void relieve_node(Round& round);
 void balance_load(Round& round);
 void pack_nodes(Round& round);
+/// The steps above each settle their own goal first. On a small cluster this finds the plans in which
+/// one move serves several.
+void try_every_short_plan(Round& round);
+
+/// Whether the band holds, or its bins are too idle to balance.
+[[nodiscard]] bool is_even(const Round& round, const search::Band& band);
+/// By bin: whether it stays in use whatever the plan does.
+[[nodiscard]] std::vector<bool> pinned_bins(const Layout& layout);
 
 /// A placement at the layout's start, under the ceilings that every move must keep.
 [[nodiscard]] search::Placement starting_placement(const Layout& layout);

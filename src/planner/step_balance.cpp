@@ -17,13 +17,20 @@ using search::Work;
 constexpr std::size_t kAttempts = 6;
 /// Above this many items one long search beats several short ones.
 constexpr std::int64_t kManyItems = 10'000;
+constexpr std::int64_t kFewItems = 500;
 
 struct Outcome {
   search::Cost cost;
   std::vector<search::Step> steps;
 };
 
-enum class Reach : std::uint8_t { kReached, kTooLong, kOutOfReach };
+enum class Reach : std::uint8_t {
+  kReached,
+  kNeedsMoreMoves,
+  /// Not within the budget, and perhaps not beyond it either.
+  kTooLong,
+  kOutOfReach,
+};
 
 Work work_for(const Round& round, BinRange bins) {
   const std::int64_t items = round.items_in(bins);
@@ -46,7 +53,8 @@ class PoolBalancer {
 
   Reach run(bool only_favoured) {
     if (bound_.moves >= search::kUnlimited) return Reach::kOutOfReach;
-    if (target() > round_.max_moves) return Reach::kTooLong;
+    // On a small pool it is worth knowing whether the budget is all that stands in the way.
+    if (target() > round_.max_moves && round_.items_in(band_.bins) > kFewItems) return Reach::kTooLong;
     search::Targets targets = banded(round_.layout, round_.placement(), Ceiling::kMaxLoad);
     targets.only_favoured = only_favoured;
     round_.placement().loads().set_targets(std::move(targets));
@@ -55,8 +63,8 @@ class PoolBalancer {
     const Work work = work_for(round_, band_.bins) / static_cast<Work>(attempts);
     const std::uint64_t seed = round_.search.random.next();
     std::vector<std::optional<Outcome>> outcomes(attempts);
-    outcomes[0] = attempt(0, seed, work);
-    if (!outcomes[0] || outcomes[0]->cost.moves > target()) {
+    const auto& first = outcomes[0] = attempt(0, seed, work);
+    if (!first || first->cost.moves > target()) {
       search::run_in_parallel(attempts - 1, round_.threads,
                               [&](std::size_t n) { outcomes[n + 1] = attempt(n + 1, seed + n + 1, work); });
     }
@@ -65,7 +73,7 @@ class PoolBalancer {
       if (outcome && (best == nullptr || outcome->cost < best->cost)) best = &*outcome;
     }
     if (best == nullptr) return Reach::kOutOfReach;
-    if (best->cost.moves > round_.max_moves) return Reach::kTooLong;
+    if (best->cost.moves > round_.max_moves) return Reach::kNeedsMoreMoves;
     round_.placement().apply(best->steps);
     band_.recentre(round_.placement().loads());
     search::polish(round_.search, band_.bins, work / 8);
@@ -101,10 +109,10 @@ class PoolBalancer {
   std::int64_t moves_elsewhere_ = 0;
 };
 
-bool is_idle(Round& round, const Band& band) {
+bool is_idle(const Round& round, const Band& band) {
   for (const Band::Axis& axis : band.axes) {
     for (Bin bin = band.bins.first; bin < band.bins.last; ++bin) {
-      const Share load = share_of(round.placement().loads().load(axis.dimension, bin), axis.sizes[bin]);
+      const Share load = share_of(round.search.placement.loads().load(axis.dimension, bin), axis.sizes[bin]);
       if (load >= round.policy().min_load) return false;
     }
   }
@@ -145,6 +153,10 @@ void approach(Round& round, const std::vector<Band>& bands) {
 
 }  // namespace
 
+bool is_even(const Round& round, const Band& band) {
+  return band.holds(round.search.placement.loads()) || is_idle(round, band);
+}
+
 void balance_load(Round& round) {
   if (round.layout.scope().goal() != Goal::kBalance || round.layout.scope().relieved()) return;
   const search::Placement::Mark mark = round.placement().mark();
@@ -154,7 +166,7 @@ void balance_load(Round& round) {
   round.fewest_moves = 0;
   for (const PoolBins& pool : round.layout.pools()) {
     const Band band = band_of(round.layout, pool.balanced, round.policy().threshold);
-    if (band.holds(round.placement().loads()) || is_idle(round, band)) continue;
+    if (is_even(round, band)) continue;
     uneven.push_back(band);
     if (too_long) continue;
     PoolBalancer balancer(round, band);
@@ -162,7 +174,8 @@ void balance_load(Round& round) {
     for (const bool only_favoured : favour_passes(round.layout)) {
       if (reach != Reach::kReached) reach = balancer.run(only_favoured);
     }
-    too_long = reach == Reach::kTooLong;
+    too_long = reach == Reach::kTooLong || reach == Reach::kNeedsMoreMoves;
+    round.over_budget = round.over_budget || reach == Reach::kNeedsMoreMoves;
     if (reach != Reach::kReached) unreached.push_back(band);
     // The bound takes the pool's load as given, which it is not if work could go to other nodes.
     const auto takes_work = [&](Bin bin) {

@@ -57,7 +57,7 @@ std::vector<search::DutyGoal> goals_for(Round& round, std::int64_t weight) {
 
 /// Chains and reshuffles are greedy. Reinsertion finds where a shorter plan does as well.
 void trim(Round& round, const search::DutyGoal& goal) {
-  search::Placement& placement = round.placement();
+  const search::Placement& placement = round.placement();
   std::int64_t fewest = 0;
   for (const auto& term : placement.terms()) fewest = std::max(fewest, term->bound());
   const search::Allowance allowance(round.search, goal.work / 4);
@@ -96,7 +96,6 @@ void meet_duties_of(Round& round, std::int64_t weight) {
   const std::vector<search::DutyGoal> goals = goals_for(round, weight);
   if (goals.empty()) return;
   for (const Ceiling ceiling : {Ceiling::kMaxLoad, Ceiling::kCapacity}) {
-    if (ceiling == Ceiling::kCapacity && round.policy().max_load >= kFull) break;
     aim_at_few_moves(round.layout, round.placement(), ceiling);
     for (const search::DutyGoal& goal : goals) {
       // The higher ceiling is for duties with no other way, not for saving moves.

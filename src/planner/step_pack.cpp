@@ -4,9 +4,7 @@
 #include "search/polish.h"
 
 namespace evenkeel::planner {
-namespace {
 
-/// By bin: whether it stays in use whatever the plan does.
 std::vector<bool> pinned_bins(const Layout& layout) {
   std::vector<bool> pinned(layout.problem().bins);
   for (Item item = 0; item < layout.problem().items.size(); ++item) {
@@ -17,8 +15,6 @@ std::vector<bool> pinned_bins(const Layout& layout) {
   }
   return pinned;
 }
-
-}  // namespace
 
 void pack_nodes(Round& round) {
   const Layout& layout = round.layout;

@@ -36,7 +36,11 @@ std::optional<Refusal> Survey::shortage(Item item, Bin bin, Obstacle obstacle) c
     if (demand[axis] <= 0) continue;
     if (placement_.loads().load(axis, bin) + demand[axis] <= ceiling_of(layout_, axis, bin, ceiling))
       continue;
-    const std::string& name = layout_.cluster().resources[layout_.axes()[axis].gauge.resource].name;
+    const Gauge gauge = layout_.axes()[axis].gauge;
+    const bool configured =
+        gauge.figure == Figure::kRequested && layout_.cluster().default_figure == Figure::kMeasured;
+    const std::string name =
+        (configured ? "configured " : "") + layout_.cluster().resources[gauge.resource].name;
     return Refusal{obstacle,
                    obstacle == Obstacle::kCapacity ? "not enough " + name : name + " would pass --max-load"};
   }
@@ -93,6 +97,16 @@ Options Survey::options_for(WorkloadId workload) {
   return options;
 }
 
+std::optional<Refusal> Survey::refusal_by(NodeId node, WorkloadId workload) {
+  const Item item = layout_.item(workload);
+  const Bin from = placement_.bin_of(item);
+  const search::Placement::Mark mark = placement_.mark();
+  placement_.lift(item);
+  auto found = refusal(item, layout_.bin(node), from);
+  placement_.rollback(mark);
+  return found;
+}
+
 std::string Survey::hold_on(WorkloadId workload) const {
   const Item item = layout_.item(workload);
   const search::ItemSpec& spec = placement_.spec(item);
@@ -138,6 +152,7 @@ std::vector<BrokenRule> Survey::broken_rules() const {
     }
   }
   std::vector<BrokenRule> broken;
+  broken.reserve(by_filter.size() + by_rule.size());
   for (auto& entry : by_filter) broken.push_back(std::move(entry.second));
   for (auto& entry : by_rule) broken.push_back(std::move(entry.second));
   for (BrokenRule& rule : broken) {
@@ -171,6 +186,39 @@ std::vector<WaitingWork> Survey::homeless_work() {
   return homeless;
 }
 
+std::vector<WorkloadId> Survey::waiting_with_room() const {
+  std::vector<WorkloadId> workloads;
+  for (const Item item : placement_.moved()) {
+    if (placement_.spec(item).origin == kNoBin) workloads.push_back(layout_.members(item).front());
+  }
+  std::ranges::sort(workloads);
+  return workloads;
+}
+
+std::vector<WorkloadId> Survey::liftable_obstacles(WorkloadId waiting) const {
+  const Item needy = layout_.item(waiting);
+  std::map<Bin, std::vector<Item>> liftable;
+  for (Item item = 0; item < layout_.problem().items.size(); ++item) {
+    const search::ItemSpec& spec = placement_.spec(item);
+    if (spec.movable || spec.origin == kNoBin || !placement_.permits(needy, spec.origin)) continue;
+    const auto holds = layout_.scope().holds(layout_.members(item).front(), layout_.node(spec.origin));
+    if (std::ranges::all_of(holds, has_flag, &Protection::guard)) liftable[spec.origin].push_back(item);
+  }
+  std::vector<WorkloadId> obstacles;
+  for (const auto& [bin, items] : liftable) {
+    bool would_fit = true;
+    for (std::size_t axis = 0; axis < layout_.axes().size(); ++axis) {
+      const Amount demand = placement_.demand(needy)[axis];
+      Amount load = placement_.fixed_load(axis, bin) + demand;
+      for (const Item item : items) load -= placement_.demand(item)[axis];
+      would_fit = would_fit && (demand == 0 || load <= layout_.capacity(axis, bin));
+    }
+    if (!would_fit) continue;
+    for (const Item item : items) obstacles.push_back(layout_.members(item).front());
+  }
+  return obstacles;
+}
+
 std::vector<NodeId> Survey::irreplaceable_nodes() {
   search::Work work = 0;
   std::vector<NodeId> nodes;
@@ -187,7 +235,7 @@ std::string describe(const Cluster& cluster, const Options& options) {
       parts.push_back(count_of(std::ssize(options.refusals) - std::ssize(parts), "other cause"));
       break;
     }
-    parts.push_back(fmt::format("{} ({})", refusal.words, some_of(names_of(cluster, refusal.nodes), 2)));
+    parts.push_back(fmt::format("{} ({})", refusal.words, some_of(names_of(cluster, refusal.nodes))));
   }
   return parts.empty() ? "there is no other node" : join(parts, "; ");
 }

@@ -17,12 +17,16 @@ class Survey {
   [[nodiscard]] const Layout& layout() const { return layout_; }
   /// The first obstacle on each node other than the workload's own.
   [[nodiscard]] Options options_for(WorkloadId workload);
+  [[nodiscard]] std::optional<Refusal> refusal_by(NodeId node, WorkloadId workload);
   /// What keeps a placed workload, or one that it must stay with, on its node. Empty if nothing does.
   [[nodiscard]] std::string hold_on(WorkloadId workload) const;
 
   [[nodiscard]] std::vector<BrokenRule> broken_rules() const;
   /// The waiting workloads that find no room when all are placed in turn, and why.
   [[nodiscard]] std::vector<WaitingWork> homeless_work();
+  [[nodiscard]] std::vector<WorkloadId> waiting_with_room() const;
+  /// The work that only a protection with a flag keeps on nodes where a waiting workload would then fit.
+  [[nodiscard]] std::vector<WorkloadId> liftable_obstacles(WorkloadId waiting) const;
   [[nodiscard]] std::vector<NodeId> irreplaceable_nodes();
 
  private:

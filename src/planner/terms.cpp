@@ -13,6 +13,7 @@ class LeaveTerm final : public search::Term {
  public:
   explicit LeaveTerm(const Layout& layout) : problem_(&layout.problem()) {
     std::vector<std::int64_t> duties;
+    duties.reserve(problem_->items.size());
     for (Item item = 0; item < problem_->items.size(); ++item) duties.push_back(duty_at_origin(layout, item));
     duties_ = std::make_shared<const std::vector<std::int64_t>>(std::move(duties));
   }

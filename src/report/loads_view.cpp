@@ -62,8 +62,8 @@ Grid pool_grid(const Scope& scope, const States& states) {
     for (std::size_t gauge = 0; gauge < scope.balanced().size(); ++gauge) {
       for (const BalancedLoads& load : states) {
         const Extent extent =
-            extent_of(scope.cluster(), load[gauge], scope.balanced()[gauge].resource, pool.balanced);
-        row.push_back({pool.balanced.empty() ? "-" : percent(extent.low) + " to " + percent(extent.high)});
+            extent_of(scope.cluster(), load[gauge], scope.balanced()[gauge].resource, pool.open);
+        row.push_back({pool.open.empty() ? "-" : percent(extent.low) + " to " + percent(extent.high)});
       }
     }
   }
@@ -91,6 +91,9 @@ void add_provenance(const Scope& scope, Document& document) {
       fmt::format("{}, {}, {}. Loads are {}.", cluster.platform, count_of(std::ssize(cluster.nodes), "node"),
                   count_of(std::ssize(cluster.workloads), cluster.noun),
                   scope.figure() == Figure::kMeasured ? "measured use" : requested)});
+  if (scope.goal() == Goal::kPack && cluster.resources[kMemory].requests_fit == Fit::kWhenPacking) {
+    document.blocks.emplace_back(Paragraph{"In a packing, configured memory must fit too."});
+  }
   if (!cluster.gaps.empty())
     document.blocks.emplace_back(Paragraph{"The input does not show " + join(cluster.gaps, "; ") + "."});
 }
@@ -124,7 +127,7 @@ Share widest_spread(const Scope& scope, const BalancedLoads& load, std::size_t g
   for (const Pool& pool : scope.pools()) {
     widest = std::max(
         widest,
-        extent_of(scope.cluster(), load[gauge], scope.balanced()[gauge].resource, pool.balanced).spread());
+        extent_of(scope.cluster(), load[gauge], scope.balanced()[gauge].resource, pool.open).spread());
   }
   return widest;
 }

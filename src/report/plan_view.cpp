@@ -29,9 +29,15 @@ std::string outcome(const Scope& scope, const Plan& plan, const std::vector<Bala
   return "spread in points: " + join(parts, ", ");
 }
 
+bool leaves_drain_incomplete(const Scope& scope, const Plan& plan) {
+  const NodeSet used = nodes_in_use(scope.cluster(), positions_after(scope.cluster(), plan));
+  return std::ranges::any_of(used.ids(), [&](NodeId id) { return used[id] && scope.role(id).drained; });
+}
+
 std::string verdict(const Scope& scope, const Plan& plan, const std::vector<BalancedLoads>& states) {
   std::string work = "no moves";
   if (plan.moves() > 0) work = count_of(plan.moves(), "move") + " in " + count_of(plan.waves(), "wave");
+  if (leaves_drain_incomplete(scope, plan)) work += ", drain incomplete";
   if (!plan.findings.empty()) work += ", " + count_of(std::ssize(plan.findings), "finding");
   return fmt::format("Plan for {}: {}; {}", scope.cluster().name, work, outcome(scope, plan, states));
 }

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "report/document.h"
 
 namespace evenkeel::report {
@@ -11,7 +13,7 @@ std::string escaped(std::string_view text) {
     const char symbol = plain[at];
     // Entities, unlike backslashes, keep tags out in every dialect.
     if (symbol == '<' || symbol == '>' || symbol == '&') {
-      safe += symbol == '<' ? "&lt;" : symbol == '>' ? "&gt;" : "&amp;";
+      safe += fmt::format("&#{};", static_cast<int>(symbol));
       continue;
     }
     if (kMarkup.find(symbol) != std::string_view::npos || plain.compare(at, 3, "://") == 0) safe += '\\';

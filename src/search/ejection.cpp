@@ -161,11 +161,11 @@ void Ejection::shed(Bin bin, Item keep) {
 bool Ejection::force_elsewhere(Item item, int depth) {
   const Placement::Mark mark = placement_.mark();
   const Cost before = placement_.cost();
-  for (const Bin bin : nearest_bins(item, kBranching)) {
-    if (force(item, bin, depth) && (placement_.cost() - before).keeps_rules()) return true;
-    placement_.rollback(mark);
-  }
-  return false;
+  return std::ranges::any_of(nearest_bins(item, kBranching), [&](Bin bin) {
+    const bool forced = force(item, bin, depth) && (placement_.cost() - before).keeps_rules();
+    if (!forced) placement_.rollback(mark);
+    return forced;
+  });
 }
 
 std::int64_t Ejection::relief(Item arrival, Item resident, Bin bin) const {

@@ -171,8 +171,31 @@ void Exchange::tabulate_others() {
   search_.spend(static_cast<Work>(rows * (12 + 3 * offers_.size())));
 }
 
-void Exchange::try_trading(Item item) {
+void Exchange::add_trade_costs(Item item) {
   const Loads& loads = placement_.loads();
+  const std::size_t rows = others_.size();
+  for (std::size_t d = 0; d < offers_.size(); ++d) {
+    const Dimension& target = loads.targets().dimensions[d];
+    const Offers& offers = offers_[d];
+    const Amount demand = item != kNoItem ? placement_.demand(item)[d] : 0;
+    const Column theirs{offers.rest.data(), offers.cap.data(),      offers.low.data(),
+                        offers.high.data(), offers.weight.data(),   rows,
+                        target.shift,       loads.targets().squared};
+    Cell ours = loads.cell(d, bin_);
+    ours.load -= demand;
+    if (target.priced) {
+      add_costs(theirs, demand, deltas_.data());
+      add_costs(ours, offers.demand.data(), theirs, deltas_.data());
+    }
+    if (target.capped) {
+      if (demand > 0) block_full(theirs, demand, deltas_.data());
+      block_large(ours, offers.demand.data(), rows, deltas_.data());
+    }
+  }
+  search_.spend(kWorkPerStep + static_cast<Work>(rows * (1 + offers_.size())));
+}
+
+void Exchange::try_trading(Item item) {
   const std::size_t rows = others_.size();
   const bool swap = item != kNoItem;
   const Bin origin = swap ? placement_.spec(item).origin : kNoBin;
@@ -189,25 +212,7 @@ void Exchange::try_trading(Item item) {
     const std::int64_t toll = (other_bins_[row] == origin ? 0 : toll_away) - toll_now;
     deltas_[row] = moves_of(row) > extra_moves ? kBlocked : other_costs_[row] + toll;
   }
-  for (std::size_t d = 0; d < offers_.size(); ++d) {
-    const Dimension& target = loads.targets().dimensions[d];
-    const Offers& offers = offers_[d];
-    const Amount demand = swap ? placement_.demand(item)[d] : 0;
-    const Column theirs{offers.rest.data(), offers.cap.data(),      offers.low.data(),
-                        offers.high.data(), offers.weight.data(),   rows,
-                        target.shift,       loads.targets().squared};
-    Cell ours = loads.cell(d, bin_);
-    ours.load -= demand;
-    if (target.priced) {
-      add_costs(theirs, demand, deltas_.data());
-      add_costs(ours, offers.demand.data(), theirs, deltas_.data());
-    }
-    if (target.capped) {
-      if (demand > 0) block_full(theirs, demand, deltas_.data());
-      block_large(ours, offers.demand.data(), rows, deltas_.data());
-    }
-  }
-  search_.spend(kWorkPerStep + static_cast<Work>(rows * (1 + offers_.size())));
+  add_trade_costs(item);
   if (lowest(deltas_.data(), rows) > std::min<std::int64_t>(-1, best_.delta.load)) return;
 
   const std::int64_t own_price = swap && origin == bin_ ? placement_.spec(item).price : 0;

@@ -56,6 +56,7 @@ class Exchange {
   void tabulate_others();
   /// `item` may be kNoItem, for a plain arrival.
   void try_trading(Item item);
+  void add_trade_costs(Item item);
   void consider(Change change);
   /// Whether a change with these figures could beat the best so far.
   [[nodiscard]] bool promising(std::int64_t load, std::int64_t moves, std::int64_t price) const;

@@ -101,7 +101,9 @@ void Repair::shuffle() {
       const Cell fuller = loads.cell(d, swap[carried > 0 ? 0 : 1].to);
       harmless = fuller.load + std::abs(carried) <= std::min(fuller.cap, fuller.high);
     }
-    const auto permitted = [&](Step step) { return goal_.bins.contains(step.to) && placement_.permits(step.item, step.to); };
+    const auto permitted = [&](Step step) {
+      return goal_.bins.contains(step.to) && placement_.permits(step.item, step.to);
+    };
     if (!harmless || !std::ranges::all_of(swap, permitted)) continue;
     search_.spend(5 * kWorkPerStep);
     if (const auto rest = placement_.probe(swap); rest && rest->keeps_rules()) placement_.apply(swap);

@@ -45,7 +45,8 @@ struct Targets {
 /// The cost of a load that is `over` above its high mark or `under` below its low one.
 template <bool kSquared>
 [[nodiscard]] inline std::int64_t distance_cost(Amount over, Amount under, std::int64_t weight, int shift) {
-  const Amount distance = std::max<Amount>(std::max(over, under), 0);
+  const Amount outside = std::max(over, under);
+  const Amount distance = std::max<Amount>(outside, 0);
   // Rounding up keeps "costs nothing" exact.
   const std::int64_t cost = -(-distance >> shift) * weight;
   if constexpr (!kSquared) return cost;

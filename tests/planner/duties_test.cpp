@@ -52,7 +52,7 @@ TEST(Drain, PassesTheLoadLimitOnlyWhereThereIsNoOtherWay) {
   EXPECT_EQ(Planned(cluster, draining("a")).homes("web"), "c");
   const Planned forced(cluster.app("more", "c", 25).fixed(), draining("a"));
   EXPECT_EQ(forced.homes("web"), "b");
-  EXPECT_THAT(forced.findings(), HasSubstr("b: Its cpu passes --max-load 90"));
+  EXPECT_THAT(forced.findings(), HasSubstr("b: The cpu there passes --max-load 90"));
 }
 
 TEST(Drain, FindsAnExactFitThatLargestFirstMisses) {
@@ -160,9 +160,16 @@ TEST(WaitingWork, GetsRoomWhenTheFreeSpaceIsScattered) {
   EXPECT_THAT(planned.plan.findings, IsEmpty());
 }
 
+TEST(WaitingWork, ThatAProtectionKeepsOutNamesTheFlag) {
+  const Planned planned(
+      ClusterBuilder("ab").app("db", "ab", 30).guarded(Guard::kStateful).app("next", ".", 80), mending());
+  EXPECT_THAT(planned.findings(), HasSubstr("--allow stateful"));
+}
+
 TEST(WaitingWork, KeepsItsRoomAgainstBalance) {
   const Planned planned(ClusterBuilder("ab").app("web", "aaaa", 15).app("next", ".", 95), {});
   EXPECT_THAT(planned.moves(), IsEmpty());
+  EXPECT_THAT(planned.findings(), HasSubstr("Room is kept for waiting work: next-0"));
 }
 
 TEST(WaitingWork, ThatFitsNoNodeCostsNoMoveAndIsNamed) {

@@ -112,6 +112,32 @@ TEST(Balance, NeverTakesAMissingReadingForIdleness) {
   EXPECT_THAT(planned.findings(), StartsWith("c: Without a usage reading"));
 }
 
+TEST(Balance, ChoosesTheRepairThatAlsoEvensOutTheLoad) {
+  ClusterBuilder cluster("ab");
+  cluster.app("big", "a", 40)
+      .rule(RuleKind::kTogether, "pair")
+      .app("small", "b", 5, 0)
+      .rule(RuleKind::kTogether, "pair");
+  cluster.app("rock", "a", 45).fixed();
+  EXPECT_THAT(Planned(cluster, {}).moves(), ElementsAre("1 big-0 a>b"));
+}
+
+TEST(Balance, NamesTheObstacleThatKeepsItFromTheThreshold) {
+  ClusterBuilder tainted("ab");
+  tainted.app("web", "aa", 20).only_on("a", FilterKind::kTaint);
+  EXPECT_THAT(Planned(tainted, {}).findings(), HasSubstr("b takes none of that work: only a"));
+  ClusterBuilder grouped("ab");
+  grouped.app("erp", "aaa", 10).rule(RuleKind::kTogether, "erp").app("rock", "a", 30).fixed();
+  EXPECT_THAT(Planned(grouped, {.max_moves = 2}).findings(), HasSubstr("--max-moves 2"));
+}
+
+TEST(Relieve, MakesWayOnAnotherNodeFirst) {
+  ClusterBuilder cluster("abc");
+  cluster.sized('c', 40).app("rock", "a", 30).fixed().app("big", "a", 45).app("small", "b", 20);
+  EXPECT_THAT(Planned(cluster, {.max_load = 60 * kPoint, .relieve = "a"}).moves(),
+              ElementsAre("1 small-0 b>c", "2 big-0 a>b"));
+}
+
 TEST(Relieve, BringsOneNodeDownAndDoesNothingElse) {
   ClusterBuilder cluster("abc");
   cluster.app("big", "a", 30).app("small", "aaaaaa", 10).app("lost", "b", 5).only_on("c");
@@ -168,7 +194,7 @@ TEST(Survive, ClearsRoomForTheLargestWorkloadOrSaysThatItCannot) {
   EXPECT_THAT(cleared.homes("web"), AnyOf("bb", "cc"));
   EXPECT_THAT(cleared.plan.findings, IsEmpty());
   EXPECT_THAT(Planned(ClusterBuilder("ab").app("big", "ab", 80), policy).findings(),
-              HasSubstr("If it fails"));
+              HasSubstr("After a failure"));
 }
 
 TEST(AStoppedSearch, GivesALegalPlanThatSaysSo) {

@@ -75,6 +75,7 @@ TEST(ProxmoxPacking, NeedsRoomForConfiguredMemoryToo) {
       Dump().object(host("a", 10)).object(host("b", 10)).object(guest(1, "a", "")).object(guest(2, "b", ""));
   EXPECT_THAT(Planned(dump.read(), {.goal = Goal::kPack}).moves(), IsEmpty());
   EXPECT_THAT(Planned(dump.read(), {.goal = Goal::kMend, .drain = {"a"}}).moves(), SizeIs(1));
+  EXPECT_THAT(Planned(dump.read(), {.usage = Figure::kRequested, .drain = {"a"}}).moves(), SizeIs(1));
 }
 
 TEST(ProxmoxDumps, ReadAlikeWithOrWithoutTheWrapperAndWithQuotedNumbers) {

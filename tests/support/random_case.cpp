@@ -151,7 +151,7 @@ class Generator {
     if (random_.one_in(3)) made.max_load = kFull;
     made.max_moves = random_.one_in(5) ? random_.below(4) : 1000;
     if (random_.one_in(3)) made.drain = {some_node()};
-    if (random_.one_in(12)) made.relieve = "n0";
+    if (random_.one_in(12) && made.goal != Goal::kPack) made.relieve = "n0";
     if (!proxmox && random_.one_in(6)) made.group_by = "pool";
     if (!random_.one_in(3)) made.allow = {Guard::kDowntime, Guard::kStateful, Guard::kStopped};
     if (random_.one_in(10)) made.survive = Survive::kNode;

@@ -17,7 +17,7 @@ std::string_view item_kind(std::string_view list_kind) {
 
 bool DumpReader::recognises(io::Json value) {
   return value["metadata"].present() || value["apiVersion"].present() ||
-         value["kind"].text().ends_with("List");
+         value["kind"].text().ends_with("List") || value["kind"].text() == "Status";
 }
 
 void DumpReader::add(const io::Piece& piece, io::Json value) {

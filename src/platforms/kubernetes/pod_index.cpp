@@ -31,7 +31,8 @@ PodIndex::PodIndex(const Lowering& lowering) : lowering_(lowering) {
   for (const ProfileId profile : lowering.shapes.ids()) {
     const PodShape& shape = *lowering.shapes[profile];
     by_namespace_[shape.name_space].push_back(profile);
-    for (const auto& [key, value] : shape.labels) by_label_[key + "=" + value].push_back(profile);
+    for (const auto& [key, value] : shape.labels)
+      by_label_[std::string(key).append("=").append(value)].push_back(profile);
     knows_namespaces_ = knows_namespaces_ && lowering.records.namespaces.contains(shape.name_space);
   }
 }

@@ -80,8 +80,7 @@ class Lowering {
     for (const NodeId node : own_use_.ids()) {
       if (const auto& use = own_use_[node]) cluster_.nodes[node].own_use = rounded(*use);
     }
-    cluster_.gaps.emplace_back(
-        "local disks, passed-through devices, CPU models, bridges or HA rules");
+    cluster_.gaps.emplace_back("local disks, passed-through devices, CPU models, bridges or HA rules");
     if (elsewhere > 0) {
       cluster_.gaps.push_back(
           fmt::format("the nodes of {}, which are left out", count_of(elsewhere, "guest")));
