@@ -24,7 +24,7 @@ constexpr std::string_view kHowToSave =
     "/cluster/resources --output-format json\".";
 
 Dialect dialect_of(const io::Piece& piece, io::Json value) {
-  if (formats::SnapshotReader::recognises(piece)) return Dialect::kSnapshot;
+  if (formats::SnapshotReader::recognises(piece, value)) return Dialect::kSnapshot;
   if (piece.list_kind.starts_with("evenkeel."))
     throw io::InputError("this is evenkeel's own output, not a cluster");
   if (!value.is_object()) throw io::InputError("this is not an object");

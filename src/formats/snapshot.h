@@ -21,8 +21,9 @@ class SnapshotReader {
  public:
   static constexpr std::string_view kRemedy = "Save it again with evenkeel snapshot.";
 
-  [[nodiscard]] static bool recognises(const io::Piece& piece) {
-    return piece.list_kind.starts_with("evenkeel.snapshot/");
+  [[nodiscard]] static bool recognises(const io::Piece& piece, io::Json value) {
+    return piece.list_kind.starts_with("evenkeel.snapshot/") ||
+           (value.is_object() && value["record"].present());
   }
   /// Throws InputError for anything that would make the model inconsistent.
   void add(const io::Piece& piece, io::Json value);

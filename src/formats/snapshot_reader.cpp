@@ -170,7 +170,8 @@ constexpr std::array kRecordTypes{
 }  // namespace
 
 void SnapshotReader::add(const io::Piece& piece, io::Json value) {
-  if (piece.list_kind != kSnapshotFormat) {
+  // The format may follow the items. The envelope always has it.
+  if (!piece.list_kind.empty() && piece.list_kind != kSnapshotFormat) {
     throw io::InputError(fmt::format("this snapshot is {}, which needs a newer evenkeel", piece.list_kind));
   }
   if (closed_) throw io::InputError("a second snapshot starts here, and snapshots cannot be merged");

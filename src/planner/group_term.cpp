@@ -160,8 +160,6 @@ Cost GroupTerm::cost_of(std::span<const Bin> bins) const {
 }
 
 std::optional<RuleId> GroupTerm::refusing_rule(Item item, Bin bin) const {
-  // Staying is no arrival. What it does to a rule shows as harm.
-  if (bin == problem_->items[item].origin) return std::nullopt;
   for (const Role& role : roles_of(item)) {
     const Group& group = shared_->groups[role.group];
     if (!group.facts.rule->hard()) continue;

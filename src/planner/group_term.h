@@ -17,7 +17,10 @@ class GroupTerm final : public search::Term {
 
   [[nodiscard]] std::unique_ptr<Term> clone() const override { return std::make_unique<GroupTerm>(*this); }
   [[nodiscard]] bool watches(Item item) const override { return !roles_of(item).empty(); }
-  [[nodiscard]] bool admits(Item item, Bin bin) const override { return !refusing_rule(item, bin); }
+  /// Staying is no arrival. What it does to a rule shows as harm.
+  [[nodiscard]] bool admits(Item item, Bin bin) const override {
+    return bin == problem_->items[item].origin || !refusing_rule(item, bin);
+  }
   void lift(Item item, Bin bin, search::Cost& cost) override { count(item, bin, -1, cost); }
   void place(Item item, Bin bin, search::Cost& cost) override { count(item, bin, 1, cost); }
   [[nodiscard]] search::Cost cost_of(std::span<const Bin> bins) const override;

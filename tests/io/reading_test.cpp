@@ -44,6 +44,9 @@ TEST(Dumps, ReadAlikeInEveryShapeThatKubectlAndTheApiGive) {
   const Cluster expected = read_text(json_list());
   EXPECT_EQ(expected.profile_of(WorkloadId{0}).request(kCpu), 1000);
   EXPECT_TRUE(read_text(std::string(kYamlList)) == expected);
+  EXPECT_TRUE(
+      read_text(json_list() + R"({"apiVersion":"longhorn.io/v1","kind":"Node","metadata":{"name":"a"}})") ==
+      expected);
   EXPECT_TRUE(read_text("\xEF\xBB\xBF\r\n" + json_list() + json_list()) == expected);
   EXPECT_TRUE(read_text(R"({"kind":"NodeList","items":[{)" + node_body() + R"(}]} {"kind":"Pod",)" +
                         pod_body() + "}") == expected);
@@ -72,6 +75,8 @@ TEST(BadInput, IsReportedWithFileLineObjectFieldAndRemedy) {
 }
 
 TEST(BadInput, IsNeverTakenForASmallerCluster) {
+  EXPECT_THAT(error_from(R"({"kind":"POD",)" + pod_body() + "}"), HasSubstr("no kind"));
+  EXPECT_THAT(error_from(R"([{"type":"QEMU","node":"a","vmid":1}])"), HasSubstr("must be node, qemu or lxc"));
   EXPECT_THAT(error_from(json_list("-1")), HasSubstr("not a quantity"));
   EXPECT_THAT(error_from(json_list("1") + json_list("2")), HasSubstr("twice, with different content"));
   EXPECT_THAT(error_from(json_list() + "]"), HasSubstr("dump:4: expected"));

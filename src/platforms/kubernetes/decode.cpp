@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "io/error.h"
 #include "platforms/kubernetes/decode_pod.h"
@@ -186,11 +187,32 @@ constexpr std::array kDecoders{
     Decoder{"ConfigMap", true, add_config_map},
 };
 
+/// Skipping such an object as an unknown kind would give a smaller cluster.
+bool is_misspelt(std::string_view kind) {
+  const auto same_letter = [](unsigned char a, unsigned char b) {
+    return std::tolower(a) == std::tolower(b);
+  };
+  return std::ranges::any_of(kind, [](unsigned char symbol) { return std::isalnum(symbol) == 0; }) ||
+         std::ranges::any_of(kDecoders, [&](const Decoder& known) {
+           return std::ranges::equal(known.kind, kind, same_letter);
+         });
+}
+
+/// Operators define kinds of their own with the same names, such as Longhorn's Node.
+bool is_custom(std::string_view api_version) {
+  const std::string_view group = api_version.substr(0, api_version.find('/'));
+  return group.find('.') != std::string_view::npos && !group.ends_with(".k8s.io");
+}
+
 }  // namespace
 
 void decode(io::Json object, std::string_view kind, std::int64_t now, Records& records) {
   const auto* decoder = std::ranges::find(kDecoders, kind, &Decoder::kind);
-  if (decoder == kDecoders.end()) return;
+  if (decoder == kDecoders.end()) {
+    if (is_misspelt(kind)) object.fail(fmt::format("Kubernetes has no kind \"{}\"", kind));
+    return;
+  }
+  if (is_custom(object["apiVersion"].text())) return;
   if (!records.kinds.contains(kind)) records.kinds.emplace(kind);
 
   const io::Json metadata = object.required("metadata");

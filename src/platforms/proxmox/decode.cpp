@@ -88,8 +88,13 @@ bool is_resource_row(io::Json value) {
 void decode(io::Json row, Records& records) {
   const std::string_view type = row.required("type").text();
   try {
-    if (type == "node") add_node(row, records);
-    if (type == "qemu" || type == "lxc") add_guest(row, records);
+    if (type == "node") {
+      add_node(row, records);
+    } else if (type == "qemu" || type == "lxc") {
+      add_guest(row, records);
+    } else if (row["vmid"].present() || row["id"].text().starts_with("node/")) {
+      row["type"].fail(fmt::format("must be node, qemu or lxc here, not \"{}\"", type));
+    }
   } catch (const io::InputError& error) {
     throw io::InputError(fmt::format("{}: {}", row["id"].present() ? row["id"].text() : type, error.what()));
   }
