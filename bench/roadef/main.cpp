@@ -23,7 +23,8 @@ double read_number(const std::string& text) {
   constexpr double kLargest = 1e6;
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || *end != '\0' || !(value > 0 && value <= kLargest)) {
+  const bool in_range = value > 0 && value <= kLargest;
+  if (error != std::errc{} || *end != '\0' || !in_range) {
     throw std::runtime_error(
         fmt::format("\"{}\" is not a positive number up to a million\n{}", text, kUsage));
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <memory>
+#include <ranges>
 
 #include "roadef/instance.h"
 
@@ -82,7 +83,7 @@ class Transient final : public CountingTerm<Transient> {
     if (sign > 0) {
       arrivals.push_back(item);
     } else {
-      *std::find(arrivals.rbegin(), arrivals.rend(), item) = arrivals.back();
+      *std::ranges::find(arrivals | std::views::reverse, item) = arrivals.back();
       arrivals.pop_back();
     }
   }

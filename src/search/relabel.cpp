@@ -50,6 +50,9 @@ bool relabel_bin(Search& search, const PackGoal& goal, Bin bin, bool may_shrink)
   const Placement& placement = search.placement;
   const std::int64_t staying = at_home_in(placement, bin, bin);
   search.spend(8 * std::ssize(placement.items_in(bin)));
+  // Of two bins that gain by a swap, one holds more strangers than residents.
+  const auto is_stranger = [&](Item item) { return placement.spec(item).origin != bin; };
+  if (std::ranges::count_if(placement.items_in(bin), is_stranger) <= staying) return false;
   const auto gains = [&](Bin other) {
     if (other == bin || !goal.open.contains(other)) return false;
     if (placement.is_shut(other) && (goal.pinned[bin] || (!may_shrink && is_smaller(placement, other, bin))))

@@ -29,6 +29,17 @@ bool has_finding(const Plan& plan, std::string_view words) {
                              [&](const Finding& f) { return f.message.find(words) != std::string::npos; });
 }
 
+/// The most that a move's destination holds during its wave.
+Amount peak_load(const Cluster& cluster, const Plan& plan, Gauge gauge, const Action& move) {
+  Amount load = loads(cluster, positions_of(cluster), gauge)[move.node];
+  for (const Action& other : plan.actions) {
+    if (other.kind != ActionKind::kMove) continue;
+    if (other.node == move.node && other.wave <= move.wave) load += amount_of(cluster, other.workload, gauge);
+    if (other.from == move.node && other.wave < move.wave) load -= amount_of(cluster, other.workload, gauge);
+  }
+  return load;
+}
+
 TEST(RandomClusters, CoverEveryKindOfRuleAndNeedMoves) {
   std::set<RuleKind> rules;
   std::set<FilterKind> filters;
@@ -68,15 +79,7 @@ TEST(EveryPlan, FillsNoNodePastTheLimitInAnyWaveWithoutAFinding) {
     for (const Gauge gauge : scope.limited()) {
       for (const Action& move : plan.actions) {
         if (move.kind != ActionKind::kMove || amount_of(cluster, move.workload, gauge) == 0) continue;
-        Amount load = loads(cluster, positions_of(cluster), gauge)[move.node];
-        for (const Action& other : plan.actions) {
-          if (other.kind != ActionKind::kMove) continue;
-          if (other.node == move.node && other.wave <= move.wave)
-            load += amount_of(cluster, other.workload, gauge);
-          if (other.from == move.node && other.wave < move.wave)
-            load -= amount_of(cluster, other.workload, gauge);
-        }
-        EXPECT_LE(load,
+        EXPECT_LE(peak_load(cluster, plan, gauge, move),
                   amount_within(given.policy.max_load, cluster.nodes[move.node].capacity[gauge.resource]));
       }
     }

@@ -45,13 +45,14 @@ TEST(TheTextPlan, SummarisesALargeClusterByPool) {
 }
 
 TEST(NamesFromTheCluster, StayTextInEveryView) {
-  const std::string name = "<script>\x1b[2J|*[x](y)\n\xE2\x80\xAE";
+  const std::string right_to_left{'\xE2', '\x80', '\xAE'};
+  const std::string name = "<script>\x1b[2J|*[x](y)\n" + right_to_left;
   const Policy policy{.drain = {"a"}};
   Cluster cluster = ClusterBuilder("ab").app(name, "a", 10).app(name + "2", "a", 10).fixed().build();
   cluster.name = name;
   cluster.nodes[NodeId{1}].name += name;
   const report::Document document = view_of(Planned(cluster, policy), policy);
-  const auto harmless = AllOf(Not(HasSubstr("\x1b")), Not(HasSubstr("\xE2\x80\xAE")), HasSubstr("x1b"));
+  const auto harmless = AllOf(Not(HasSubstr("\x1b")), Not(HasSubstr(right_to_left)), HasSubstr("x1b"));
   EXPECT_THAT(report::as_text(document, false), harmless);
   EXPECT_THAT(report::as_html(document), AllOf(harmless, Not(HasSubstr("<script")), Not(HasSubstr("http:"))));
   EXPECT_THAT(report::as_markdown(document),
