@@ -12,10 +12,11 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
-# Designated initialisers leave fields at their defaults on purpose, and g++ 12 reports
-# -Wrestrict falsely inside std::string's operator+.
+# Designated initialisers leave fields at their defaults on purpose. g++ 12 warns falsely inside
+# std::string's operator+, and under the sanitizers inside std::optional.
 add_compile_options(-Wall -Wextra -Wshadow -Wpedantic -Werror -Wno-missing-field-initializers
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+                    $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Debug>>:-Wno-maybe-uninitialized>)
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)

@@ -94,7 +94,7 @@ void Layout::bundle(const Positions& positions) {
 
 void Layout::choose_axes(const Positions& positions) {
   const bool balancing = scope_.goal() != Goal::kPack;
-  const bool waiting = contains(positions, std::optional<NodeId>{});
+  const bool waiting = std::ranges::any_of(positions, [](const auto& node) { return !node; });
   std::vector<Gauge> gauges;
   for (const auto* list : {&scope_.fitted(), &scope_.limited(), &scope_.balanced()}) {
     std::ranges::copy_if(*list, std::back_inserter(gauges),

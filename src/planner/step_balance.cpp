@@ -32,9 +32,11 @@ enum class Reach : std::uint8_t {
   kOutOfReach,
 };
 
+/// A step looks at more items in a larger pool, and there are more steps to take, until a cap sets in.
 Work work_for(const Round& round, BinRange bins) {
   const std::int64_t items = round.items_in(bins);
-  return round.scaled(std::clamp(150'000 * items, 30 * kMillion, 600 * kMillion + 15'000 * items));
+  return round.scaled(
+      std::clamp((40'000 + 100 * items) * items, 30 * kMillion, 600 * kMillion + 15'000 * items));
 }
 
 /// Brings one pool within the threshold with the fewest moves.
