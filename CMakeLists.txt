@@ -19,8 +19,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wpedantic -Werror -Wno-missing-field
                     $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Debug>>:-Wno-maybe-uninitialized>)
 
 find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -34,6 +34,13 @@ class Command {
     list("-f,--file", "FILE",
          "A Kubernetes or Proxmox VE dump, or a snapshot. Repeatable; - is standard input",
          [&o = options_](const Texts& paths) { o.files = paths; });
+    value("--kubeconfig", "FILE", "A live cluster [the default source, found as kubectl finds it]",
+          [&o = options_](const std::string& path) { o.kubeconfig = path; });
+    value("--context", "NAME", "The kubeconfig's context [its current one]",
+          [&o = options_](const std::string& name) { o.context = name; });
+    value(
+        "--request-timeout", "SECONDS", "For each request to a live cluster [60]",
+        [&o = options_](const std::string& v) { o.request_timeout = read_seconds("--request-timeout", v); });
     return toggle("--demo", options_.demo, "The built-in simulated cluster");
   }
 
@@ -181,6 +188,7 @@ void declare(CLI::App& app, Options& options, int& exit_code) {
       .output(4)
       .runs(run_status, exit_code);
   Command(app, options, "plan", "Show what to move, and why. Changes nothing",
+          "  evenkeel plan --context production\n"
           "  kubectl get nodes,pods,pdb,pvc,pv,csinodes,namespaces -A -o json | evenkeel plan -f -\n"
           "  pvesh get /cluster/resources --output-format json | evenkeel plan -f - --resources memory\n"
           "  evenkeel plan -f cluster.json --drain node-3 --out plan.json\n"

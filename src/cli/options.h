@@ -16,6 +16,9 @@ enum class Output : std::uint8_t { kText, kJson, kMarkdown, kHtml };
 struct Options {
   std::vector<std::string> files;
   bool demo = false;
+  std::string kubeconfig;
+  std::string context;
+  double request_timeout = 60;
   Policy policy;
 
   /// Zero means the cores available.

@@ -18,7 +18,9 @@ void print(const report::Document& document, Output output) {
 }
 
 void save(const Options& options, std::string_view content) {
-  for (const std::string& input : options.files) {
+  std::vector<std::string> inputs = options.files;
+  inputs.push_back(options.kubeconfig);
+  for (const std::string& input : inputs) {
     if (io::same_file(input, options.out)) {
       throw PolicyError(fmt::format("--out: {} is also an input. Choose another name.", options.out));
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "formats/snapshot.h"
@@ -10,6 +11,7 @@
 #include "io/machine.h"
 #include "model/words.h"
 #include "platforms/kubernetes/dump_reader.h"
+#include "platforms/kubernetes/live.h"
 #include "platforms/kubernetes/lower.h"
 #include "platforms/proxmox/records.h"
 #include "platforms/simulated/simulated.h"
@@ -94,6 +96,27 @@ class Reader {
   formats::SnapshotReader snapshot_;
 };
 
+Cluster observe_live(const Options& options) {
+  if (options.policy.usage == Figure::kMeasured) {
+    throw PolicyError(
+        "--usage actual needs metrics, which are read from dumps only. Give the cluster and its metrics with "
+        "-f.");
+  }
+  kubernetes::Whereabouts where{.explicit_file = options.kubeconfig,
+                                .context = options.context,
+                                .search_path = io::environment_variable("KUBECONFIG"),
+                                .service_host = io::environment_variable("KUBERNETES_SERVICE_HOST"),
+                                .service_port = io::environment_variable("KUBERNETES_SERVICE_PORT")};
+  if (where.search_path.empty()) where.search_path = io::environment_variable("HOME") + "/.kube/config";
+  const auto access = kubernetes::find_access(where);
+  if (!access) {
+    throw PolicyError(fmt::format(
+        "no cluster was given, and there is no kubeconfig at {}. Use --kubeconfig, -f FILE or --demo. {}",
+        where.search_path, kHowToSave));
+  }
+  return kubernetes::observe(*access, options.request_timeout);
+}
+
 }  // namespace
 
 Cluster read_cluster(std::vector<io::ByteSource> sources, bool whole) {
@@ -109,12 +132,12 @@ Cluster read_cluster(std::vector<io::ByteSource> sources, bool whole) {
 }
 
 Cluster observe(const Options& options, bool whole) {
-  if (options.demo && !options.files.empty())
-    throw PolicyError("--demo and -f each name a cluster. Give one of them.");
-  if (options.demo) return simulated::demo_cluster();
-  if (options.files.empty()) {
-    throw PolicyError(fmt::format("no cluster was given. Use -f FILE or --demo. {}", kHowToSave));
+  const bool live = !options.kubeconfig.empty() || !options.context.empty();
+  if (std::ranges::count(std::array{options.demo, !options.files.empty(), live}, true) > 1) {
+    throw PolicyError("-f, --demo and --kubeconfig or --context each name a cluster. Give one of them.");
   }
+  if (options.demo) return simulated::demo_cluster();
+  if (options.files.empty()) return observe_live(options);
   std::vector<io::ByteSource> sources;
   sources.reserve(options.files.size());
   for (const std::string& path : options.files) sources.push_back(io::ByteSource::open(path));

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "io/byte_source.h"
 #include "io/error.h"
 
 namespace evenkeel::io {
@@ -30,6 +31,13 @@ bool write_all(int descriptor, std::string_view content) {
 }
 
 }  // namespace
+
+std::string read_file(const std::string& path) {
+  ByteSource source = ByteSource::open(path);
+  while (source.extend()) {
+  }
+  return std::string(source.window());
+}
 
 void write_file(const std::string& path, std::string_view content) {
   std::error_code ignored;

@@ -5,6 +5,9 @@
 
 namespace evenkeel::io {
 
+/// For small files. Throws InputError.
+[[nodiscard]] std::string read_file(const std::string& path);
+
 /// Replaces the file in one step, so that a failure leaves the old content. Throws InputError.
 void write_file(const std::string& path, std::string_view content);
 

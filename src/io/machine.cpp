@@ -58,10 +58,14 @@ std::size_t available_cores() {
 
 std::int64_t unix_seconds() { return std::time(nullptr); }
 
-bool output_takes_colour() {
-  const char* refusal = std::getenv("NO_COLOR");
-  return isatty(STDOUT_FILENO) == 1 && (refusal == nullptr || *refusal == '\0');
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
 }
+
+bool input_is_terminal() { return isatty(STDIN_FILENO) == 1; }
+
+bool output_takes_colour() { return isatty(STDOUT_FILENO) == 1 && environment_variable("NO_COLOR").empty(); }
 
 bool errors_go_to_terminal() { return isatty(STDERR_FILENO) == 1; }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 /// What the process can learn about where and when it runs.
@@ -14,6 +15,9 @@ namespace evenkeel::io {
 [[nodiscard]] std::optional<std::size_t> cores_in_quota(std::string_view quota);
 
 [[nodiscard]] std::int64_t unix_seconds();
+/// Empty if it is not set.
+[[nodiscard]] std::string environment_variable(const char* name);
+[[nodiscard]] bool input_is_terminal();
 [[nodiscard]] bool output_takes_colour();
 [[nodiscard]] bool errors_go_to_terminal();
 

@@ -30,7 +30,9 @@ class Commands(unittest.TestCase):
         self.dump.write_text(json.dumps(self.cluster, indent=4))
 
     def run_evenkeel(self, *words, status=0, stdin=""):
-        done = subprocess.run([EVENKEEL, *words], input=stdin, capture_output=True, text=True, cwd=self.folder)
+        # With no environment but this home, no real cluster can be found.
+        home = {"cwd": self.folder, "env": {"HOME": str(self.folder)}}
+        done = subprocess.run([EVENKEEL, *words], input=stdin, capture_output=True, text=True, **home)
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 

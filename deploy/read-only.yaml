@@ -1,0 +1,38 @@
+# All that evenkeel needs in order to plan. Bind the role to a person, or run a pod as this account.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: evenkeel-reader
+  namespace: kube-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: evenkeel-reader
+rules:
+- apiGroups: [""]
+  resources: [nodes, pods, persistentvolumeclaims, persistentvolumes, namespaces]
+  verbs: [list]
+- apiGroups: [policy]
+  resources: [poddisruptionbudgets]
+  verbs: [list]
+- apiGroups: [storage.k8s.io]
+  resources: [csinodes]
+  verbs: [list]
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [cluster-autoscaler-status]
+  verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: evenkeel-reader
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: evenkeel-reader
+subjects:
+- kind: ServiceAccount
+  name: evenkeel-reader
+  namespace: kube-system

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace evenkeel::io {
+
+[[nodiscard]] std::string to_base64(std::string_view bytes);
+/// Ignores white space. Nothing if the text is not base64.
+[[nodiscard]] std::optional<std::string> from_base64(std::string_view text);
+
+}  // namespace evenkeel::io

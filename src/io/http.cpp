@@ -1,0 +1,131 @@
+#include "io/http.h"
+
+#include <curl/curl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "io/error.h"
+
+namespace evenkeel::io {
+namespace {
+
+using Text = std::unique_ptr<char, decltype(&curl_free)>;
+using Lines = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
+using Url = std::unique_ptr<CURLU, decltype(&curl_url_cleanup)>;
+
+// Far above any page of a list, so that only a runaway reply meets it.
+constexpr std::size_t kLargestBody = std::size_t{1} << 30;
+
+Lines lines_of(const std::vector<std::string>& lines) {
+  curl_slist* list = nullptr;
+  for (const std::string& line : lines) list = curl_slist_append(list, line.c_str());
+  return {list, curl_slist_free_all};
+}
+
+std::string part_of(const Url& url, CURLUPart part, unsigned flags = 0) {
+  char* text = nullptr;
+  curl_url_get(url.get(), part, &text, flags);
+  const Text owner(text, curl_free);
+  return text == nullptr ? "" : text;
+}
+
+void set_pem(CURL* handle, CURLoption option, std::string pem) {
+  curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
+  curl_easy_setopt(handle, option, pem.empty() ? nullptr : &blob);
+}
+
+std::size_t append_to(char* data, std::size_t /*one*/, std::size_t size, void* target) noexcept {
+  auto& body = *static_cast<std::string*>(target);
+  if (body.size() + size > kLargestBody) return 0;
+  body.append(data, size);
+  return size;
+}
+
+bool is_transient(CURLcode code) {
+  return code == CURLE_COULDNT_CONNECT || code == CURLE_PARTIAL_FILE || code == CURLE_GOT_NOTHING ||
+         code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR || code == CURLE_HTTP2 ||
+         code == CURLE_HTTP2_STREAM;
+}
+
+}  // namespace
+
+struct HttpClient::State {
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle{curl_easy_init(), curl_easy_cleanup};
+  Lines connect_to{nullptr, curl_slist_free_all};
+  std::string url;
+  std::array<char, CURL_ERROR_SIZE> error{};
+};
+
+HttpClient::HttpClient(Connection connection, double timeout_seconds) : state_(std::make_unique<State>()) {
+  const Url url(curl_url(), curl_url_cleanup);
+  const bool web = connection.url.starts_with("https://") || connection.url.starts_with("http://");
+  if (!web || curl_url_set(url.get(), CURLUPART_URL, connection.url.c_str(), 0) != CURLUE_OK) {
+    throw InputError(
+        fmt::format("\"{}\" is not a server address. Write it like https://host:6443.", connection.url));
+  }
+  CURL* handle = state_->handle.get();
+  const std::string host = part_of(url, CURLUPART_HOST);
+  if (!connection.server_name.empty()) {
+    state_->connect_to =
+        lines_of({fmt::format("::{}:{}", host, part_of(url, CURLUPART_PORT, CURLU_DEFAULT_PORT))});
+    curl_easy_setopt(handle, CURLOPT_CONNECT_TO, state_->connect_to.get());
+    curl_url_set(url.get(), CURLUPART_HOST, connection.server_name.c_str(), 0);
+  }
+  state_->url = part_of(url, CURLUPART_URL);
+  if (state_->url.ends_with('/')) state_->url.pop_back();
+
+  if (!connection.proxy.empty() || host == "localhost" || host.starts_with("127.") || host == "[::1]") {
+    curl_easy_setopt(handle, CURLOPT_PROXY, connection.proxy.c_str());
+    curl_easy_setopt(handle, CURLOPT_NOPROXY, "");
+  }
+  if (!connection.authority.empty()) {
+    set_pem(handle, CURLOPT_CAINFO_BLOB, std::move(connection.authority));
+    curl_easy_setopt(handle, CURLOPT_CAINFO, nullptr);
+    curl_easy_setopt(handle, CURLOPT_CAPATH, nullptr);
+  }
+  curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, connection.insecure ? 0L : 1L);
+  curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, connection.insecure ? 0L : 2L);
+  curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, std::max(1L, std::lround(1000 * timeout_seconds)));
+  curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(handle, CURLOPT_USERAGENT, "evenkeel");
+  curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, state_->error.data());
+  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, append_to);
+}
+
+HttpClient::~HttpClient() = default;
+
+Reply HttpClient::get(const std::string& path, const Identity& identity) {
+  CURL* handle = state_->handle.get();
+  Reply reply;
+  const Lines headers = lines_of(identity.headers);
+  curl_easy_setopt(handle, CURLOPT_URL, (state_->url + path).c_str());
+  curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &reply.body);
+  // libcurl reuses a connection only if it was made with the same certificate.
+  set_pem(handle, CURLOPT_SSLCERT_BLOB, identity.certificate);
+  set_pem(handle, CURLOPT_SSLKEY_BLOB, identity.key);
+  state_->error.front() = '\0';
+
+  if (const CURLcode code = curl_easy_perform(handle); code != CURLE_OK) {
+    return {.failure = state_->error.front() != '\0' ? state_->error.data() : curl_easy_strerror(code),
+            .transient = is_transient(code)};
+  }
+  long status = 0;
+  curl_easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &status);
+  reply.status = static_cast<int>(status);
+  curl_off_t retry_after = 0;
+  curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &retry_after);
+  if (retry_after > 0) reply.retry_after_seconds = retry_after;
+  return reply;
+}
+
+std::string url_encoded(std::string_view text) {
+  if (text.empty()) return {};
+  const Text encoded(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+  return encoded.get();
+}
+
+}  // namespace evenkeel::io

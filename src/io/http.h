@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace evenkeel::io {
+
+/// How to reach one server. Certificates and keys are PEM text.
+struct Connection {
+  /// Scheme, host, port and any path prefix, without a closing slash.
+  std::string url;
+  /// If empty, the system's authorities are trusted.
+  std::string authority;
+  /// Replaces the URL's host for SNI and for verification.
+  std::string server_name;
+  bool insecure = false;
+  /// If empty, the environment's proxy applies, except to loopback.
+  std::string proxy;
+};
+
+struct Identity {
+  /// Whole lines, such as "Authorization: Bearer x".
+  std::vector<std::string> headers;
+  std::string certificate;
+  std::string key;
+};
+
+struct Reply {
+  /// Zero if no whole reply arrived. Then `failure` says why.
+  int status = 0;
+  std::string body;
+  std::string failure;
+  /// The failure may pass by itself, unlike a certificate that does not verify.
+  bool transient = false;
+  std::optional<std::int64_t> retry_after_seconds;
+};
+
+/// Keeps its connection open between requests. Redirects are not followed.
+class HttpClient {
+ public:
+  /// Throws InputError if the URL is not http or https.
+  HttpClient(Connection connection, double timeout_seconds);
+  ~HttpClient();
+  HttpClient(const HttpClient&) = delete;
+  HttpClient& operator=(const HttpClient&) = delete;
+
+  [[nodiscard]] Reply get(const std::string& path, const Identity& identity);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+[[nodiscard]] std::string url_encoded(std::string_view text);
+
+}  // namespace evenkeel::io

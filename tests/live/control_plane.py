@@ -1,0 +1,112 @@
+"""A real etcd and kube-apiserver on loopback, for the length of a test suite."""
+
+import contextlib
+import json
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+SKIPPED = 77
+
+
+def require_programs():
+    missing = [name for name in ("etcd", "kube-apiserver", "kubectl", "openssl") if not shutil.which(name)]
+    if missing:
+        print(f"SKIPPED: {', '.join(missing)} not found. scripts/test installs them.", file=sys.stderr)
+        sys.exit(SKIPPED)
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+def kubeconfig(cluster, user):
+    return {
+        "apiVersion": "v1",
+        "kind": "Config",
+        "current-context": "test",
+        "contexts": [{"name": "test", "context": {"cluster": "c", "user": "u"}}],
+        "clusters": [{"name": "c", "cluster": cluster}],
+        "users": [{"name": "u", "user": user}],
+    }
+
+
+class ControlPlane(contextlib.ExitStack):
+    """Nothing runs pods or reconciles here, so tests write the status that they need."""
+
+    def start(self):
+        self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        api, client, peer = free_ports(3)
+        self.url = f"https://127.0.0.1:{api}"
+        self.admin_token = secrets.token_hex(16)
+        self.certify("ca", "/CN=test-ca")
+        self.certify("server", "/CN=api", "subjectAltName=IP:127.0.0.1,DNS:api.test")
+        (self.folder / "tokens.csv").write_text(f"{self.admin_token},admin,admin,system:masters\n")
+        admin = kubeconfig({"server": self.url, "certificate-authority": "ca.crt"}, {"token": self.admin_token})
+        (self.folder / "admin").write_text(json.dumps(admin))
+
+        store, peers = f"http://127.0.0.1:{client}", f"http://127.0.0.1:{peer}"
+        etcd = {"data-dir": "etcd", "listen-client-urls": store, "advertise-client-urls": store}
+        etcd |= {"listen-peer-urls": peers, "initial-advertise-peer-urls": peers}
+        self.spawn("etcd", etcd | {"initial-cluster": f"default={peers}", "unsafe-no-fsync": "true"})
+        server = self.spawn(
+            "kube-apiserver",
+            {
+                "etcd-servers": store,
+                "bind-address": "127.0.0.1",
+                "advertise-address": "127.0.0.1",
+                "secure-port": api,
+                "endpoint-reconciler-type": "none",
+                "service-cluster-ip-range": "127.77.0.0/16",
+                "cert-dir": ".",
+                "tls-cert-file": "server.crt",
+                "tls-private-key-file": "server.key",
+                "client-ca-file": "ca.crt",
+                "token-auth-file": "tokens.csv",
+                "authorization-mode": "RBAC",
+                "service-account-issuer": self.url,
+                "service-account-key-file": "server.key",
+                "service-account-signing-key-file": "server.key",
+                # Both rely on controllers that do not run here.
+                "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition",
+            },
+        )
+        self.await_ready(server)
+
+    def certify(self, name, subject, *extensions):
+        command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", subject]
+        command += ["-keyout", f"{name}.key", "-out", f"{name}.crt"]
+        if not name.endswith("ca"):
+            command += ["-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"]
+        command += [word for extension in extensions for word in ("-addext", extension)]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+
+    def spawn(self, program, flags):
+        command = [shutil.which(program), *(f"--{name}={value}" for name, value in flags.items())]
+        with (self.folder / f"{program}.log").open("w") as log:
+            process = self.enter_context(subprocess.Popen(command, cwd=self.folder, env={}, stdout=log, stderr=log))
+        self.callback(process.kill)
+        return process
+
+    def await_ready(self, server):
+        deadline = time.monotonic() + 180
+        while server.poll() is None and time.monotonic() < deadline:
+            with contextlib.suppress(RuntimeError):
+                self.kubectl("get", "--raw", "/readyz")
+                self.kubectl("get", "namespace", "default", "kube-system")
+                return
+            time.sleep(0.5)
+        raise RuntimeError("the API server did not start:\n" + (self.folder / "kube-apiserver.log").read_text()[-3000:])
+
+    def kubectl(self, *words, stdin=""):
+        command = ["kubectl", "--kubeconfig", "admin", "--cache-dir", "cache", *words]
+        done = subprocess.run(command, cwd=self.folder, input=stdin, capture_output=True, text=True)
+        if done.returncode != 0:
+            raise RuntimeError(done.stderr)
+        return done.stdout

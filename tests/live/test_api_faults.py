@@ -1,0 +1,109 @@
+"""Faults that a real API server does not show on demand, played by a stand-in."""
+
+import json
+import os
+import subprocess
+import tempfile
+import threading
+import unittest
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qs, urlparse
+
+from control_plane import kubeconfig
+
+EVENKEEL = Path(os.environ.get("EVENKEEL_BUILD", Path(__file__).resolve().parents[2] / "build/release")) / "evenkeel"
+KINDS = ("Node", "PodDisruptionBudget", "PersistentVolumeClaim", "PersistentVolume", "CSINode", "Namespace")
+HANG = None
+
+
+def page(*names, token=""):
+    pods = [{"metadata": {"name": name}, "spec": {"nodeName": "a", "containers": []}} for name in names]
+    return 200, {}, json.dumps({"kind": "PodList", "metadata": {"continue": token}, "items": pods or None})
+
+
+class Handler(BaseHTTPRequestHandler):
+    """Lists of pods follow the server's script, whose last reply repeats. The rest is a one-node cluster."""
+
+    def do_GET(self):
+        url = urlparse(self.path)
+        self.server.requests.append(self)
+        kind = next((kind for kind in KINDS if url.path.endswith(f"/{kind.lower()}s")), None)
+        if url.path.endswith("/pods"):
+            self.server.tokens += parse_qs(url.query).get("continue", [""])
+            reply = self.server.script.pop(0) if len(self.server.script) > 1 else self.server.script[0]
+        elif kind:
+            nodes = [{"metadata": {"name": "a"}, "status": {}}] * (kind == "Node")
+            reply = 200, {}, json.dumps({"kind": f"{kind}List", "items": nodes})
+        else:
+            reply = 404, {}, ""
+        if reply is HANG:
+            self.rfile.read()
+            return
+        status, headers, body = reply
+        self.send_response(status)
+        for name, value in ({"Content-Length": len(body)} | headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+class ApiFaults(unittest.TestCase):
+    def setUp(self):
+        self.server = self.enterContext(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        self.server.requests, self.server.tokens = [], []
+        threading.Thread(target=self.server.serve_forever, args=(0.01,)).start()
+        self.addCleanup(self.server.shutdown)
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
+
+    def observe(self, *script, cluster=None, flags=()):
+        """The pods' names, or the error."""
+        self.server.script = list(script)
+        with tempfile.NamedTemporaryFile("w") as config:
+            json.dump(kubeconfig(cluster or {"server": self.url}, {"token": "secret"}), config)
+            config.flush()
+            command = [EVENKEEL, "snapshot", "--kubeconfig", config.name, *flags]
+            done = subprocess.run(command, env={}, capture_output=True, text=True)
+        if done.returncode != 0:
+            self.assertEqual((done.returncode, done.stdout), (1, ""))
+            return done.stderr
+        return [item["name"] for item in json.loads(done.stdout)["items"] if item["record"] == "workload"]
+
+    def test_an_empty_page_is_not_the_end(self):
+        self.assertEqual(self.observe(page("x", token="a+b="), page(token="c"), page("y")), ["default/x", "default/y"])
+        self.assertEqual(self.server.tokens, ["", "a+b=", "c"])
+
+    def test_an_expired_listing_starts_again_without_its_old_pages(self):
+        self.assertEqual(self.observe(page("old", token="t"), (410, {}, ""), page("new")), ["default/new"])
+        self.assertIn("HTTP 410", self.observe((410, {}, "")))
+
+    def test_throttling_and_passing_failures_are_waited_out(self):
+        cut = (200, {"Content-Length": 999}, "{")
+        self.assertEqual(
+            self.observe((429, {"Retry-After": 1}, ""), (503, {}, "<html>"), cut, page("x")), ["default/x"]
+        )
+
+    def test_a_failed_or_partial_listing_is_never_an_emptier_cluster(self):
+        first = page("x", token="t")
+        self.assertIn("HTTP 500: etcd is down", self.observe(first, (500, {}, '{"message": "etcd is down"}')))
+        self.assertIn("cut off", self.observe(first, (200, {}, page("y")[2][:-3])))
+        self.assertIn("not a PodList", self.observe(first, (200, {}, "{}")))
+        self.assertIn("HTTP 302", self.observe(first, (302, {"Location": self.url}, "")))
+        self.assertIn("repeats one page", self.observe(first))
+        self.assertIn("timed out", self.observe(HANG, flags=["--request-timeout", "200ms"]))
+
+    def test_no_credential_is_sent_without_tls(self):
+        self.observe(page("x"))
+        self.assertEqual({request.headers["Authorization"] for request in self.server.requests}, {None})
+
+    def test_a_proxy_and_a_path_prefix_are_used(self):
+        cluster = {"server": "http://127.0.0.1:1/clusters/one/", "proxy-url": self.url}
+        self.assertEqual(self.observe(page("x"), cluster=cluster), ["default/x"])
+        self.assertRegex(self.server.requests[0].path, r"^http://127\.0\.0\.1:1/clusters/one/api/v1/pods\?limit=500")
+
+
+if __name__ == "__main__":
+    unittest.main()
