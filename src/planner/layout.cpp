@@ -42,6 +42,7 @@ Layout::Layout(const Scope& scope, const Positions& positions) : scope_(scope) {
   choose_axes(positions);
   add_items(positions);
   add_masks();
+  classify_bins();
 }
 
 void Layout::order_bins() {

@@ -71,6 +71,7 @@ class Layout {
   void add_items(const Positions& positions);
   std::uint32_t add_kind(Item item, bool waiting);
   void add_masks();
+  void classify_bins();
 
   const Scope& scope_;
   search::Problem problem_;

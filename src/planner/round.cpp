@@ -48,7 +48,7 @@ void Round::run() {
       search.careful = careful;
       step.run(*this);
       for (Bin bin = 0; bin < layout.problem().bins; ++bin) placement().set_shut(bin, false);
-      if (placement().mark() == mark || search.verify()) break;
+      if (placement().mark() == mark || search.verify() || (search.stopped() && search.salvage())) break;
       placement().rollback(mark);
     }
     assert(placement().cost() == placement().cost_from_scratch());

@@ -96,12 +96,14 @@ class PoolBalancer {
     }
     search::Repair repair(search);
     const search::RepairGoal goal{.bins = band_.bins, .patience = work / 4, .band = &band_};
-    if (!repair.run(goal)) return std::nullopt;
-    repair.shorten(goal, target(), work);
-    if (!search.careful && !search.verify()) {
+    bool reached = repair.run(goal);
+    if (reached) repair.shorten(goal, target(), work);
+    if (reached && !search.careful && !search.verify()) {
       search.careful = true;
-      if (!repair.run(goal)) return std::nullopt;
+      reached = repair.run(goal);
     }
+    const bool usable = reached || (search.stopped() && search.salvage());
+    if (!usable) return std::nullopt;
     return Outcome{placement.cost(), placement.steps_since(mark)};
   }
 

@@ -28,9 +28,11 @@ Bin Ejection::best_bin(Item item, std::size_t breadth, const Cost& bar) {
   const std::int64_t relief = (from == kNoBin ? 0 : loads.delta(from, demand, -1)) + placement_.toll(item) -
                               placement_.toll_in(item, from);
   heap_.clear();
+  ++listing_;
   for (Bin bin = bins_.first; bin < bins_.last; ++bin) {
     const std::int64_t delta = deltas_[bin - bins_.first];
-    if (!is_blocked(delta) && delta + relief <= bar.load && bin != origin) heap_.emplace_back(delta, bin);
+    if (!is_blocked(delta) && delta + relief <= bar.load && bin != origin && !repeats_an_empty_bin(bin))
+      heap_.emplace_back(delta, bin);
   }
   std::ranges::make_heap(heap_, std::greater{});
 
@@ -180,6 +182,11 @@ std::int64_t Ejection::relief(Item arrival, Item resident, Bin bin) const {
 }
 
 bool Ejection::overfull(Item arrival, Bin bin) const { return relief(arrival, arrival, bin) > 0; }
+
+bool Ejection::repeats_an_empty_bin(Bin bin) {
+  if (!placement_.items_in(bin).empty() || placement_.is_shut(bin) || bin == avoided_) return false;
+  return std::exchange(last_listing_[placement_.problem().kind_of(bin)], listing_) == listing_;
+}
 
 bool Ejection::is_barred(Bin bin) const {
   return bin == avoided_ ||

@@ -35,6 +35,8 @@ class Ejection {
   /// How much of the overflow that `arrival` causes would go with `resident`, in thousandths.
   [[nodiscard]] std::int64_t relief(Item arrival, Item resident, Bin bin) const;
   [[nodiscard]] bool overfull(Item arrival, Bin bin) const;
+  /// Whether the present listing has an empty bin of this kind already, which can stand for it.
+  [[nodiscard]] bool repeats_an_empty_bin(Bin bin);
   /// Nothing enters a bin that is being cleared, or the clearing might never end.
   [[nodiscard]] bool is_barred(Bin bin) const;
   [[nodiscard]] bool is_locked(Item item) const;
@@ -49,6 +51,9 @@ class Ejection {
   std::vector<std::pair<std::int64_t, Bin>> heap_;
   std::vector<std::pair<std::int64_t, Item>> residents_;
   Cost best_delta_;
+  /// By kind of bin.
+  std::vector<std::uint64_t> last_listing_ = std::vector<std::uint64_t>(placement_.problem().bins);
+  std::uint64_t listing_ = 0;
 };
 
 }  // namespace evenkeel::search

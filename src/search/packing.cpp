@@ -1,5 +1,6 @@
 #include "search/packing.h"
 
+#include <set>
 #include <tuple>
 
 #include "search/band.h"
@@ -217,13 +218,16 @@ class Packer {
     const Allowance allowance(search_, goal_.work / 4);
     Placement::Mark best = placement_.mark();
     std::size_t fewest = in_use();
+    std::set<std::uint32_t> useless_kinds;
     for (const Bin spare : ranked_bins(true, [&](Bin bin) { return -size[bin]; })) {
+      if (useless_kinds.contains(placement_.problem().kind_of(spare))) continue;
       std::vector<Bin> smallest = ranked_bins(false, [&](Bin bin) { return size[bin]; });
       if (smallest.empty() || size[smallest.front()] >= size[spare] || at_bound() || !allowance.remains())
         break;
       smallest.resize(std::min<std::size_t>(smallest.size(), 4));
       if (std::ranges::none_of(smallest,
                                [&](Bin bin) { return size[bin] < size[spare] && trade(spare, bin); })) {
+        useless_kinds.insert(placement_.problem().kind_of(spare));
         continue;
       }
       empty_quickly();

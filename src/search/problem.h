@@ -78,7 +78,10 @@ struct Problem {
   /// Load that belongs to no item: by dimension, then by bin.
   std::vector<std::vector<Amount>> base;
   std::vector<std::vector<bool>> masks;
+  /// Bins of one kind are interchangeable while they hold nothing movable. If empty, all differ.
+  std::vector<std::uint32_t> bin_kinds;
 
+  [[nodiscard]] std::uint32_t kind_of(Bin bin) const { return bin_kinds.empty() ? bin : bin_kinds[bin]; }
   [[nodiscard]] std::span<const Amount> demand(Item item) const {
     return {demands.data() + items[item].kind * dimensions, dimensions};
   }

@@ -29,6 +29,11 @@ bool Search::verify() {
   return passes;
 }
 
+bool Search::salvage() {
+  for (const Item item : sequence().stranded) placement.move(item, placement.spec(item).origin);
+  return placement.cost().harm == 0 && verify();
+}
+
 bool Search::acceptable() {
   constexpr std::size_t kLongPlan = 600;
   return (!careful && !condition && placement.moved().size() > kLongPlan) || verify();

@@ -41,6 +41,9 @@ class Search {
   /// Like verify(), but trusts a long plan unless `careful`: checking each of its steps would cost
   /// more than making them.
   [[nodiscard]] bool acceptable();
+  /// For a search that was stopped: takes back the moves that cannot be ordered. Says whether what is
+  /// left passes verify() and does no harm.
+  [[nodiscard]] bool salvage();
 
   Placement placement;
   Random random;

@@ -63,6 +63,12 @@ TEST(Drain, FindsAnExactFitThatLargestFirstMisses) {
   EXPECT_THAT(planned.plan.findings, IsEmpty());
 }
 
+TEST(Drain, LooksPastManyIdenticalEmptyNodesForThePreferredOne) {
+  ClusterBuilder cluster("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefgh");
+  cluster.app("web", "A", 10).prefers("h").app("old", "h", 30).fixed();
+  EXPECT_EQ(Planned(cluster, draining("A")).homes("web"), "h");
+}
+
 TEST(Drain, PacesABudgetAndReportsOneThatAllowsNothing) {
   const Planned planned(ClusterBuilder("ab").app("web", "aaa", 1).budget(2).app("db", "a", 1).budget(0),
                         draining("a"));
