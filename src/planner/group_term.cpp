@@ -61,11 +61,11 @@ void GroupTerm::add_roles(const Layout& layout, Shared& shared,
     for (const WorkloadId id : layout.members(item)) {
       for (const Membership& membership : layout.cluster().profile_of(id).memberships) {
         const std::uint32_t group = groups[membership.rule];
-        const bool counted = membership.counted && counts;
-        if (group == kNoGroup || (!membership.bound && !counted)) continue;
+        if (group == kNoGroup || (!membership.bound && !membership.counted)) continue;
         auto role = std::ranges::find(shared.roles.begin() + first, shared.roles.end(), group, &Role::group);
-        if (role == shared.roles.end()) role = shared.roles.insert(role, {group, {}});
-        role->tally = role->tally + tally_of(membership.bound, counted);
+        if (role == shared.roles.end()) role = shared.roles.insert(role, {group, {}, {}});
+        role->arriving = role->arriving + tally_of(membership.bound, membership.counted);
+        if (counts) role->tally = role->arriving;
       }
     }
   }
@@ -163,7 +163,7 @@ std::optional<RuleId> GroupTerm::refusing_rule(Item item, Bin bin) const {
   for (const Role& role : roles_of(item)) {
     const Group& group = shared_->groups[role.group];
     if (!group.facts.rule->hard()) continue;
-    if (!law_->allows(group.facts, states_[role.group].census, role.tally, domain_of(group, bin)))
+    if (!law_->allows(group.facts, states_[role.group].census, role.arriving, domain_of(group, bin)))
       return group.id;
   }
   return std::nullopt;

@@ -49,7 +49,9 @@ class GroupTerm final : public search::Term {
   };
   struct Role {
     std::uint32_t group;
+    /// What the item adds to the census, and what it is judged as when it arrives.
     Tally tally;
+    Tally arriving;
   };
   /// What never changes, so that clones share it.
   struct Shared {

@@ -172,6 +172,13 @@ TEST(WaitingWork, ThatAProtectionKeepsOutNamesTheFlag) {
   EXPECT_THAT(planned.findings(), HasSubstr("--allow stateful"));
 }
 
+TEST(WaitingWork, CountsItselfUnderASpreadRule) {
+  ClusterBuilder cluster("ab");
+  cluster.app("web", "a.", 10).rule(RuleKind::kSpread, "spread").app("rock", "b", 95).fixed();
+  const Planned planned(cluster, mending());
+  EXPECT_THAT(planned.findings(), AllOf(StartsWith("web-1"), HasSubstr("spread (a)")));
+}
+
 TEST(WaitingWork, KeepsItsRoomAgainstBalance) {
   const Planned planned(ClusterBuilder("ab").app("web", "aaaa", 15).app("next", ".", 95), {});
   EXPECT_THAT(planned.moves(), IsEmpty());
