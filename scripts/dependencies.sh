@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced by the other scripts, from the repository's root.
 
-export PATH="$PATH:$PWD/.tools/bin"
+export PATH="$PATH:$PWD/.tools/conda/bin:$PWD/.tools/debian/usr/bin"
 export PYTHONDONTWRITEBYTECODE=1
 
 # Installs the Debian packages that are missing.
@@ -29,6 +29,17 @@ need_build_packages() {
     nlohmann-json3-dev zlib1g-dev libcurl4-openssl-dev libssl-dev libgtest-dev libgmock-dev python3
 }
 
+# need_server PROGRAM PACKAGE unpacks a Debian package into .tools. Installing it would start a service.
+need_server() {
+  local as_root=()
+  if command -v "$1" >/dev/null || ! command -v apt-get >/dev/null; then return 0; fi
+  echo "Unpacking from Debian into .tools: $2" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  mkdir -p .tools/debian
+  (cd .tools/debian && apt-get download -qq -o APT::Sandbox::User=root "$2" && dpkg-deb -x "$2"_*.deb . && rm "$2"_*.deb)
+}
+
 # need_program PROGRAM PACKAGE installs into .tools from conda-forge. Returns 1 if the caller must skip.
 need_program() {
   command -v "$1" >/dev/null && return 0
@@ -42,6 +53,6 @@ need_program() {
   fi
   echo "Installing from conda-forge into .tools: $2" >&2
   local action=create
-  [[ ! -d .tools/conda-meta ]] || action=install
-  micromamba "$action" -y -q -p "$PWD/.tools" --override-channels -c conda-forge "$2" || exit 1
+  [[ ! -d .tools/conda/conda-meta ]] || action=install
+  micromamba "$action" -y -q -p "$PWD/.tools/conda" --override-channels -c conda-forge "$2" || exit 1
 }

@@ -16,9 +16,10 @@ add_layer(io simdjson::simdjson PkgConfig::yaml ZLIB::ZLIB CURL::libcurl OpenSSL
 add_layer(platforms/kubernetes evenkeel_model evenkeel_io nlohmann_json::nlohmann_json)
 add_layer(platforms/proxmox evenkeel_model evenkeel_io)
 add_layer(platforms/simulated evenkeel_model)
+add_layer(usage evenkeel_model evenkeel_io)
 add_layer(formats evenkeel_model evenkeel_io nlohmann_json::nlohmann_json)
 add_layer(report evenkeel_model)
-add_layer(cli evenkeel_control evenkeel_formats evenkeel_report evenkeel_platforms_kubernetes
+add_layer(cli evenkeel_control evenkeel_formats evenkeel_report evenkeel_usage evenkeel_platforms_kubernetes
           evenkeel_platforms_proxmox evenkeel_platforms_simulated CLI11::CLI11)
 target_compile_definitions(evenkeel_cli PRIVATE EVENKEEL_VERSION="${PROJECT_VERSION}")
 

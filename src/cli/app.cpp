@@ -41,7 +41,7 @@ class Command {
     value(
         "--request-timeout", "SECONDS", "For each request to a live cluster [60]",
         [&o = options_](const std::string& v) { o.request_timeout = read_seconds("--request-timeout", v); });
-    return toggle("--demo", options_.demo, "The built-in simulated cluster");
+    return toggle("--demo", options_.demo, "The built-in simulated cluster").measurement();
   }
 
   Command& view() {
@@ -52,8 +52,6 @@ class Command {
            p.resources = split_lists(v);
            if (p.resources.empty()) throw PolicyError("--resources: name at least one, such as cpu.");
          });
-    value("--usage", "requests|actual", "The figure to balance [Kubernetes: requests, Proxmox: actual]",
-          [&p](const std::string& v) { p.usage = read_named<Figure>("--usage", v); });
     value("-l,--selector", "SELECTOR", "Work on these nodes only",
           [&p](const std::string& v) { p.selector = v; });
     return value("--group-by", "LABEL", "Treat each node pool separately",
@@ -132,6 +130,30 @@ class Command {
   }
 
  private:
+  Command& measurement() {
+    Options& o = options_;
+    group_ = "Usage";
+    value("--usage", "requests|actual", "The figure to balance [Kubernetes: requests, Proxmox: actual]",
+          [&o](const std::string& v) { o.policy.usage = read_named<Figure>("--usage", v); });
+    value("--samples", "N", "Average so many samples of a live cluster's metrics API [3]",
+          [&o](const std::string& v) { o.samples = read_count("--samples", v, 1, 1000); });
+    value("--sample-interval", "SECONDS", "Between those samples [15]",
+          [&o](const std::string& v) { o.sample_interval = read_seconds("--sample-interval", v); });
+    value("--prometheus", "URL", "Measure with Prometheus instead", [&o](const std::string& v) { o.prometheus.url = v; });
+    value("--prometheus-token-file", "FILE", "Its bearer token", [&o](const std::string& v) { o.prometheus.token_file = v; });
+    value("--window", "TIME", "How far Prometheus looks back [1h]",
+          [&o](const std::string& v) { o.prometheus.window_seconds = read_seconds("--window", v); });
+    value("--percentile", "P", "Of the use in that window [90]",
+          [&o](const std::string& v) { o.prometheus.percentile = read_number("--percentile", v, 0, 100); });
+    return list("--query", "NAME=PROMQL", "Replace node-cpu, node-memory, pod-cpu or pod-memory. Repeatable", [&o](const Texts& v) {
+      for (const std::string& query : v) {
+        const std::size_t equals = query.find('=');
+        if (equals == std::string::npos) throw PolicyError("--query: write it as NAME=PROMQL.");
+        o.prometheus.queries.at(read_choice("--query", query.substr(0, equals), usage::kQueryNames)) = query.substr(equals + 1);
+      }
+    });
+  }
+
   Command& effort() {
     Options& o = options_;
     group_ = "Search";

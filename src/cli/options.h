@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/policy.h"
+#include "usage/prometheus.h"
 
 namespace evenkeel::cli {
 
@@ -19,6 +20,9 @@ struct Options {
   std::string kubeconfig;
   std::string context;
   double request_timeout = 60;
+  std::int64_t samples = 3;
+  double sample_interval = 15;
+  usage::PrometheusSettings prometheus;
   Policy policy;
 
   /// Zero means the cores available.

@@ -6,12 +6,12 @@
 #include <array>
 #include <filesystem>
 
+#include "cli/live_source.h"
 #include "formats/snapshot.h"
 #include "io/error.h"
 #include "io/machine.h"
 #include "model/words.h"
 #include "platforms/kubernetes/dump_reader.h"
-#include "platforms/kubernetes/live.h"
 #include "platforms/kubernetes/lower.h"
 #include "platforms/proxmox/records.h"
 #include "platforms/simulated/simulated.h"
@@ -96,27 +96,6 @@ class Reader {
   formats::SnapshotReader snapshot_;
 };
 
-Cluster observe_live(const Options& options) {
-  if (options.policy.usage == Figure::kMeasured) {
-    throw PolicyError(
-        "--usage actual needs metrics, which are read from dumps only. Give the cluster and its metrics with "
-        "-f.");
-  }
-  kubernetes::Whereabouts where{.explicit_file = options.kubeconfig,
-                                .context = options.context,
-                                .search_path = io::environment_variable("KUBECONFIG"),
-                                .service_host = io::environment_variable("KUBERNETES_SERVICE_HOST"),
-                                .service_port = io::environment_variable("KUBERNETES_SERVICE_PORT")};
-  if (where.search_path.empty()) where.search_path = io::environment_variable("HOME") + "/.kube/config";
-  const auto access = kubernetes::find_access(where);
-  if (!access) {
-    throw PolicyError(fmt::format(
-        "no cluster was given, and there is no kubeconfig at {}. Use --kubeconfig, -f FILE or --demo. {}",
-        where.search_path, kHowToSave));
-  }
-  return kubernetes::observe(*access, options.request_timeout);
-}
-
 }  // namespace
 
 Cluster read_cluster(std::vector<io::ByteSource> sources, bool whole) {
@@ -136,8 +115,14 @@ Cluster observe(const Options& options, bool whole) {
   if (std::ranges::count(std::array{options.demo, !options.files.empty(), live}, true) > 1) {
     throw PolicyError("-f, --demo and --kubeconfig or --context each name a cluster. Give one of them.");
   }
+  if (!options.prometheus.url.empty() && (options.demo || !options.files.empty() || options.policy.usage != Figure::kMeasured)) {
+    throw PolicyError("--prometheus measures a live cluster. Give it with --usage actual, and without -f or --demo.");
+  }
   if (options.demo) return simulated::demo_cluster();
-  if (options.files.empty()) return observe_live(options);
+  if (options.files.empty()) {
+    if (auto cluster = observe_live(options)) return std::move(*cluster);
+    throw PolicyError(fmt::format("no cluster was given, and no kubeconfig was found. Use --kubeconfig, -f FILE or --demo. {}", kHowToSave));
+  }
   std::vector<io::ByteSource> sources;
   sources.reserve(options.files.size());
   for (const std::string& path : options.files) sources.push_back(io::ByteSource::open(path));

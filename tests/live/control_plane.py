@@ -1,21 +1,33 @@
-"""A real etcd and kube-apiserver on loopback, for the length of a test suite."""
+"""A real etcd, kube-apiserver, kube-scheduler and Prometheus on loopback, for the length of a test suite."""
 
 import contextlib
+import http.client
 import json
 import secrets
 import shutil
 import socket
+import ssl
 import subprocess
 import sys
 import tempfile
 import time
+import urllib.request
 from pathlib import Path
 
 SKIPPED = 77
+COLLECTIONS = {
+    "CSINode": "/apis/storage.k8s.io/v1/csinodes",
+    "Namespace": "/api/v1/namespaces",
+    "Node": "/api/v1/nodes",
+    "PersistentVolume": "/api/v1/persistentvolumes",
+    "PersistentVolumeClaim": "/api/v1/{}persistentvolumeclaims",
+    "Pod": "/api/v1/{}pods",
+    "RuntimeClass": "/apis/node.k8s.io/v1/runtimeclasses",
+}
 
 
 def require_programs():
-    missing = [name for name in ("etcd", "kube-apiserver", "kubectl", "openssl") if not shutil.which(name)]
+    missing = [name for name in ("etcd", "kube-apiserver", "kubectl", "openssl", "prometheus") if not shutil.which(name)]
     if missing:
         print(f"SKIPPED: {', '.join(missing)} not found. scripts/test installs them.", file=sys.stderr)
         sys.exit(SKIPPED)
@@ -73,11 +85,60 @@ class ControlPlane(contextlib.ExitStack):
                 "service-account-issuer": self.url,
                 "service-account-key-file": "server.key",
                 "service-account-signing-key-file": "server.key",
-                # Both rely on controllers that do not run here.
-                "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition",
+                # These rely on controllers that do not run here.
+                "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection",
             },
         )
         self.await_ready(server)
+        trust = ssl.create_default_context(cafile=self.folder / "ca.crt")
+        # Newer Pythons want key usages that a test's authority has no need of.
+        trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        self.connection = http.client.HTTPSConnection("127.0.0.1", api, context=trust)
+        self.callback(self.connection.close)
+
+    def start_scheduler(self):
+        unthrottled = {"kube-api-qps": 5000, "kube-api-burst": 5000}
+        self.spawn("kube-scheduler", {"kubeconfig": "admin", "secure-port": 0, "leader-elect": "false"} | unthrottled)
+
+    def request(self, method, path, body=None):
+        headers = {"Authorization": f"Bearer {self.admin_token}", "Content-Type": "application/json"}
+        self.connection.request(method, path, body and json.dumps(body).encode(), headers)
+        reply = self.connection.getresponse()
+        answer = json.load(reply)
+        if reply.status >= 300:
+            raise RuntimeError(answer["message"])
+        return answer
+
+    @staticmethod
+    def path_of(item):
+        metadata = item["metadata"]
+        return COLLECTIONS[item["kind"]].format(f"namespaces/{metadata.get('namespace')}/") + "/" + metadata["name"]
+
+    def create(self, item, query=""):
+        return self.request("POST", self.path_of(item).rpartition("/")[0] + query, item)
+
+    def delete(self, item):
+        self.request("DELETE", self.path_of(item) + "?gracePeriodSeconds=0")
+
+    def start_prometheus(self, series):
+        """`series` gives each series' value by the minute, from 0 for two hours ago to 120 for now."""
+        now = int(time.time())
+        points = [(name, minute, value) for name, values in series.items() for minute, value in values.items()]
+        lines = [f"{name} {value} {now - 60 * (120 - minute)}\n" for name, minute, value in points]
+        (self.folder / "history").write_text("".join(lines) + "# EOF\n")
+        backfill = ["promtool", "tsdb", "create-blocks-from", "openmetrics", "history", "series"]
+        subprocess.run(backfill, cwd=self.folder, check=True, capture_output=True)
+        (self.folder / "no-scraping.yaml").write_text("{}")
+        address = f"127.0.0.1:{free_ports(1)[0]}"
+        flags = {"config.file": "no-scraping.yaml", "storage.tsdb.path": "series", "web.listen-address": address}
+        server = self.spawn("prometheus", flags)
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        deadline = time.monotonic() + 120
+        while server.poll() is None and time.monotonic() < deadline:
+            with contextlib.suppress(OSError), direct.open(f"http://{address}/-/ready"):
+                return f"http://{address}"
+            time.sleep(0.2)
+        raise RuntimeError("Prometheus did not start:\n" + (self.folder / "prometheus.log").read_text()[-3000:])
 
     def certify(self, name, subject, *extensions):
         command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", subject]

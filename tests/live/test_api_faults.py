@@ -29,7 +29,9 @@ class Handler(BaseHTTPRequestHandler):
         url = urlparse(self.path)
         self.server.requests.append(self)
         kind = next((kind for kind in KINDS if url.path.endswith(f"/{kind.lower()}s")), None)
-        if url.path.endswith("/pods"):
+        if "metrics.k8s.io" in url.path:
+            reply = self.server.metrics.pop(0)
+        elif url.path.endswith("/api/v1/pods"):
             self.server.tokens += parse_qs(url.query).get("continue", [""])
             reply = self.server.script.pop(0) if len(self.server.script) > 1 else self.server.script[0]
         elif kind:
@@ -70,7 +72,8 @@ class ApiFaults(unittest.TestCase):
         if done.returncode != 0:
             self.assertEqual((done.returncode, done.stdout), (1, ""))
             return done.stderr
-        return [item["name"] for item in json.loads(done.stdout)["items"] if item["record"] == "workload"]
+        self.records = json.loads(done.stdout)["items"]
+        return [item["name"] for item in self.records if item["record"] == "workload"]
 
     def test_an_empty_page_is_not_the_end(self):
         self.assertEqual(self.observe(page("x", token="a+b="), page(token="c"), page("y")), ["default/x", "default/y"])
@@ -94,6 +97,29 @@ class ApiFaults(unittest.TestCase):
         self.assertIn("HTTP 302", self.observe(first, (302, {"Location": self.url}, "")))
         self.assertIn("repeats one page", self.observe(first))
         self.assertIn("timed out", self.observe(HANG, flags=["--request-timeout", "200ms"]))
+
+    def test_the_metrics_api_is_averaged_and_its_absence_is_an_error(self):
+        def sample(kind, **item):
+            return 200, {}, json.dumps({"kind": f"{kind}MetricsList", "items": [item]})
+
+        self.server.metrics = []
+        for cores in (1, 3):
+            usage = {"usage": {"cpu": cores, "memory": 8}}
+            self.server.metrics.append(sample("Node", metadata={"name": "a"}, usage={"cpu": 5, "memory": 9}))
+            self.server.metrics.append(sample("Pod", metadata={"name": "x"}, containers=[usage]))
+        self.server.metrics.append((404, {}, ""))
+        flags = ["--usage", "actual", "--samples", "2", "--sample-interval", "1ms"]
+        self.observe(page("x"), flags=flags)
+        self.assertEqual([item["own_use"] for item in self.records if "own_use" in item], [[3000, 1]])
+        self.assertEqual(self.records[-1]["measured"], [2000, 8])
+        self.assertIn("metrics-server", self.observe(page("x"), flags=flags))
+
+    def test_prometheus_gets_its_token(self):
+        with tempfile.NamedTemporaryFile("w") as token:
+            print("sesame", file=token, flush=True)
+            flags = ["--usage", "actual", "--prometheus", self.url, "--prometheus-token-file", token.name]
+            self.assertIn("query node-cpu: HTTP 404", self.observe(page("x"), flags=flags))
+        self.assertEqual(self.server.requests[0].headers["Authorization"], "Bearer sesame")
 
     def test_no_credential_is_sent_without_tls(self):
         self.observe(page("x"))

@@ -31,6 +31,28 @@ def objects():
         }
 
 
+def history():
+    """Node a has reported all along and b has fallen silent. web-0 has a short peak and web-2 is new."""
+
+    def series(value, minutes=range(121)):
+        return {minute: value(minute) for minute in minutes}
+
+    found = {}
+    for node, minutes in (("a", range(121)), ("b", range(100))):
+        host = f'instance="{node}:9100"'
+        found[f'node_uname_info{{{host},nodename="{node}"}}'] = series(lambda _: 1, minutes)
+        found[f'node_cpu_seconds_total{{{host},mode="user"}}'] = series(lambda m: 1e6 + 40 * 60 * m, minutes)
+        found[f'node_cpu_seconds_total{{{host},mode="idle"}}'] = series(lambda m: 1e6 + 24 * 60 * m, minutes)
+        found[f"node_memory_MemTotal_bytes{{{host}}}"] = series(lambda _: 9000, minutes)
+        found[f"node_memory_MemAvailable_bytes{{{host}}}"] = series(lambda _: 2000, minutes)
+    for pod, minutes in (("web-0", range(121)), ("web-2", range(110, 121))):
+        for container in ("app", ""):
+            labels = f'{{namespace="default",pod="{pod}",container="{container}"}}'
+            found["container_cpu_usage_seconds_total" + labels] = series(lambda m: 1e6 + 2 * 60 * m, minutes)
+            found["container_memory_working_set_bytes" + labels] = series(lambda m: 900 if m == 90 else 500, minutes)
+    return found
+
+
 class ApiServer(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -91,6 +113,22 @@ class ApiServer(unittest.TestCase):
         self.assertIn("is legal", self.evenkeel("check", "-f", dump, plan))
         self.assertIn("is legal", self.evenkeel("check", plan, search_path=config))
         self.assertIn("It stays on a", self.evenkeel("explain", "default/web-0", search_path=config))
+
+    def test_prometheus_gives_a_percentile_of_what_has_a_whole_history(self):
+        config = self.save("config", kubeconfig(self.cluster, {"token": self.token}))
+        command = ["snapshot", "--usage", "actual", "--prometheus", self.plane.start_prometheus(history())]
+
+        def readings(*flags):
+            items = json.loads(self.evenkeel(*command, *flags, search_path=config))["items"]
+            return {item["name"]: item[key] for item in items for key in ("own_use", "measured") if key in item}
+
+        at_requests = (PODS // 2 - 1) * 100
+        self.assertEqual(readings(), {"a": [40_000 - 2000 - at_requests, 6500], "default/web-0": [2000, 500]})
+        self.assertEqual(readings("--percentile", "100")["default/web-0"], [2000, 900])
+        self.assertIn("default/web-2", readings("--window", "5m"))
+        self.assertEqual(readings("--query", "node-memory=node_uname_info * 800")["a"][1], 300)
+        self.assertIn("parse error", self.evenkeel(*command, "--query", "pod-cpu=(", search_path=config, status=1))
+        self.assertIn("no node", self.evenkeel(*command, "--query", "node-cpu=absent_x", search_path=config, status=1))
 
     def test_kubectl_runs_it_as_a_plugin(self):
         config = self.save("config", kubeconfig(self.cluster, {"token": self.token}))

@@ -18,6 +18,7 @@ using namespace std::chrono_literals;
 
 constexpr int kUnauthorized = 401;
 constexpr int kForbidden = 403;
+constexpr int kNotFound = 404;
 constexpr int kTooManyRequests = 429;
 constexpr int kServerError = 500;
 /// A server that says when to come back gets more tries than one that just fails.
@@ -59,6 +60,7 @@ void Client::fail(std::string_view doing, const io::Reply& reply) const {
   std::string_view remedy = "Try again when the API server is healthy.";
   if (reply.status == 0)
     remedy = "Check the address, the certificates and --request-timeout, or give a dump with -f.";
+  if (reply.status == kNotFound) remedy = "Check the server's address. Metrics need metrics-server, or --prometheus.";
   if (reply.status == kUnauthorized) remedy = "Log in again, or renew the token or certificate.";
   if (reply.status == kForbidden) remedy = "Grant the role in deploy/read-only.yaml.";
   throw io::InputError(fmt::format(

@@ -16,6 +16,7 @@ class Client {
         http_(access.connection, timeout_seconds),
         credentials_(access) {}
 
+  [[nodiscard]] const std::string& name() const { return name_; }
   /// The last reply, once trying again would not help.
   [[nodiscard]] io::Reply get(const std::string& path);
   /// Throws InputError that says what `reply` means and what to do about it.

@@ -8,7 +8,6 @@
 #include "io/documents.h"
 #include "io/error.h"
 #include "io/machine.h"
-#include "platforms/kubernetes/client.h"
 #include "platforms/kubernetes/decode.h"
 #include "platforms/kubernetes/lower.h"
 
@@ -78,8 +77,14 @@ bool read_list(Client& client, const Listing& listing, bool last_attempt, Record
 
 }  // namespace
 
-Cluster observe(const Access& access, double timeout_seconds) {
-  Client client(access, timeout_seconds);
+Readings MetricsApi::read() {
+  Records records;
+  read_list(*client_, {"NodeMetrics", "/apis/metrics.k8s.io/v1beta1/nodes"}, true, records);
+  read_list(*client_, {"PodMetrics", "/apis/metrics.k8s.io/v1beta1/pods"}, true, records);
+  return {std::move(records.node_usage), std::move(records.pod_usage)};
+}
+
+Cluster observe(Client& client) {
   for (int attempt = 1;; ++attempt) {
     Records records;
     const auto read = [&](const Listing& listing) {
@@ -94,7 +99,7 @@ Cluster observe(const Access& access, double timeout_seconds) {
     }
     records.has_cluster_autoscaler = status.status == kOk;
     Cluster cluster = lower(records);
-    cluster.name = access.name;
+    cluster.name = client.name();
     if (status.status == kForbidden) cluster.gaps.emplace_back("cluster-autoscaler's status (not permitted)");
     return cluster;
   }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/gauge.h"
+#include "model/readings.h"
 #include "model/words.h"
 #include "platforms/kubernetes/lowering.h"
 
@@ -39,9 +39,6 @@ void lower_pods(Lowering& lowering) {
     const auto [at, fresh] = profiles.try_emplace(pod.shape);
     if (fresh) at->second = add_profile(lowering, *pod.shape);
     workload.profile = at->second;
-    if (const auto usage = records.pod_usage.find(name); usage != records.pod_usage.end()) {
-      workload.measured = usage->second;
-    }
     cluster.workloads.add(std::move(workload));
   }
   if (elsewhere > 0) {
@@ -53,27 +50,10 @@ void lower_usage(Lowering& lowering) {
   const Records& records = lowering.records;
   Cluster& cluster = lowering.cluster;
   if (records.node_usage.empty() && records.pod_usage.empty()) return;
-  if (records.node_usage.empty())
-    cluster.gaps.emplace_back("node metrics (a node counts as the sum of its pods)");
-  const auto unmeasured = std::ranges::count_if(
-      cluster.workloads, [](const Workload& workload) { return workload.node && !workload.measured; });
-  if (unmeasured > 0) {
-    cluster.gaps.push_back(fmt::format("metrics for {} (counted at requests)", count_of(unmeasured, "pod")));
-  }
-
-  const Positions positions = positions_of(cluster);
-  const auto cpu = loads(cluster, positions, {kCpu, Figure::kMeasured});
-  const auto memory = loads(cluster, positions, {kMemory, Figure::kMeasured});
-  for (const NodeId id : cluster.nodes.ids()) {
-    Node& node = cluster.nodes[id];
-    if (const auto usage = records.node_usage.find(node.name); usage != records.node_usage.end()) {
-      const auto [all_cpu, all_memory] = usage->second;
-      node.own_use =
-          Reading{std::max<Amount>(0, all_cpu - cpu[id]), std::max<Amount>(0, all_memory - memory[id])};
-    } else if (records.node_usage.empty()) {
-      node.own_use = Reading{};
-    }
-  }
+  attach({records.node_usage, records.pod_usage}, cluster);
+  if (!records.node_usage.empty()) return;
+  cluster.gaps.emplace_back("node metrics (a node counts as the sum of its pods)");
+  for (Node& node : cluster.nodes) node.own_use = Reading{};
 }
 
 void note_missing_kinds(Lowering& lowering) {
