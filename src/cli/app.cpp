@@ -139,19 +139,23 @@ class Command {
           [&o](const std::string& v) { o.samples = read_count("--samples", v, 1, 1000); });
     value("--sample-interval", "SECONDS", "Between those samples [15]",
           [&o](const std::string& v) { o.sample_interval = read_seconds("--sample-interval", v); });
-    value("--prometheus", "URL", "Measure with Prometheus instead", [&o](const std::string& v) { o.prometheus.url = v; });
-    value("--prometheus-token-file", "FILE", "Its bearer token", [&o](const std::string& v) { o.prometheus.token_file = v; });
+    value("--prometheus", "URL", "Measure with Prometheus instead",
+          [&o](const std::string& v) { o.prometheus.url = v; });
+    value("--prometheus-token-file", "FILE", "Its bearer token",
+          [&o](const std::string& v) { o.prometheus.token_file = v; });
     value("--window", "TIME", "How far Prometheus looks back [1h]",
           [&o](const std::string& v) { o.prometheus.window_seconds = read_seconds("--window", v); });
     value("--percentile", "P", "Of the use in that window [90]",
           [&o](const std::string& v) { o.prometheus.percentile = read_number("--percentile", v, 0, 100); });
-    return list("--query", "NAME=PROMQL", "Replace node-cpu, node-memory, pod-cpu or pod-memory. Repeatable", [&o](const Texts& v) {
-      for (const std::string& query : v) {
-        const std::size_t equals = query.find('=');
-        if (equals == std::string::npos) throw PolicyError("--query: write it as NAME=PROMQL.");
-        o.prometheus.queries.at(read_choice("--query", query.substr(0, equals), usage::kQueryNames)) = query.substr(equals + 1);
-      }
-    });
+    return list("--query", "NAME=PROMQL", "Replace node-cpu, node-memory, pod-cpu or pod-memory. Repeatable",
+                [&o](const Texts& v) {
+                  for (const std::string& query : v) {
+                    const std::size_t equals = query.find('=');
+                    if (equals == std::string::npos) throw PolicyError("--query: write it as NAME=PROMQL.");
+                    o.prometheus.queries.at(read_choice("--query", query.substr(0, equals),
+                                                        usage::kQueryNames)) = query.substr(equals + 1);
+                  }
+                });
   }
 
   Command& effort() {

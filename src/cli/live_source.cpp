@@ -15,10 +15,12 @@ namespace evenkeel::cli {
 namespace {
 
 Readings measure(const Options& options, kubernetes::Client& client) {
-  if (!options.prometheus.url.empty()) return usage::Prometheus(options.prometheus, options.request_timeout).read();
+  if (!options.prometheus.url.empty())
+    return usage::Prometheus(options.prometheus, options.request_timeout).read();
   kubernetes::MetricsApi metrics(client);
   return usage::average(metrics, options.samples, [&] {
-    if (io::errors_go_to_terminal()) fmt::print(stderr, "Next sample of the metrics in {} s.\n", options.sample_interval);
+    if (io::errors_go_to_terminal())
+      fmt::print(stderr, "Next sample of the metrics in {} s.\n", options.sample_interval);
     std::this_thread::sleep_for(std::chrono::duration<double>(options.sample_interval));
   });
 }
@@ -42,10 +44,11 @@ std::optional<Cluster> observe_live(const Options& options) {
   Cluster cluster = kubernetes::observe(client);
   attach(readings, cluster);
   if (std::ranges::none_of(cluster.nodes, [](const Node& node) { return node.own_use.has_value(); })) {
-    throw io::InputError(fmt::format("--usage actual: no node of {} has a reading. {}", cluster.name,
-                                     options.prometheus.url.empty()
-                                         ? "Check that kubectl top nodes works."
-                                         : "Give --query node-cpu=... and node-memory=... whose label node is the node's name."));
+    throw io::InputError(fmt::format(
+        "--usage actual: no node of {} has a reading. {}", cluster.name,
+        options.prometheus.url.empty()
+            ? "Check that kubectl top nodes works."
+            : "Give --query node-cpu=... and node-memory=... whose label node is the node's name."));
   }
   return cluster;
 }

@@ -115,13 +115,17 @@ Cluster observe(const Options& options, bool whole) {
   if (std::ranges::count(std::array{options.demo, !options.files.empty(), live}, true) > 1) {
     throw PolicyError("-f, --demo and --kubeconfig or --context each name a cluster. Give one of them.");
   }
-  if (!options.prometheus.url.empty() && (options.demo || !options.files.empty() || options.policy.usage != Figure::kMeasured)) {
-    throw PolicyError("--prometheus measures a live cluster. Give it with --usage actual, and without -f or --demo.");
+  if (!options.prometheus.url.empty() &&
+      (options.demo || !options.files.empty() || options.policy.usage != Figure::kMeasured)) {
+    throw PolicyError(
+        "--prometheus measures a live cluster. Give it with --usage actual, and without -f or --demo.");
   }
   if (options.demo) return simulated::demo_cluster();
   if (options.files.empty()) {
     if (auto cluster = observe_live(options)) return std::move(*cluster);
-    throw PolicyError(fmt::format("no cluster was given, and no kubeconfig was found. Use --kubeconfig, -f FILE or --demo. {}", kHowToSave));
+    throw PolicyError(fmt::format(
+        "no cluster was given, and no kubeconfig was found. Use --kubeconfig, -f FILE or --demo. {}",
+        kHowToSave));
   }
   std::vector<io::ByteSource> sources;
   sources.reserve(options.files.size());

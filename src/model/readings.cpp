@@ -17,7 +17,8 @@ void attach(const Readings& readings, Cluster& cluster) {
     if (workload.node && !workload.measured) ++unmeasured;
   }
   if (unmeasured > 0) {
-    cluster.gaps.push_back(fmt::format("metrics for {} (counted at requests)", count_of(unmeasured, cluster.noun)));
+    cluster.gaps.push_back(
+        fmt::format("metrics for {} (counted at requests)", count_of(unmeasured, cluster.noun)));
   }
   const Positions positions = positions_of(cluster);
   const auto cpu = loads(cluster, positions, {kCpu, Figure::kMeasured});
@@ -26,7 +27,8 @@ void attach(const Readings& readings, Cluster& cluster) {
     const auto reading = readings.nodes.find(cluster.nodes[id].name);
     if (reading == readings.nodes.end()) continue;
     const auto [all_cpu, all_memory] = reading->second;
-    cluster.nodes[id].own_use = Reading{std::max<Amount>(0, all_cpu - cpu[id]), std::max<Amount>(0, all_memory - memory[id])};
+    cluster.nodes[id].own_use =
+        Reading{std::max<Amount>(0, all_cpu - cpu[id]), std::max<Amount>(0, all_memory - memory[id])};
   }
 }
 

@@ -18,7 +18,8 @@ namespace {
 constexpr std::array<std::string_view, 4> kReadyMade{
     R"(sum by (instance) (rate(node_cpu_seconds_total{mode!~"idle|iowait|steal"}[5m])))"
     " * on (instance) group_left (nodename) node_uname_info",
-    "(node_memory_MemTotal_bytes - node_memory_MemAvailable_bytes) * on (instance) group_left (nodename) node_uname_info",
+    "(node_memory_MemTotal_bytes - node_memory_MemAvailable_bytes) * on (instance) group_left (nodename) "
+    "node_uname_info",
     "sum by (namespace, pod) (max by (namespace, pod, container)"
     R"( (rate(container_cpu_usage_seconds_total{container!~"|POD"}[5m]))))",
     "sum by (namespace, pod) (max by (namespace, pod, container)"
@@ -39,10 +40,12 @@ std::string subject_of(io::Json labels, bool pod) {
 std::map<std::string, double> values_in(const io::Reply& reply, bool pods) {
   constexpr int kOk = 200;
   if (reply.status == 0) throw io::InputError(reply.failure);
-  if (!reply.body.starts_with('{')) throw io::InputError(fmt::format("HTTP {} with a reply that is not JSON", reply.status));
+  if (!reply.body.starts_with('{'))
+    throw io::InputError(fmt::format("HTTP {} with a reply that is not JSON", reply.status));
   io::JsonParser parser;
   const io::Json answer = parser.parse(reply.body);
-  if (reply.status != kOk) throw io::InputError(fmt::format("HTTP {}: {}", reply.status, answer["error"].text()));
+  if (reply.status != kOk)
+    throw io::InputError(fmt::format("HTTP {}: {}", reply.status, answer["error"].text()));
   std::map<std::string, double> values;
   for (const io::Json series : answer.required("data").required("result").elements()) {
     io::Json value;
@@ -55,7 +58,9 @@ std::map<std::string, double> values_in(const io::Reply& reply, bool pods) {
   return values;
 }
 
-Amount amount_from(double value) { return std::llround(std::min(value, static_cast<double>(kLargestAmount))); }
+Amount amount_from(double value) {
+  return std::llround(std::min(value, static_cast<double>(kLargestAmount)));
+}
 
 }  // namespace
 
@@ -88,8 +93,8 @@ Prometheus::Values Prometheus::over_window(std::size_t query) {
   // A node must still be reporting. A pod must have been there from the start, or it would look idle.
   const Values known = ask(query, expression, is_about_pods(query) ? now - window : now);
   Values values = ask(query,
-                      fmt::format("quantile_over_time({}, ({})[{}s:{}s])", settings_.percentile / 100, expression, window,
-                                  std::max<std::int64_t>(1, window / kPointsPerWindow)),
+                      fmt::format("quantile_over_time({}, ({})[{}s:{}s])", settings_.percentile / 100,
+                                  expression, window, std::max<std::int64_t>(1, window / kPointsPerWindow)),
                       now);
   std::erase_if(values, [&](const auto& entry) { return !known.contains(entry.first); });
   return values;

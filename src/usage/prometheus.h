@@ -10,7 +10,8 @@
 
 namespace evenkeel::usage {
 
-inline constexpr std::array<std::string_view, 4> kQueryNames{"node-cpu", "node-memory", "pod-cpu", "pod-memory"};
+inline constexpr std::array<std::string_view, 4> kQueryNames{"node-cpu", "node-memory", "pod-cpu",
+                                                             "pod-memory"};
 
 struct PrometheusSettings {
   std::string url;

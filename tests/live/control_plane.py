@@ -27,7 +27,9 @@ COLLECTIONS = {
 
 
 def require_programs():
-    missing = [name for name in ("etcd", "kube-apiserver", "kubectl", "openssl", "prometheus") if not shutil.which(name)]
+    missing = [
+        name for name in ("etcd", "kube-apiserver", "kubectl", "openssl", "prometheus") if not shutil.which(name)
+    ]
     if missing:
         print(f"SKIPPED: {', '.join(missing)} not found. scripts/test installs them.", file=sys.stderr)
         sys.exit(SKIPPED)

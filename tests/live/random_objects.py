@@ -24,12 +24,16 @@ class Objects(random.Random):
             labels[ZONE] = self.choice("pq")
         effect = self.choice(["NoSchedule", "NoExecute", "PreferNoSchedule"])
         spec = self.sometimes(0.2, taints=lambda: [{"key": "k", "value": self.choice("uv"), "effect": effect}])
+        if self.random() < 0.05:
+            # The node controller, which does not run here, adds this taint to a cordoned node.
+            cordon = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
+            spec = {"unschedulable": True, "taints": [*spec.get("taints", []), cordon]}
         size = {"cpu": self.choice("468"), "memory": "8Gi", "pods": self.choice("3999"), f"probe.test/{name}": "1"}
         size["vendor.test/gpu"] = self.choice("022")
         return {
             "kind": "Node",
             "metadata": {"name": name, "labels": labels},
-            "spec": spec | self.sometimes(0.05, unschedulable=lambda: True),
+            "spec": spec,
             "status": {"allocatable": size, "conditions": [{"type": "Ready", "status": "True"}]},
         }
 

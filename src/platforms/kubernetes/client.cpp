@@ -60,7 +60,8 @@ void Client::fail(std::string_view doing, const io::Reply& reply) const {
   std::string_view remedy = "Try again when the API server is healthy.";
   if (reply.status == 0)
     remedy = "Check the address, the certificates and --request-timeout, or give a dump with -f.";
-  if (reply.status == kNotFound) remedy = "Check the server's address. Metrics need metrics-server, or --prometheus.";
+  if (reply.status == kNotFound)
+    remedy = "Check the server's address. Metrics need metrics-server, or --prometheus.";
   if (reply.status == kUnauthorized) remedy = "Log in again, or renew the token or certificate.";
   if (reply.status == kForbidden) remedy = "Grant the role in deploy/read-only.yaml.";
   throw io::InputError(fmt::format(
