@@ -16,7 +16,8 @@ class Generator {
       add_proxmox();
     } else {
       add_nodes();
-      for (std::uint32_t app = 0, apps = 2 + random_.below(2 * nodes_); app < apps; ++app) add_app(app);
+      for (std::uint32_t app = 0, apps = 2 + random_.below(std::size_t{2} * nodes_); app < apps; ++app)
+        add_app(app);
     }
     return {dump_.items, policy(proxmox)};
   }

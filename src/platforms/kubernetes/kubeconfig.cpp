@@ -49,7 +49,7 @@ class File {
   }
 
   template <typename Read>
-  auto reading(Read read) const {
+  [[nodiscard]] auto reading(Read read) const {
     try {
       return read();
     } catch (const io::InputError& error) {
