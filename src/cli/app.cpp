@@ -187,7 +187,7 @@ class Command {
   Command& list(const std::string& name, const std::string& type, const std::string& help,
                 const std::function<void(const Texts&)>& store) {
     command_->add_option_function<Texts>(name, store, help)
-        ->type_name(type)
+        ->option_text(type)
         ->group(group_)
         ->allow_extra_args(false);
     return *this;
@@ -275,8 +275,9 @@ int run(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     const auto commands = app.get_subcommands();
-    const char* hint =
-        error.get_name() == "ExtrasError" && !commands.empty() ? " Each input file follows -f." : "";
+    const char* hint = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && !commands.empty()
+                           ? " Each input file follows -f."
+                           : "";
     return fail(fmt::format("{}.{} See evenkeel {}--help.", error.what(), hint,
                             commands.empty() ? "" : commands.front()->get_name() + " "));
   } catch (const control::Bug& bug) {

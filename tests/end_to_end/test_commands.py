@@ -80,6 +80,7 @@ class Commands(unittest.TestCase):
         for named, words in {
             "--nope": ["--demo", "--nope"],
             "-f FILE": [],
+            "follows -f": ["cluster.json"],
             "absent.json": ["-f", "absent.json"],
             "mend, balance, pack": ["--demo", "--goal", "tidy"],
             "--threshold": ["--demo", "--threshold", "nan"],
