@@ -51,7 +51,7 @@ void Scope::choose_gauges() {
   const auto measured = [](const Node& node) { return node.own_use.has_value(); };
   if (policy_.usage == Figure::kMeasured && std::ranges::none_of(cluster_->nodes, measured)) {
     throw PolicyError(
-        "--usage actual: the input holds no measurements. Add node and pod metrics with -f, or use "
+        "--usage actual: the input holds no measurements. Add metrics with -f, or use "
         "--usage requests.");
   }
   for (const std::string& name : policy_.resources) {

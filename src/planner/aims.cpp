@@ -14,6 +14,14 @@ Amount ceiling_of(const Layout& layout, std::size_t axis, Bin bin, Ceiling ceili
   return own.fitted || (own.limited && memory_in_use) ? capacity : search::kUnlimited;
 }
 
+Share bulk_of(const Layout& layout, Item item, Bin bin) {
+  Share largest = 0;
+  for (std::size_t axis = 0; axis < layout.axes().size(); ++axis) {
+    largest = std::max(largest, share_of(layout.problem().demand(item)[axis], layout.capacity(axis, bin)));
+  }
+  return largest;
+}
+
 search::Targets capped(const Layout& layout, Ceiling ceiling) {
   search::Targets targets;
   for (std::size_t axis = 0; axis < layout.axes().size(); ++axis) {

@@ -11,6 +11,9 @@ enum class Ceiling : std::uint8_t { kMaxLoad, kCapacity };
 /// The most that an arrival may bring a bin to.
 [[nodiscard]] Amount ceiling_of(const Layout& layout, std::size_t axis, Bin bin, Ceiling ceiling);
 
+/// The largest share of a bin that an item takes in any dimension.
+[[nodiscard]] Share bulk_of(const Layout& layout, Item item, Bin bin);
+
 /// Ceilings hold at every step, and load costs nothing.
 [[nodiscard]] search::Targets capped(const Layout& layout, Ceiling ceiling);
 /// Ceilings may be passed at a cost, except by bins that are over them already.

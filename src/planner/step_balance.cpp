@@ -168,8 +168,9 @@ void balance_load(Round& round) {
   std::vector<Band> unreached;
   bool too_long = false;
   round.fewest_moves = 0;
-  for (const PoolBins& pool : round.layout.pools()) {
-    const Band band = band_of(round.layout, pool.balanced, round.policy().threshold);
+  for (std::size_t at = 0; at < round.layout.pools().size(); ++at) {
+    const Pool& pool = round.layout.scope().pools()[at];
+    const Band band = band_of(round.layout, round.layout.pools()[at].balanced, round.policy().threshold);
     if (is_even(round, band)) continue;
     uneven.push_back(band);
     if (too_long) continue;
@@ -182,13 +183,7 @@ void balance_load(Round& round) {
     round.over_budget = round.over_budget || reach == Reach::kNeedsMoreMoves;
     if (reach != Reach::kReached) unreached.push_back(band);
     // The bound takes the pool's load as given, which it is not if work could go to other nodes.
-    const auto takes_work = [&](Bin bin) {
-      return round.layout.scope().role(round.layout.node(bin)).refusal.empty();
-    };
-    if (reach == Reach::kReached &&
-        std::ranges::none_of(std::views::iota(pool.balanced.last, pool.all.last), takes_work)) {
-      round.fewest_moves += balancer.fewest_moves();
-    }
+    if (reach == Reach::kReached && pool.open == pool.balanced) round.fewest_moves += balancer.fewest_moves();
   }
   if (too_long) {
     // The budget should go to the most valuable moves, not to whichever pool came first.

@@ -13,16 +13,6 @@ namespace {
 using search::kMillion;
 using search::kNoBin;
 
-/// The largest share of a bin that an item takes in any dimension.
-Share bulk(const Round& round, Item item, Bin bin) {
-  Share largest = 0;
-  for (std::size_t axis = 0; axis < round.layout.axes().size(); ++axis) {
-    largest = std::max(largest,
-                       share_of(round.search.placement.demand(item)[axis], round.layout.capacity(axis, bin)));
-  }
-  return largest;
-}
-
 /// The items with a duty of this rank, each with the bins that it may go to. Large items go first,
 /// while there is room; but where any member's move mends a rule, the cheapest is asked first.
 std::vector<search::DutyGoal> goals_for(Round& round, std::int64_t weight) {
@@ -37,7 +27,7 @@ std::vector<search::DutyGoal> goals_for(Round& round, std::int64_t weight) {
     } else {
       const bool waiting = spec.origin == kNoBin;
       ranked.emplace_back(waiting ? -std::int64_t{layout.profile(item).priority} : 0,
-                          -bulk(round, item, waiting ? 0 : spec.origin), item);
+                          -bulk_of(layout, item, waiting ? 0 : spec.origin), item);
     }
   }
   std::ranges::sort(ranked);

@@ -1,5 +1,6 @@
 #include "planner/survival.h"
 
+#include "planner/aims.h"
 #include "planner/group_term.h"
 
 namespace evenkeel::planner {
@@ -31,11 +32,7 @@ std::int64_t Survival::lost_with(search::Placement& placement, Bin failed, BinRa
   for (const auto* items : {&fixed_[failed], &placement.items_in(failed)}) {
     for (const Item item : *items) {
       if (!layout_->profile(item).occupies()) continue;
-      Share bulk = 0;
-      for (std::size_t axis = 0; axis < layout_->axes().size(); ++axis) {
-        bulk = std::max(bulk, share_of(placement.demand(item)[axis], layout_->capacity(axis, failed)));
-      }
-      largest_first.emplace_back(-bulk, item);
+      largest_first.emplace_back(-bulk_of(*layout_, item, failed), item);
     }
   }
   std::ranges::sort(largest_first);
