@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import importlib
 import json
 import os
 import subprocess
@@ -29,6 +30,14 @@ def arguments(description: str | None, data: str | None) -> argparse.ArgumentPar
     if data:
         parser.add_argument("data", type=Path, help=data)
     return parser
+
+
+def stand(module: str) -> Any:
+    """One of the tests' modules that start real servers. They need the programs that scripts/test installs."""
+    root = BUILD.parents[1]
+    sys.path[:0] = [str(folder) for folder in (root / "tests").iterdir()]
+    os.environ["PATH"] += f":{root}/.tools/conda/bin:{root}/.tools/debian/usr/bin"
+    return importlib.import_module(module)
 
 
 def measure(command: Sequence[str | Path]) -> Run:

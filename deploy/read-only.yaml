@@ -16,6 +16,10 @@ rules:
 - apiGroups: [policy]
   resources: [poddisruptionbudgets]
   verbs: [list]
+# Only for --surge.
+- apiGroups: [apps]
+  resources: [deployments]
+  verbs: [list]
 - apiGroups: [metrics.k8s.io]
   resources: [nodes, pods]
   verbs: [list]
@@ -24,7 +28,7 @@ rules:
   verbs: [list]
 - apiGroups: [""]
   resources: [configmaps]
-  resourceNames: [cluster-autoscaler-status]
+  resourceNames: [cluster-autoscaler-status, evenkeel]
   verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
+#include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/watched_search.h"
+#include "control/run.h"
 #include "formats/json_output.h"
 #include "io/files.h"
 #include "model/words.h"
@@ -11,20 +13,24 @@
 namespace evenkeel::cli {
 
 int run_demo(const Options& options) {
-  Cluster cluster = simulated::demo_cluster();
-  const Scope before(cluster, options.policy);
-  const Plan plan = watched_plan(before, options);
-  if (options.output == Output::kJson) {
-    io::write_standard_output(formats::plan_json(before, plan));
-    return 0;
-  }
-  print(report::plan_view(before, plan), options.output);
+  simulated::Simulation world(simulated::demo_cluster());
+  const control::Planner planner = [&](const Scope& scope) { return watched_plan(scope, options); };
+  const Cluster start = world.observe();
+  const Scope before(start, options.policy);
+  const Plan plan = planner(before);
+  print(options, formats::plan_json(before, plan), report::plan_view(before, plan));
+  if (options.output == Output::kJson) return 0;
 
-  simulated::apply(plan, cluster);
+  io::ManualClock clock;
+  apply::Journal journal;
+  const auto turn = world.take_turn();
+  const apply::Host host;
+  control::Run run({world, *turn, journal, clock, world.usual_pace(), host.say}, before, plan, planner);
+  control::drive(run, clock, host.interrupted);
   io::write_standard_output(fmt::format("\nApplied {} to the simulated cluster. Planning again:\n\n",
-                                        count_of(plan.moves(), "move")));
-  const Scope after(cluster, options.policy);
-  print(report::plan_view(after, watched_plan(after, options)), options.output);
+                                        count_of(run.report().moves(Outcome::kDone), "move")));
+  const Scope after(world.cluster, options.policy);
+  print(report::plan_view(after, planner(after)), options.output);
   io::write_standard_output("\nTry your own cluster: evenkeel plan --help\n");
   return 0;
 }

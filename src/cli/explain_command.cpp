@@ -1,8 +1,9 @@
+#include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/source.h"
 #include "cli/watched_search.h"
 #include "formats/json_output.h"
-#include "io/files.h"
+
 #include "planner/planner.h"
 #include "report/views.h"
 
@@ -11,12 +12,10 @@ namespace evenkeel::cli {
 int run_explain(const Options& options) {
   const Cluster cluster = observe(options);
   const Scope scope(cluster, options.policy);
-  const Explanation explanation = planner::explain(scope, watched_plan(scope, options), options.subject);
-  if (options.output == Output::kJson) {
-    io::write_standard_output(formats::explanation_json(cluster, explanation));
-  } else {
-    print(report::explanation_view(cluster, explanation), options.output);
-  }
+  const Explanation explanation =
+      planner::explain(scope, watched_plan(scope, options), options.arguments.front());
+  print(options, formats::explanation_json(cluster, explanation),
+        report::explanation_view(cluster, explanation));
   return 0;
 }
 

@@ -3,54 +3,96 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
-#include <thread>
 
-#include "io/error.h"
+#include "io/clock.h"
 #include "io/machine.h"
+#include "model/words.h"
 #include "platforms/kubernetes/live.h"
+#include "platforms/kubernetes/platform.h"
+#include "platforms/simulated/simulated.h"
 #include "usage/average.h"
 
 namespace evenkeel::cli {
 namespace {
 
-Readings measure(const Options& options, kubernetes::Client& client) {
-  if (!options.prometheus.url.empty())
-    return usage::Prometheus(options.prometheus, options.request_timeout).read();
-  kubernetes::MetricsApi metrics(client);
-  return usage::average(metrics, options.samples, [&] {
-    if (io::errors_go_to_terminal())
-      fmt::print(stderr, "Next sample of the metrics in {} s.\n", options.sample_interval);
-    std::this_thread::sleep_for(std::chrono::duration<double>(options.sample_interval));
-  });
+/// metrics-server scrapes each minute by default. The ready-made Prometheus rates span five.
+constexpr double kMetricsLag = 60;
+constexpr double kPrometheusLag = 300;
+
+void await_sample(double seconds, const apply::Host& host) {
+  if (io::errors_go_to_terminal())
+    host.say(fmt::format("Next sample of the metrics in {}.", duration_text(seconds)));
+  io::SystemClock clock;
+  for (const double due = clock.now() + seconds; clock.now() < due && !host.interrupted();) {
+    clock.sleep(std::min(0.25, seconds));
+  }
 }
 
-}  // namespace
+kubernetes::Measuring measuring(const Options& options, const apply::Host& host) {
+  if (options.policy.usage != Figure::kMeasured) return {};
+  if (!options.prometheus.url.empty()) {
+    return {
+        [settings = options.prometheus, timeout = options.request_timeout](kubernetes::Client& /*client*/) {
+          return usage::Prometheus(settings, timeout).read();
+        },
+        kPrometheusLag, "Give --query node-cpu=... and node-memory=... whose label node is the node's name."};
+  }
+  return {[samples = options.samples, interval = options.sample_interval, host](kubernetes::Client& client) {
+            kubernetes::MetricsApi metrics(client);
+            return usage::average(metrics, samples, [&] { await_sample(interval, host); });
+          },
+          kMetricsLag, "Check that kubectl top nodes works."};
+}
 
-std::optional<Cluster> observe_live(const Options& options) {
+std::unique_ptr<apply::Platform> find_kubernetes(const Options& options, const apply::Host& host) {
   kubernetes::Whereabouts where{.explicit_file = options.kubeconfig,
                                 .context = options.context,
                                 .search_path = io::environment_variable("KUBECONFIG"),
                                 .service_host = io::environment_variable("KUBERNETES_SERVICE_HOST"),
                                 .service_port = io::environment_variable("KUBERNETES_SERVICE_PORT")};
   if (where.search_path.empty()) where.search_path = io::environment_variable("HOME") + "/.kube/config";
-  const auto access = kubernetes::find_access(where);
-  if (!access) return std::nullopt;
-  kubernetes::Client client(*access, options.request_timeout);
-  if (options.policy.usage != Figure::kMeasured) return kubernetes::observe(client);
-
-  // Measuring takes a while, so it comes first and leaves the listing fresh.
-  const Readings readings = measure(options, client);
-  Cluster cluster = kubernetes::observe(client);
-  attach(readings, cluster);
-  if (std::ranges::none_of(cluster.nodes, [](const Node& node) { return node.own_use.has_value(); })) {
-    throw io::InputError(fmt::format(
-        "--usage actual: no node of {} has a reading. {}", cluster.name,
-        options.prometheus.url.empty()
-            ? "Check that kubectl top nodes works."
-            : "Give --query node-cpu=... and node-memory=... whose label node is the node's name."));
+  auto access = kubernetes::find_access(where);
+  if (!access) {
+    throw PolicyError(fmt::format(
+        "no cluster was given, and no kubeconfig was found. Use --kubeconfig, -f FILE or --demo. {}",
+        kHowToSave));
   }
-  return cluster;
+  return std::make_unique<kubernetes::Kubernetes>(
+      kubernetes::Kubernetes::Setup{std::move(*access), options.request_timeout, options.kubernetes,
+                                    options.policy.surge, measuring(options, host), host});
+}
+
+}  // namespace
+
+std::unique_ptr<apply::Platform> find_platform(const Options& options, const apply::Host& host) {
+  const bool live = !options.kubeconfig.empty() || !options.context.empty();
+  if (std::ranges::count(std::array{options.demo, !options.files.empty(), live}, true) > 1) {
+    throw PolicyError("-f, --demo and --kubeconfig or --context each name a cluster. Give one of them.");
+  }
+  if (!options.prometheus.url.empty() &&
+      (options.demo || !options.files.empty() || options.policy.usage != Figure::kMeasured)) {
+    throw PolicyError(
+        "--prometheus measures a live cluster. Give it with --usage actual, and without -f or --demo.");
+  }
+  if (!options.files.empty()) return nullptr;
+  if (options.demo) return std::make_unique<simulated::Simulation>(simulated::demo_cluster());
+  return find_kubernetes(options, host);
+}
+
+std::unique_ptr<apply::Platform> require_platform(const Options& options, const apply::Host& host) {
+  if (auto platform = find_platform(options, host)) return platform;
+  throw PolicyError("-f: this command needs a live cluster, not a dump. Drop -f, or try it with --demo.");
+}
+
+std::string state_folder(const Options& options) {
+  if (!options.state_dir.empty()) return options.state_dir;
+  if (const std::string state = io::environment_variable("XDG_STATE_HOME"); state.starts_with('/')) {
+    return state + "/evenkeel";
+  }
+  const std::string home = io::environment_variable("HOME");
+  if (home.empty())
+    throw PolicyError("neither HOME nor XDG_STATE_HOME is set, so give --state-dir for the journal.");
+  return home + "/.local/state/evenkeel";
 }
 
 }  // namespace evenkeel::cli

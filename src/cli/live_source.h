@@ -1,13 +1,23 @@
 #pragma once
 
-#include <optional>
+#include <memory>
+#include <string>
 
+#include "apply/platform.h"
 #include "cli/options.h"
-#include "model/cluster.h"
 
 namespace evenkeel::cli {
 
-/// The cluster that kubectl would use, measured if the policy asks for that. Nothing if there is none.
-[[nodiscard]] std::optional<Cluster> observe_live(const Options& options);
+inline constexpr std::string_view kHowToSave =
+    "Save a cluster with \"kubectl get nodes,pods,pdb,pvc,pv,csinodes,namespaces -A -o json\" or \"pvesh get "
+    "/cluster/resources --output-format json\".";
+
+/// The live or simulated cluster that the options name. Null if they name a dump. Sends no request.
+[[nodiscard]] std::unique_ptr<apply::Platform> find_platform(const Options& options, const apply::Host& host);
+/// For commands that a dump will not do for.
+[[nodiscard]] std::unique_ptr<apply::Platform> require_platform(const Options& options,
+                                                                const apply::Host& host);
+
+[[nodiscard]] std::string state_folder(const Options& options);
 
 }  // namespace evenkeel::cli

@@ -7,43 +7,51 @@
 #include <vector>
 
 #include "model/policy.h"
+#include "platforms/kubernetes/settings.h"
 #include "usage/prometheus.h"
 
 namespace evenkeel::cli {
 
 enum class Output : std::uint8_t { kText, kJson, kMarkdown, kHtml };
 
-/// A command line, parsed.
+/// A command line, understood. Times are in seconds.
 struct Options {
+  /// The command's own: a name, or a plan file.
+  std::vector<std::string> arguments;
+
   std::vector<std::string> files;
   bool demo = false;
   std::string kubeconfig;
   std::string context;
   double request_timeout = 60;
+  kubernetes::Settings kubernetes;
+  /// Empty means the XDG state folder.
+  std::string state_dir;
+
   std::int64_t samples = 3;
   double sample_interval = 15;
   usage::PrometheusSettings prometheus;
-  Policy policy;
 
+  Policy policy;
+  /// The flags given that a saved plan has already decided.
+  std::vector<std::string> goal_flags;
   /// Zero means the cores available.
   std::size_t threads = 0;
   std::optional<double> time_limit;
 
+  bool auto_approve = false;
+  bool dry_run = false;
+  /// Each of these three is the platform's usual one if unset.
+  std::optional<double> settle;
+  std::optional<double> move_timeout;
+  std::optional<std::int64_t> parallel;
+
   Output output = Output::kText;
   std::string out;
-  /// The command's own argument: a name, or a plan file.
-  std::string subject;
   bool detailed_exit_code = false;
   bool anonymize = false;
+  std::int64_t last = 50;
 };
-
-/// Each returns the process's exit code, or throws an error that is meant for the user.
-int run_demo(const Options& options);
-int run_status(const Options& options);
-int run_plan(const Options& options);
-int run_explain(const Options& options);
-int run_check(const Options& options);
-int run_snapshot(const Options& options);
 
 /// The whole program.
 int run(int argc, const char* const* argv);

@@ -17,6 +17,18 @@ void print(const report::Document& document, Output output) {
   io::write_standard_output(render(document, output));
 }
 
+void print(const Options& options, const std::string& json, const report::Document& document) {
+  io::write_standard_output(options.output == Output::kJson ? json : render(document, options.output));
+}
+
+void show(const Options& options, const report::Document& document) {
+  if (options.output == Output::kJson) {
+    io::write_standard_error(report::as_text(document, false) + "\n");
+  } else {
+    io::write_standard_output(render(document, Output::kText) + "\n");
+  }
+}
+
 void save(const Options& options, std::string_view content) {
   std::vector<std::string> inputs = options.files;
   inputs.push_back(options.kubeconfig);

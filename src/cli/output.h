@@ -11,6 +11,11 @@ namespace evenkeel::cli {
 [[nodiscard]] std::string render(const report::Document& document, Output output);
 void print(const report::Document& document, Output output);
 
+/// The one that `-o` asks for.
+void print(const Options& options, const std::string& json, const report::Document& document);
+/// For people, ahead of the result. Under `-o json` it goes to standard error.
+void show(const Options& options, const report::Document& document);
+
 /// Writes `--out`, unless that would destroy an input.
 void save(const Options& options, std::string_view content);
 

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+
 #include <filesystem>
 
 #include "cli/live_source.h"
+#include "cli/terminal.h"
+#include "control/run.h"
 #include "formats/snapshot.h"
 #include "io/error.h"
 #include "io/machine.h"
@@ -14,16 +16,11 @@
 #include "platforms/kubernetes/dump_reader.h"
 #include "platforms/kubernetes/lower.h"
 #include "platforms/proxmox/records.h"
-#include "platforms/simulated/simulated.h"
 
 namespace evenkeel::cli {
 namespace {
 
 enum class Dialect : std::uint8_t { kUnknown, kKubernetes, kProxmox, kSnapshot };
-
-constexpr std::string_view kHowToSave =
-    "Save a cluster with \"kubectl get nodes,pods,pdb,pvc,pv,csinodes,namespaces -A -o json\" or \"pvesh get "
-    "/cluster/resources --output-format json\".";
 
 Dialect dialect_of(const io::Piece& piece, io::Json value) {
   if (formats::SnapshotReader::recognises(piece, value)) return Dialect::kSnapshot;
@@ -61,14 +58,19 @@ class Reader {
     if (empty) throw io::InputError(fmt::format("{}: it holds no objects. {}", source.name(), kHowToSave));
   }
 
-  Cluster finish(const std::string& files, bool whole) {
+  Cluster finish(const std::string& files, bool whole, const Options& options) {
     const auto require = [&](bool given, std::string_view what) {
       if (!given)
         throw io::InputError(fmt::format("{}: there are no {} in the input. {}", files, what, kHowToSave));
     };
     require(dialect_ != Dialect::kUnknown, "objects");
+    if (options.policy.surge && dialect_ != Dialect::kKubernetes) {
+      throw PolicyError(
+          "--surge needs Kubernetes' own objects. For a snapshot, give it when taking the snapshot.");
+    }
     Cluster cluster;
-    if (dialect_ == Dialect::kKubernetes) cluster = kubernetes::lower(kubernetes_.records());
+    if (dialect_ == Dialect::kKubernetes)
+      cluster = kubernetes::lower(kubernetes_.records(), options.policy.surge);
     if (dialect_ == Dialect::kProxmox) cluster = proxmox::lower(proxmox_);
     if (dialect_ == Dialect::kSnapshot) cluster = snapshot_.take();
     require(!whole || !cluster.nodes.empty(), "nodes");
@@ -98,39 +100,28 @@ class Reader {
 
 }  // namespace
 
-Cluster read_cluster(std::vector<io::ByteSource> sources, bool whole) {
+Cluster read_cluster(std::vector<io::ByteSource> sources, bool whole, const Options& options) {
   Reader reader;
   std::vector<std::string> names;
   for (io::ByteSource& source : sources) {
     reader.read(source);
     names.push_back(source.name());
   }
-  Cluster cluster = reader.finish(some_of(names), whole);
+  Cluster cluster = reader.finish(some_of(names), whole, options);
   if (cluster.name.empty()) cluster.name = std::filesystem::path(names.front()).filename().string();
   return cluster;
 }
 
 Cluster observe(const Options& options, bool whole) {
-  const bool live = !options.kubeconfig.empty() || !options.context.empty();
-  if (std::ranges::count(std::array{options.demo, !options.files.empty(), live}, true) > 1) {
-    throw PolicyError("-f, --demo and --kubeconfig or --context each name a cluster. Give one of them.");
-  }
-  if (!options.prometheus.url.empty() &&
-      (options.demo || !options.files.empty() || options.policy.usage != Figure::kMeasured)) {
-    throw PolicyError(
-        "--prometheus measures a live cluster. Give it with --usage actual, and without -f or --demo.");
-  }
-  if (options.demo) return simulated::demo_cluster();
-  if (options.files.empty()) {
-    if (auto cluster = observe_live(options)) return std::move(*cluster);
-    throw PolicyError(fmt::format(
-        "no cluster was given, and no kubeconfig was found. Use --kubeconfig, -f FILE or --demo. {}",
-        kHowToSave));
+  if (const auto platform = find_platform(options, terminal_host())) {
+    return control::observe(*platform, options.policy, io::SystemClock().now());
   }
   std::vector<io::ByteSource> sources;
   sources.reserve(options.files.size());
   for (const std::string& path : options.files) sources.push_back(io::ByteSource::open(path));
-  return read_cluster(std::move(sources), whole);
+  Cluster cluster = read_cluster(std::move(sources), whole, options);
+  if (options.policy.cooldown > 0) cluster.gaps.emplace_back("recent moves (--cooldown holds nothing back)");
+  return cluster;
 }
 
 }  // namespace evenkeel::cli

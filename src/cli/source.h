@@ -10,7 +10,8 @@ namespace evenkeel::cli {
 
 /// Merges dumps of one platform, or reads one snapshot. With `whole`, a dump must cover both nodes
 /// and workloads. Throws InputError.
-[[nodiscard]] Cluster read_cluster(std::vector<io::ByteSource> sources, bool whole);
+[[nodiscard]] Cluster read_cluster(std::vector<io::ByteSource> sources, bool whole,
+                                   const Options& options = {});
 
 /// The cluster that the command line names.
 [[nodiscard]] Cluster observe(const Options& options, bool whole = true);

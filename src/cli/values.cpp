@@ -13,55 +13,71 @@ namespace evenkeel::cli {
 namespace {
 
 template <typename Number>
-Number read_within(std::string_view flag, std::string_view text, Number low, Number high,
-                   std::string_view what) {
+Number read_within(const Given& given, Number low, Number high, std::string_view what) {
+  const std::string text = given.text();
+  const std::string_view view = text;
   Number value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error == std::errc{} && end == text.end() && value >= low && value <= high) return value;
-  throw PolicyError(fmt::format("{}: give {} from {} to {}, not \"{}\".", flag, what, low, high, text));
+  const auto [end, error] = std::from_chars(view.begin(), view.end(), value);
+  if (error == std::errc{} && end == view.end() && value >= low && value <= high) return value;
+  given.fail(fmt::format("give {} from {} to {}, not \"{}\"", what, low, high, text));
 }
 
 }  // namespace
 
-double read_number(std::string_view flag, std::string_view text, double low, double high) {
-  return read_within(flag, text, low, high, "a number");
+void Given::fail(std::string_view remedy) const { throw PolicyError(fmt::format("{}: {}.", place, remedy)); }
+
+std::string Given::name() const {
+  if (text().empty()) fail("it may not be empty");
+  return text();
 }
 
-std::int64_t read_count(std::string_view flag, std::string_view text, std::int64_t low, std::int64_t high) {
-  return read_within(flag, text, low, high, "a whole number");
+bool Given::is(std::string_view word) const { return lower_case(text()) == word; }
+
+bool Given::flag() const {
+  if (is("true") || is("yes") || is("on") || is("1")) return true;
+  if (is("false") || is("no") || is("off") || is("0")) return false;
+  fail(fmt::format("give true or false, not \"{}\"", text()));
 }
 
-Share read_share(std::string_view flag, std::string_view text, double low) {
-  if (text.ends_with('%')) text.remove_suffix(1);
-  return std::llround(read_number(flag, text, low, 100) * kPoint);
+double Given::number(double low, double high) const { return read_within(*this, low, high, "a number"); }
+
+std::int64_t Given::count(std::int64_t low, std::int64_t high) const {
+  return read_within(*this, low, high, "a whole number");
 }
 
-double read_seconds(std::string_view flag, std::string_view text) {
-  constexpr double kWeek = 7 * 24 * 3600;
-  auto seconds = io::parse_duration(text);
-  if (!seconds) seconds = io::parse_duration(std::string(text) + "s");
-  if (seconds && *seconds > 0 && *seconds <= kWeek) return *seconds;
-  throw PolicyError(fmt::format("{}: give a time such as 10, 500ms or 2m, not \"{}\".", flag, text));
+Share Given::share(double low) const {
+  std::string digits = text();
+  if (digits.ends_with('%')) digits.pop_back();
+  return std::llround(Given{place, {digits}}.number(low, 100) * kPoint);
 }
 
-std::size_t read_choice(std::string_view flag, std::string_view text,
-                        std::span<const std::string_view> choices) {
-  const auto found = std::ranges::find(choices, text);
+double Given::seconds_or_zero() const {
+  constexpr double kYear = 366 * 24 * 3600;
+  auto seconds = io::parse_duration(lower_case(text()));
+  if (!seconds) seconds = io::parse_duration(text() + "s");
+  if (seconds && *seconds <= kYear) return *seconds;
+  fail(fmt::format("give a time such as 10, 500ms or 2m, not \"{}\"", text()));
+}
+
+double Given::seconds() const {
+  const double seconds = seconds_or_zero();
+  if (seconds <= 0) fail("give a time above zero, such as 10, 500ms or 2m");
+  return seconds;
+}
+
+std::size_t Given::choice(std::span<const std::string_view> choices) const {
+  const auto found = std::ranges::find(choices, lower_case(text()));
   if (found != choices.end()) return static_cast<std::size_t>(found - choices.begin());
-  throw PolicyError(fmt::format("{}: \"{}\" is unknown. Choose from {}.", flag, text,
-                                join({choices.begin(), choices.end()}, ", ")));
+  fail(
+      fmt::format("\"{}\" is unknown. Choose from {}", text(), join({choices.begin(), choices.end()}, ", ")));
 }
 
-std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
-  std::vector<std::string> words;
-  for (std::string_view rest : lists) {
-    while (!rest.empty()) {
-      const std::string_view word = rest.substr(0, rest.find_first_of(", "));
-      if (!word.empty()) words.emplace_back(word);
-      rest.remove_prefix(std::min(rest.size(), word.size() + 1));
-    }
-  }
-  return words;
+std::vector<std::string> Given::words() const { return words_in(join(texts, ","), ", "); }
+
+std::vector<Given> Given::each_word() const {
+  std::vector<Given> each;
+  for (std::string& word : words()) each.push_back({place, {std::move(word)}});
+  return each;
 }
 
 }  // namespace evenkeel::cli

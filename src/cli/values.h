@@ -6,22 +6,45 @@
 #include <string_view>
 #include <vector>
 
+#include "model/names.h"
 #include "model/policy.h"
 
-/// Flag values. Each reader throws PolicyError naming the flag and what it takes.
 namespace evenkeel::cli {
 
-[[nodiscard]] double read_number(std::string_view flag, std::string_view text, double low, double high);
-[[nodiscard]] std::int64_t read_count(std::string_view flag, std::string_view text, std::int64_t low,
-                                      std::int64_t high);
-/// A percentage or a number of points, with or without `%`.
-[[nodiscard]] Share read_share(std::string_view flag, std::string_view text, double low);
-/// A number of seconds, or a duration such as `500ms`.
-[[nodiscard]] double read_seconds(std::string_view flag, std::string_view text);
-/// The position of `text` among `choices`.
-[[nodiscard]] std::size_t read_choice(std::string_view flag, std::string_view text,
-                                      std::span<const std::string_view> choices);
-/// The words of a flag that takes comma-separated lists and may be repeated.
-[[nodiscard]] std::vector<std::string> split_lists(const std::vector<std::string>& lists);
+/// What the user gave for one setting. Each reader throws PolicyError naming the place and what it takes.
+struct Given {
+  /// The flag, or the file, line and key.
+  std::string place;
+  /// One for each time it was given, or for each element of a list.
+  std::vector<std::string> texts;
+
+  /// The last one given, which is what all readers of a single value read.
+  [[nodiscard]] std::string text() const { return texts.empty() ? "" : texts.back(); }
+  /// Text that is not empty.
+  [[nodiscard]] std::string name() const;
+  /// Whether it is this word, in any letter case.
+  [[nodiscard]] bool is(std::string_view word) const;
+  [[nodiscard]] bool flag() const;
+  [[nodiscard]] double number(double low, double high) const;
+  [[nodiscard]] std::int64_t count(std::int64_t low, std::int64_t high) const;
+  /// A percentage or a number of points, with or without `%`.
+  [[nodiscard]] Share share(double low) const;
+  /// A number of seconds, or a duration such as `500ms`.
+  [[nodiscard]] double seconds() const;
+  [[nodiscard]] double seconds_or_zero() const;
+  /// Its position among `choices`.
+  [[nodiscard]] std::size_t choice(std::span<const std::string_view> choices) const;
+  template <typename Enum>
+  [[nodiscard]] Enum named(Enum first = Enum{}) const {
+    const auto all = names(Enum{});
+    return static_cast<Enum>(index(first) + choice(std::span(all).subspan(index(first))));
+  }
+
+  /// The words of all texts, which may be lists with commas.
+  [[nodiscard]] std::vector<std::string> words() const;
+  [[nodiscard]] std::vector<Given> each_word() const;
+
+  [[noreturn]] void fail(std::string_view remedy) const;
+};
 
 }  // namespace evenkeel::cli

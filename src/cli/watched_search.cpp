@@ -4,12 +4,13 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
+
 #include <mutex>
 #include <thread>
 
 #include "control/round.h"
 #include "io/machine.h"
+#include "io/signals.h"
 #include "model/words.h"
 #include "search/search.h"
 
@@ -18,27 +19,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A signal handler can reach nothing but a global.
-search::Signals signals;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
-
-/// Turns the first Ctrl-C into a request to stop. A second one ends the program as usual.
-class InterruptHandler {
- public:
-  InterruptHandler() {
-    struct sigaction action{};
-    action.sa_handler = [](int /*signal*/) { signals.stop = true; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND) | SA_RESTART;
-    sigaction(SIGINT, &action, &previous_);
-  }
-  ~InterruptHandler() { sigaction(SIGINT, &previous_, nullptr); }
-  InterruptHandler(const InterruptHandler&) = delete;
-  InterruptHandler& operator=(const InterruptHandler&) = delete;
-
- private:
-  struct sigaction previous_{};
-};
-
-void watch(const std::stop_token& finished, std::optional<double> time_limit) {
+void watch(const std::stop_token& finished, std::optional<double> time_limit, search::Signals& signals) {
   constexpr std::string_view kClearLine = "\r\x1b[K";
   const auto start = std::chrono::steady_clock::now();
   const bool terminal = io::errors_go_to_terminal();
@@ -48,8 +29,8 @@ void watch(const std::stop_token& finished, std::optional<double> time_limit) {
   std::unique_lock lock(mutex);
   while (!finished.stop_requested()) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    std::chrono::duration<double> pause = 200ms;
-    if (time_limit && elapsed.count() >= *time_limit) signals.stop = true;
+    std::chrono::duration<double> pause = 100ms;
+    if (io::Interruption::happened() || (time_limit && elapsed.count() >= *time_limit)) signals.stop = true;
     if (time_limit && !signals.stop) pause = std::min(pause, *time_limit * 1s - elapsed);
     if (terminal && elapsed >= 1s) {
       fmt::print(stderr, "{}Searching for {:.0f} s, {} million trials. Ctrl-C shows the best plan so far.",
@@ -64,10 +45,9 @@ void watch(const std::stop_token& finished, std::optional<double> time_limit) {
 }  // namespace
 
 Plan watched_plan(const Scope& scope, const Options& options) {
-  signals.stop = false;
-  signals.work = 0;
-  const InterruptHandler handler;
-  const std::jthread watcher(watch, options.time_limit);
+  search::Signals signals;
+  const io::Interruption ctrl_c({SIGINT});
+  const std::jthread watcher(watch, options.time_limit, std::ref(signals));
   return control::checked_plan(scope,
                                {options.threads > 0 ? options.threads : io::available_cores(), &signals});
 }

@@ -29,6 +29,7 @@ void anonymize_labels(Cluster& cluster) {
 
 void anonymize(Cluster& cluster) {
   cluster.name = "anonymous";
+  cluster.identity.clear();
   anonymize_labels(cluster);
   for (const NodeId id : cluster.nodes.ids())
     cluster.nodes[id].name = numbered("n", index(id), cluster.nodes.size());

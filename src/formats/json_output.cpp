@@ -1,33 +1,13 @@
 #include "formats/json_output.h"
 
-#include <nlohmann/json.hpp>
-
+#include "formats/json_writing.h"
 #include "model/names.h"
 #include "model/words.h"
 
 namespace evenkeel::formats {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-// File names need not be UTF-8.
-std::string text_of(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
 double as_points(Share share) { return static_cast<double>(share) / kPoint; }
-
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
-template <typename Values, typename Write>
-Json list_of(const Values& values, Write write) {
-  Json list = Json::array();
-  for (const auto& value : values) list.push_back(write(value));
-  return list;
-}
 
 template <typename Enum>
 Json spelt_out(const std::vector<Enum>& values) {
@@ -42,6 +22,7 @@ Json opening(std::string_view format, const Scope& scope) {
   const Cluster& cluster = scope.cluster();
   return {{"format", format},
           {"cluster", cluster.name},
+          {"cluster_identity", cluster.identity},
           {"platform", cluster.platform},
           {"usage", name_of(scope.figure())},
           {"input_lacks", cluster.gaps}};
@@ -63,6 +44,8 @@ Json policy_json(const Policy& policy) {
           {"group_by", policy.group_by},
           {"allow", spelt_out(policy.allow)},
           {"survive", name_of(policy.survive)},
+          {"surge", policy.surge},
+          {"cooldown", policy.cooldown},
           {"effort", static_cast<double>(policy.effort) / 100},
           {"seed", policy.seed}};
 }
@@ -101,19 +84,6 @@ std::vector<NodeId> pooled_nodes(const Scope& scope) {
   return nodes;
 }
 
-Json action_json(const Cluster& cluster, const Action& action) {
-  Json json{{"wave", action.wave}, {"kind", name_of(action.kind)}};
-  if (action.kind == ActionKind::kMove) {
-    json["workload"] = cluster.workloads[action.workload].name;
-    json["from"] = cluster.nodes[action.from].name;
-    json["to"] = cluster.nodes[action.node].name;
-  } else {
-    json["node"] = cluster.nodes[action.node].name;
-  }
-  json["reason"] = action.reason;
-  return json;
-}
-
 }  // namespace
 
 std::string plan_json(const Scope& scope, const Plan& plan) {
@@ -131,7 +101,8 @@ std::string plan_json(const Scope& scope, const Plan& plan) {
                      {"nodes_in_use_after", count_in_use(scope, end)},
                      {"fewest_nodes", or_null(plan.fewest_nodes)},
                      {"cut_short", plan.cut_short}};
-  json["actions"] = list_of(plan.actions, [&](const Action& action) { return action_json(cluster, action); });
+  json["actions"] =
+      list_of(plan.actions, [&](const Action& action) { return step_json(step_of(cluster, action)); });
   json["findings"] = list_of(plan.findings, [](const Finding& finding) {
     return Json{{"subject", finding.subject}, {"message", finding.message}};
   });
@@ -199,7 +170,7 @@ std::string explanation_json(const Cluster& cluster, const Explanation& explanat
   return text_of(json);
 }
 
-std::string verdict_json(const std::vector<std::pair<std::int32_t, std::string>>& problems) {
+std::string verdict_json(const Problems& problems) {
   return text_of({{"format", "evenkeel.check/1"},
                   {"legal", problems.empty()},
                   {"violations", list_of(problems, [](const auto& problem) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "model/insight.h"
+#include "model/outcome.h"
 #include "model/plan.h"
 #include "model/scope.h"
 
@@ -14,7 +15,12 @@ inline constexpr std::string_view kPlanFormat = "evenkeel.plan/1";
 [[nodiscard]] std::string plan_json(const Scope& scope, const Plan& plan);
 [[nodiscard]] std::string status_json(const Scope& scope, const Status& status);
 [[nodiscard]] std::string explanation_json(const Cluster& cluster, const Explanation& explanation);
-/// Each problem with its wave, which is zero for one that belongs to no wave.
-[[nodiscard]] std::string verdict_json(const std::vector<std::pair<std::int32_t, std::string>>& problems);
+[[nodiscard]] std::string verdict_json(const Problems& problems);
+
+[[nodiscard]] std::string run_json(const RunReport& report);
+[[nodiscard]] std::string rehearsal_json(const std::vector<Entry>& entries);
+[[nodiscard]] std::string recovery_json(const std::vector<std::string>& done);
+[[nodiscard]] std::string history_json(const std::vector<Entry>& entries);
+[[nodiscard]] std::string diagnoses_json(const std::vector<Diagnosis>& diagnoses);
 
 }  // namespace evenkeel::formats

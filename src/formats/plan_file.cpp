@@ -1,6 +1,7 @@
 #include "formats/plan_file.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "formats/fields.h"
@@ -13,47 +14,75 @@ namespace {
 
 constexpr std::string_view kRemedy = "Give a file that evenkeel plan --out wrote.";
 
-/// Only the settings that decide whether a plan is legal.
-void read_policy(io::Json saved, Policy& policy) {
-  if (!saved.present()) return;
-  if (saved["goal"].present()) policy.goal = read_enum<Goal>(saved["goal"]);
-  if (saved["usage"].present()) policy.usage = read_enum<Figure>(saved["usage"]);
-  policy.drain = read_strings(saved["drain"]);
-  policy.open = read_strings(saved["open"]);
-  policy.selector = saved["selector"].string();
-  policy.group_by = saved["group_by"].string();
-  policy.allow = read_list(saved["allow"], read_enum<Guard>);
+/// `scale` times a number from `low` to `high`. An absent one leaves `target` as it is.
+void read_scaled(io::Json value, double low, double high, std::int64_t scale, std::int64_t& target) {
+  if (!value.present()) return;
+  if (value.number() < low || value.number() > high)
+    value.fail(fmt::format("must be from {} to {}", low, high));
+  target = std::llround(value.number() * static_cast<double>(scale));
 }
 
-void read_action(io::Json json, const Cluster& cluster, SavedPlan& saved) {
-  Action action{.wave = static_cast<std::int32_t>(
-                    json.required("wave").integer_within(1, std::numeric_limits<std::int32_t>::max())),
-                .kind = read_enum<ActionKind>(json.required("kind")),
-                .reason = json["reason"].string()};
-  const std::size_t strangers = saved.strangers.size();
-  const auto known = [&](auto id, std::string_view what, std::string_view key) {
-    if (!id)
-      saved.strangers.emplace_back(action.wave, fmt::format("there is no {} {}", what, json[key].text()));
-    return id.value_or(typename decltype(id)::value_type{});
-  };
-  const auto node = [&](std::string_view key) {
-    return known(cluster.find_node(json.required(key).text()), "node", key);
-  };
-  if (action.kind == ActionKind::kMove) {
-    action.workload =
-        known(cluster.find_workload(json.required("workload").text()), cluster.noun, "workload");
-    action.from = node("from");
+Policy read_policy(io::Json saved) {
+  Policy policy{.drain = read_strings(saved["drain"]),
+                .open = read_strings(saved["open"]),
+                .relieve = saved["relieve"].string(),
+                .selector = saved["selector"].string(),
+                .group_by = saved["group_by"].string(),
+                .allow = read_list(saved["allow"], read_enum<Guard>),
+                .surge = saved["surge"].flag(),
+                .seed = static_cast<std::uint64_t>(saved["seed"].integer(1))};
+  if (saved["goal"].present()) policy.goal = read_enum<Goal>(saved["goal"]);
+  if (saved["usage"].present()) policy.usage = read_enum<Figure>(saved["usage"]);
+  if (saved["mend"].present()) policy.mend = read_list(saved["mend"], read_enum<Mend>);
+  if (saved["survive"].present()) policy.survive = read_enum<Survive>(saved["survive"]);
+  if (!saved["resources"].elements().empty()) policy.resources = read_strings(saved["resources"]);
+  read_scaled(saved["threshold"], 0, 100, kPoint, policy.threshold);
+  read_scaled(saved["min_load"], 0, 100, kPoint, policy.min_load);
+  read_scaled(saved["max_load"], 1, 100, kPoint, policy.max_load);
+  read_scaled(saved["max_moves"], 0, 1e9, 1, policy.max_moves);
+  read_scaled(saved["cooldown"], 0, 1e9, 1, policy.cooldown);
+  read_scaled(saved["effort"], 0.01, 1000, 100, policy.effort);
+  return policy;
+}
+
+Step read_step(io::Json json) {
+  Step step{.wave = static_cast<std::int32_t>(
+                json.required("wave").integer_within(1, std::numeric_limits<std::int32_t>::max())),
+            .kind = read_enum<ActionKind>(json.required("kind")),
+            .reason = json["reason"].string()};
+  if (step.kind == ActionKind::kMove) {
+    step.workload = json.required("workload").string();
+    step.from = json.required("from").string();
   }
-  action.node = node(action.kind == ActionKind::kMove ? "to" : "node");
-  if (saved.strangers.size() == strangers) saved.plan.actions.push_back(std::move(action));
+  step.node = json.required(step.kind == ActionKind::kMove ? "to" : "node").string();
+  return step;
+}
+
+SavedPlan read_document(io::Json json) {
+  SavedPlan saved{
+      .cluster = json["cluster"].string(),
+      .identity = json["cluster_identity"].string(),
+      .has_policy = json["policy"].present(),
+      .policy = read_policy(json["policy"]),
+      .steps = read_list(json.required("actions"), read_step),
+      .findings = read_list(
+          json["findings"],
+          [](io::Json finding) { return Finding{finding["subject"].string(), finding["message"].string()}; }),
+      .cut_short = json["summary"]["cut_short"].flag()};
+  // A hand-written plan says what it drains and opens by its actions alone.
+  for (const Step& step : saved.steps) {
+    if (step.kind == ActionKind::kMove) continue;
+    auto& names = step.kind == ActionKind::kClose ? saved.policy.drain : saved.policy.open;
+    if (std::ranges::count(names, step.node) == 0) names.push_back(step.node);
+  }
+  return saved;
 }
 
 }  // namespace
 
-SavedPlan read_plan(io::ByteSource& source, const Cluster& cluster, Policy& policy) {
-  SavedPlan saved;
+SavedPlan read_plan(io::ByteSource& source) {
+  std::optional<SavedPlan> saved;
   io::JsonParser parser;
-  int documents = 0;
   io::read_pieces(source, [&](const io::Piece& piece) {
     io::at_place(source.name(), piece.line, kRemedy, [&] {
       const io::Json json = parser.parse_padded(piece.text);
@@ -64,20 +93,12 @@ SavedPlan read_plan(io::ByteSource& source, const Cluster& cluster, Policy& poli
       if (format != kPlanFormat) {
         throw io::InputError(fmt::format("this plan is {}, which needs a newer evenkeel", format));
       }
-      if (++documents > 1) throw io::InputError("a second plan starts here");
-      read_policy(json["policy"], policy);
-      for (const io::Json action : json.required("actions").elements()) read_action(action, cluster, saved);
+      if (saved) throw io::InputError("a second plan starts here");
+      saved = read_document(json);
     });
   });
-  if (documents == 0) throw io::InputError(fmt::format("{}: it holds no plan. {}", source.name(), kRemedy));
-  // A hand-written plan says what it drains and opens by its actions alone.
-  for (const Action& action : saved.plan.actions) {
-    if (action.kind == ActionKind::kMove) continue;
-    auto& names = action.kind == ActionKind::kClose ? policy.drain : policy.open;
-    const std::string& name = cluster.nodes[action.node].name;
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
-  }
-  return saved;
+  if (!saved) throw io::InputError(fmt::format("{}: it holds no plan. {}", source.name(), kRemedy));
+  return std::move(*saved);
 }
 
 }  // namespace evenkeel::formats

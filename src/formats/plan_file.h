@@ -4,19 +4,23 @@
 #include <vector>
 
 #include "io/byte_source.h"
-#include "model/plan.h"
 #include "model/policy.h"
+#include "model/step.h"
 
 namespace evenkeel::formats {
 
 struct SavedPlan {
-  Plan plan;
-  /// One message for each action that names something which the cluster lacks, with its wave.
-  std::vector<std::pair<std::int32_t, std::string>> strangers;
+  std::string cluster;
+  std::string identity;
+  /// A hand-written plan may have none. Then `policy` holds only what its actions drain and open.
+  bool has_policy = false;
+  Policy policy;
+  std::vector<Step> steps;
+  std::vector<Finding> findings;
+  bool cut_short = false;
 };
 
-/// Reads what plan_json() wrote. The settings that the file records replace those in `policy`.
-/// Throws InputError.
-[[nodiscard]] SavedPlan read_plan(io::ByteSource& source, const Cluster& cluster, Policy& policy);
+/// Reads what plan_json() wrote. Throws InputError.
+[[nodiscard]] SavedPlan read_plan(io::ByteSource& source);
 
 }  // namespace evenkeel::formats

@@ -46,6 +46,7 @@ std::string read_next_name(Json json, const Table<Id, Value>& table) {
 
 void read_cluster(Json json, Cluster& cluster) {
   cluster.name = json["name"].string();
+  cluster.identity = json["identity"].string();
   cluster.platform = json.required("platform").string();
   cluster.noun = json.required("noun").string();
   cluster.default_figure = read_enum<Figure>(json.required("default_usage"));

@@ -112,6 +112,7 @@ std::string snapshot_json(const Cluster& cluster) {
   };
   write({{"record", "cluster"},
          {"name", cluster.name},
+         {"identity", cluster.identity},
          {"platform", cluster.platform},
          {"noun", cluster.noun},
          {"default_usage", name_of(cluster.default_figure)},

@@ -63,6 +63,16 @@ void write_standard_output(std::string_view content) {
   if (!write_all(STDOUT_FILENO, content)) fail_to_write("standard output", errno);
 }
 
+void write_standard_error(std::string_view content) { write_all(STDERR_FILENO, content); }
+
+void make_private_folder(const std::string& path) {
+  std::error_code error;
+  if (fs::create_directories(path, error)) fs::permissions(path, fs::perms::owner_all, error);
+  if (!error) return;
+  throw InputError(
+      fmt::format("{}: cannot make this folder: {}. Give another with --state-dir.", path, error.message()));
+}
+
 bool same_file(const std::string& first, const std::string& second) {
   std::error_code ignored;
   return fs::equivalent(first, second, ignored);

@@ -14,6 +14,12 @@ void write_file(const std::string& path, std::string_view content);
 /// Throws InputError if the content did not all arrive.
 void write_standard_output(std::string_view content);
 
+/// For progress, whose reader may have gone: a failure is ignored.
+void write_standard_error(std::string_view content);
+
+/// Makes the folder, for its owner alone, unless it exists. Throws InputError.
+void make_private_folder(const std::string& path);
+
 /// Whether both paths lead to one existing file.
 [[nodiscard]] bool same_file(const std::string& first, const std::string& second);
 

@@ -97,11 +97,21 @@ HttpClient::HttpClient(Connection connection, double timeout_seconds) : state_(s
 
 HttpClient::~HttpClient() = default;
 
-Reply HttpClient::get(const std::string& path, const Identity& identity) {
+Reply HttpClient::send(const Request& request, const Identity& identity) {
   CURL* handle = state_->handle.get();
   Reply reply;
-  const Lines headers = lines_of(identity.headers);
-  curl_easy_setopt(handle, CURLOPT_URL, (state_->url + path).c_str());
+  std::vector<std::string> lines = identity.headers;
+  curl_easy_setopt(handle, CURLOPT_HTTPGET, 1L);
+  if (request.method != "GET") {
+    lines.insert(lines.end(), {"Content-Type: " + request.content_type, "Expect:"});
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
+    curl_easy_setopt(handle, CURLOPT_POSTFIELDS, request.body.c_str());
+  }
+  // When a kept connection dies, libcurl sends the request again, and a POST may not be safe to repeat.
+  curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, request.method == "POST" ? 1L : 0L);
+  const Lines headers = lines_of(lines);
+  curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  curl_easy_setopt(handle, CURLOPT_URL, (state_->url + request.path).c_str());
   curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, &reply.body);
   // libcurl reuses a connection only if it was made with the same certificate.

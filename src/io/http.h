@@ -29,6 +29,26 @@ struct Identity {
   std::string key;
 };
 
+struct Request {
+  std::string method = "GET";
+  std::string path;
+  std::string body;
+  std::string content_type = "application/json";
+};
+
+namespace http {
+inline constexpr int kOk = 200;
+inline constexpr int kBadRequest = 400;
+inline constexpr int kUnauthorized = 401;
+inline constexpr int kForbidden = 403;
+inline constexpr int kNotFound = 404;
+inline constexpr int kConflict = 409;
+inline constexpr int kGone = 410;
+inline constexpr int kUnprocessable = 422;
+inline constexpr int kTooManyRequests = 429;
+inline constexpr int kServerError = 500;
+}  // namespace http
+
 struct Reply {
   /// Zero if no whole reply arrived. Then `failure` says why.
   int status = 0;
@@ -37,6 +57,8 @@ struct Reply {
   /// The failure may pass by itself, unlike a certificate that does not verify.
   bool transient = false;
   std::optional<std::int64_t> retry_after_seconds;
+
+  [[nodiscard]] bool ok() const { return status / 100 == 2; }
 };
 
 /// Keeps its connection open between requests. Redirects are not followed.
@@ -48,7 +70,7 @@ class HttpClient {
   HttpClient(const HttpClient&) = delete;
   HttpClient& operator=(const HttpClient&) = delete;
 
-  [[nodiscard]] Reply get(const std::string& path, const Identity& identity);
+  [[nodiscard]] Reply send(const Request& request, const Identity& identity);
 
  private:
   struct State;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <ctime>
 #include <filesystem>
@@ -57,6 +58,14 @@ std::size_t available_cores() {
 }
 
 std::int64_t unix_seconds() { return std::time(nullptr); }
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string process_name() { return "process " + std::to_string(getpid()) + " on " + host_name(); }
 
 std::string environment_variable(const char* name) {
   const char* value = std::getenv(name);

@@ -15,6 +15,9 @@ namespace evenkeel::io {
 [[nodiscard]] std::optional<std::size_t> cores_in_quota(std::string_view quota);
 
 [[nodiscard]] std::int64_t unix_seconds();
+[[nodiscard]] std::string host_name();
+/// This host and process, to tell people who holds a lock.
+[[nodiscard]] std::string process_name();
 /// Empty if it is not set.
 [[nodiscard]] std::string environment_variable(const char* name);
 [[nodiscard]] bool input_is_terminal();

@@ -37,4 +37,12 @@ std::optional<std::int64_t> parse_utc_time(std::string_view text) {
   return timegm(&fields);
 }
 
+std::string utc_time(std::int64_t unix_seconds) {
+  const std::time_t time = unix_seconds;
+  std::tm fields{};
+  gmtime_r(&time, &fields);
+  std::array<char, 40> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &fields)};
+}
+
 }  // namespace evenkeel::io

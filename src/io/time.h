@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace evenkeel::io {
@@ -11,5 +12,8 @@ namespace evenkeel::io {
 
 /// The Unix seconds of a UTC time such as `2026-01-05T08:00:00Z`.
 [[nodiscard]] std::optional<std::int64_t> parse_utc_time(std::string_view text);
+
+/// The reverse.
+[[nodiscard]] std::string utc_time(std::int64_t unix_seconds);
 
 }  // namespace evenkeel::io

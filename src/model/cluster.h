@@ -143,6 +143,8 @@ struct Workload {
 /// input never reaches a plan.
 struct Cluster {
   std::string name;
+  /// Tells this cluster from all others, whatever it is called here. Empty if the input cannot.
+  std::string identity;
   std::string platform;
   /// The platform's word for a workload: "pod".
   std::string noun = "workload";

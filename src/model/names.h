@@ -6,7 +6,9 @@
 #include <string_view>
 
 #include "model/cluster.h"
+#include "model/history.h"
 #include "model/insight.h"
+#include "model/outcome.h"
 #include "model/plan.h"
 #include "model/policy.h"
 
@@ -27,6 +29,10 @@ constexpr auto names(Power /*tag*/) { return spelt("on", "off", "unknown"); }
 constexpr auto names(FilterKind /*tag*/) { return spelt("placement", "taint", "hardware"); }
 constexpr auto names(RuleKind /*tag*/) { return spelt("apart", "near", "spread", "together"); }
 constexpr auto names(ActionKind /*tag*/) { return spelt("move", "close", "open"); }
+constexpr auto names(Health /*tag*/) { return spelt("ok", "warning", "broken"); }
+constexpr auto names(Outcome /*tag*/) {
+  return spelt("under-way", "done", "missed", "failed", "overtaken", "cancelled", "interrupted");
+}
 constexpr auto names(Obstacle /*tag*/) {
   return spelt("closed", "other-pool", "filter", "capacity", "rule", "max-load");
 }

@@ -45,6 +45,11 @@ struct Policy {
   std::string group_by;
   std::vector<Guard> allow;
   Survive survive = Survive::kNone;
+  /// The next two shape how a cluster is observed. With `surge`, a replacement starts before the
+  /// workload that it replaces stops.
+  bool surge = false;
+  /// Seconds for which a workload that has moved stays put.
+  std::int64_t cooldown = 0;
 
   /// The search's length, in percent of the default.
   std::int64_t effort = 100;

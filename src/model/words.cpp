@@ -34,6 +34,24 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
+std::vector<std::string> words_in(std::string_view text, std::string_view separators) {
+  std::vector<std::string> words;
+  while (!text.empty()) {
+    const std::string_view word = text.substr(0, text.find_first_of(separators));
+    if (!word.empty()) words.emplace_back(word);
+    text.remove_prefix(std::min(text.size(), word.size() + 1));
+  }
+  return words;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& symbol : lower) {
+    if (symbol >= 'A' && symbol <= 'Z') symbol = static_cast<char>(symbol - 'A' + 'a');
+  }
+  return lower;
+}
+
 std::string some_of(const std::vector<std::string>& names, std::size_t limit) {
   if (names.size() <= 1) return names.empty() ? "none" : names.front();
   const bool all = names.size() <= limit + 1;
@@ -70,6 +88,11 @@ std::string count_of(std::int64_t number, std::string_view noun) {
 std::string points(Share share) { return trimmed(static_cast<double>(share) / kPoint, 1); }
 
 std::string percent(Share share) { return fmt::format("{}%", (share + kPoint / 2) / kPoint); }
+
+std::string duration_text(double seconds) {
+  if (seconds < 120) return trimmed(seconds, 1) + " s";
+  return seconds < 7200 ? trimmed(seconds / 60, 1) + " min" : trimmed(seconds / 3600, 1) + " h";
+}
 
 std::string amount_text(Amount amount, Unit unit) {
   if (unit == Unit::kBytes) return bytes_text(amount);

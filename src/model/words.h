@@ -13,6 +13,10 @@
 namespace evenkeel {
 
 [[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// The parts of `text` between any of `separators`, empty ones left out.
+[[nodiscard]] std::vector<std::string> words_in(std::string_view text, std::string_view separators);
+/// ASCII letters only.
+[[nodiscard]] std::string lower_case(std::string_view text);
 /// "a, b and c", or "a, b, c and 7 more" beyond `limit`.
 [[nodiscard]] std::string some_of(const std::vector<std::string>& names, std::size_t limit = 3);
 [[nodiscard]] std::vector<std::string> names_of(const Cluster& cluster, const std::vector<NodeId>& nodes);
@@ -26,6 +30,8 @@ namespace evenkeel {
 [[nodiscard]] std::string points(Share share);
 /// "63%".
 [[nodiscard]] std::string percent(Share share);
+/// "45 s", "10 min" or "1.5 h".
+[[nodiscard]] std::string duration_text(double seconds);
 /// "2.5 cores", "16 GiB" or "4".
 [[nodiscard]] std::string amount_text(Amount amount, Unit unit);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/insight.h"
+#include "model/outcome.h"
 #include "model/plan.h"
 #include "model/scope.h"
 #include "report/document.h"
@@ -10,6 +11,15 @@ namespace evenkeel::report {
 [[nodiscard]] Document plan_view(const Scope& scope, const Plan& plan);
 [[nodiscard]] Document status_view(const Scope& scope, const Status& status);
 [[nodiscard]] Document explanation_view(const Cluster& cluster, const Explanation& explanation);
+
+[[nodiscard]] Document verdict_view(const Cluster& cluster, const Resolved& verdict);
+[[nodiscard]] Document run_view(const RunReport& report);
+/// Each entry's note is the platform's objection, if it has one.
+[[nodiscard]] Document rehearsal_view(const std::vector<Entry>& entries);
+[[nodiscard]] Document recovery_view(const std::vector<std::string>& done);
+[[nodiscard]] Document history_view(const std::string& folder, const std::vector<Entry>& entries,
+                                    std::string (*time_text)(std::int64_t));
+[[nodiscard]] Document doctor_view(const std::vector<Diagnosis>& diagnoses);
 
 /// What the figures rest on: the platform, the source of usage, and what the input lacked.
 void add_provenance(const Scope& scope, Document& document);

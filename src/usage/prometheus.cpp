@@ -38,14 +38,12 @@ std::string subject_of(io::Json labels, bool pod) {
 }
 
 std::map<std::string, double> values_in(const io::Reply& reply, bool pods) {
-  constexpr int kOk = 200;
   if (reply.status == 0) throw io::InputError(reply.failure);
   if (!reply.body.starts_with('{'))
     throw io::InputError(fmt::format("HTTP {} with a reply that is not JSON", reply.status));
   io::JsonParser parser;
   const io::Json answer = parser.parse(reply.body);
-  if (reply.status != kOk)
-    throw io::InputError(fmt::format("HTTP {}: {}", reply.status, answer["error"].text()));
+  if (!reply.ok()) throw io::InputError(fmt::format("HTTP {}: {}", reply.status, answer["error"].text()));
   std::map<std::string, double> values;
   for (const io::Json series : answer.required("data").required("result").elements()) {
     io::Json value;
@@ -103,7 +101,7 @@ Prometheus::Values Prometheus::over_window(std::size_t query) {
 Prometheus::Values Prometheus::ask(std::size_t query, const std::string& expression, std::int64_t time) {
   try {
     const std::string path = fmt::format("/api/v1/query?time={}&query={}", time, io::url_encoded(expression));
-    return values_in(http_.get(path, identity_), is_about_pods(query));
+    return values_in(http_.send({.path = path}, identity_), is_about_pods(query));
   } catch (const io::InputError& error) {
     throw io::InputError(fmt::format("Prometheus, query {}: {}. Check --prometheus, its token and --query.",
                                      kQueryNames.at(query), error.what()));

@@ -10,12 +10,23 @@ import ssl
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import urllib.request
 from pathlib import Path
 
 SKIPPED = 77
+COMPONENT_FLAGS = {
+    "kubeconfig": "admin",
+    "secure-port": 0,
+    "leader-elect": "false",
+    "kube-api-qps": 5000,
+    "kube-api-burst": 5000,
+}
 COLLECTIONS = {
+    "Deployment": "/apis/apps/v1/{}deployments",
+    "PodDisruptionBudget": "/apis/policy/v1/{}poddisruptionbudgets",
+    "StatefulSet": "/apis/apps/v1/{}statefulsets",
     "CSINode": "/apis/storage.k8s.io/v1/csinodes",
     "Namespace": "/api/v1/namespaces",
     "Node": "/api/v1/nodes",
@@ -69,47 +80,63 @@ class ControlPlane(contextlib.ExitStack):
         etcd = {"data-dir": "etcd", "listen-client-urls": store, "advertise-client-urls": store}
         etcd |= {"listen-peer-urls": peers, "initial-advertise-peer-urls": peers}
         self.spawn("etcd", etcd | {"initial-cluster": f"default={peers}", "unsafe-no-fsync": "true"})
-        server = self.spawn(
-            "kube-apiserver",
-            {
-                "etcd-servers": store,
-                "bind-address": "127.0.0.1",
-                "advertise-address": "127.0.0.1",
-                "secure-port": api,
-                "endpoint-reconciler-type": "none",
-                "service-cluster-ip-range": "127.77.0.0/16",
-                "cert-dir": ".",
-                "tls-cert-file": "server.crt",
-                "tls-private-key-file": "server.key",
-                "client-ca-file": "ca.crt",
-                "token-auth-file": "tokens.csv",
-                "authorization-mode": "RBAC",
-                "service-account-issuer": self.url,
-                "service-account-key-file": "server.key",
-                "service-account-signing-key-file": "server.key",
-                # These rely on controllers that do not run here.
-                "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection",
-            },
-        )
-        self.await_ready(server)
+        self.api_flags = {
+            "etcd-servers": store,
+            "bind-address": "127.0.0.1",
+            "advertise-address": "127.0.0.1",
+            "secure-port": api,
+            "endpoint-reconciler-type": "none",
+            "service-cluster-ip-range": "127.77.0.0/16",
+            "cert-dir": ".",
+            "tls-cert-file": "server.crt",
+            "tls-private-key-file": "server.key",
+            "client-ca-file": "ca.crt",
+            "token-auth-file": "tokens.csv",
+            "authorization-mode": "RBAC",
+            "service-account-issuer": self.url,
+            "service-account-key-file": "server.key",
+            "service-account-signing-key-file": "server.key",
+            # These rely on controllers that only some suites run.
+            "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection",
+            "feature-gates": "MutatingAdmissionPolicy=true",
+            "runtime-config": "admissionregistration.k8s.io/v1beta1=true",
+        }
+        self.start_api_server()
         trust = ssl.create_default_context(cafile=self.folder / "ca.crt")
         # Newer Pythons want key usages that a test's authority has no need of.
         trust.verify_flags &= ~ssl.VERIFY_X509_STRICT
-        self.connection = http.client.HTTPSConnection("127.0.0.1", api, context=trust)
-        self.callback(self.connection.close)
+        self.connect = lambda: http.client.HTTPSConnection("127.0.0.1", api, context=trust)
+        self.connections = {}
+        self.callback(lambda: [connection.close() for connection in list(self.connections.values())])
+
+    def start_api_server(self):
+        self.api_server = self.spawn("kube-apiserver", self.api_flags)
+        self.await_ready(self.api_server)
 
     def start_scheduler(self):
-        unthrottled = {"kube-api-qps": 5000, "kube-api-burst": 5000}
-        self.spawn("kube-scheduler", {"kubeconfig": "admin", "secure-port": 0, "leader-elect": "false"} | unthrottled)
+        self.scheduler = self.spawn("kube-scheduler", COMPONENT_FLAGS)
+
+    def exchange(self, method, path, body, headers):
+        """The status and body of the reply, over a connection that belongs to the calling thread."""
+        connection = self.connections.setdefault(threading.get_ident(), self.connect())
+        for last_attempt in (False, True):
+            try:
+                connection.request(method, path, body, headers)
+                reply = connection.getresponse()
+                return reply.status, reply.read()
+            except (OSError, http.client.HTTPException):
+                connection.close()
+                if last_attempt:
+                    raise
+        return None
 
     def request(self, method, path, body=None):
-        headers = {"Authorization": f"Bearer {self.admin_token}", "Content-Type": "application/json"}
-        self.connection.request(method, path, body and json.dumps(body).encode(), headers)
-        reply = self.connection.getresponse()
-        answer = json.load(reply)
-        if reply.status >= 300:
-            raise RuntimeError(answer["message"])
-        return answer
+        kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        headers = {"Authorization": f"Bearer {self.admin_token}", "Content-Type": kind}
+        status, text = self.exchange(method, path, body and json.dumps(body).encode(), headers)
+        if status >= 300:
+            raise RuntimeError(text.decode())
+        return json.loads(text)
 
     @staticmethod
     def path_of(item):

@@ -94,7 +94,7 @@ TEST(EveryPlan, LeavesNothingForASecondPlan) {
       return;
     }
     Cluster after = scope.cluster();
-    simulated::apply(plan, after);
+    simulated::enact(plan, after);
     EXPECT_THAT(planner::make_plan(Scope(after, given.policy)).actions, IsEmpty());
   });
 }

@@ -1,13 +1,19 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <string_view>
 
 #include "io/http.h"
+#include "io/json.h"
+#include "io/json_text.h"
 #include "platforms/kubernetes/credentials.h"
 
 namespace evenkeel::kubernetes {
 
-/// Reads from an API server, patiently: it renews refused credentials and waits out throttling.
+enum class Patch : std::uint8_t { kMerge, kStrategic, kApply };
+
+/// Talks to an API server, patiently: it renews refused credentials and waits out throttling.
 class Client {
  public:
   Client(const Access& access, double timeout_seconds)
@@ -19,14 +25,33 @@ class Client {
   [[nodiscard]] const std::string& name() const { return name_; }
   /// The last reply, once trying again would not help.
   [[nodiscard]] io::Reply get(const std::string& path);
-  /// Throws InputError that says what `reply` means and what to do about it.
+  /// One attempt, since only the caller knows whether a change may be repeated.
+  [[nodiscard]] io::Reply send(const io::Request& request);
+  [[nodiscard]] io::Reply patch(const std::string& path, Patch kind, const io::JsonText& body);
+
+  /// One object, valid until the next call. Absent if there is none. Throws as fail() does.
+  [[nodiscard]] io::Json fetch(const std::string& path);
+  /// Hands over each item of a list, page by page. `path` may end in a query. False if the listing
+  /// expired before its end, which throws unless `may_expire`.
+  bool list(std::string_view kind, std::string_view path, const std::function<void(io::Json)>& take,
+            bool may_expire = false);
+
+  /// Throws InputError that says what `reply` means and what to do about it: an Outage if it may pass.
   [[noreturn]] void fail(std::string_view doing, const io::Reply& reply) const;
+  void require(std::string_view doing, const io::Reply& reply) const {
+    if (!reply.ok()) fail(doing, reply);
+  }
 
  private:
   std::string name_;
   std::string url_;
   io::HttpClient http_;
   Credentials credentials_;
+  io::JsonParser parser_;
+  std::int64_t last_unreachable_ = 0;
 };
+
+/// What the server says in a refusal, or empty.
+[[nodiscard]] std::string message_in(const io::Reply& reply);
 
 }  // namespace evenkeel::kubernetes

@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <limits>
-#include <nlohmann/json.hpp>
 
 #include "io/base64.h"
 #include "io/error.h"
 #include "io/files.h"
 #include "io/json.h"
+#include "io/json_text.h"
 #include "io/machine.h"
 #include "io/time.h"
 
@@ -19,16 +19,18 @@ constexpr std::int64_t kForever = std::numeric_limits<std::int64_t>::max();
 constexpr std::int64_t kTokenFileSeconds = 60;
 
 std::string request_for(const Plugin& plugin, const io::Connection& connection, bool interactive) {
-  nlohmann::json request{{"apiVersion", plugin.api_version}, {"kind", "ExecCredential"}};
-  request["spec"]["interactive"] = interactive;
+  io::JsonText::Members spec{{"interactive", interactive}};
   if (plugin.wants_cluster) {
-    request["spec"]["cluster"] = {{"server", connection.url},
+    spec.emplace_back("cluster",
+                      io::object({{"server", connection.url},
                                   {"tls-server-name", connection.server_name},
                                   {"insecure-skip-tls-verify", connection.insecure},
                                   {"certificate-authority-data", io::to_base64(connection.authority)},
-                                  {"proxy-url", connection.proxy}};
+                                  {"proxy-url", connection.proxy}}));
   }
-  return request.dump();
+  return io::object(
+             {{"apiVersion", plugin.api_version}, {"kind", "ExecCredential"}, {"spec", io::object(spec)}})
+      .text();
 }
 
 }  // namespace

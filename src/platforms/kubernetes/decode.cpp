@@ -9,6 +9,7 @@
 #include "io/error.h"
 #include "platforms/kubernetes/decode_pod.h"
 #include "platforms/kubernetes/decode_selectors.h"
+#include "platforms/kubernetes/marks.h"
 #include "platforms/kubernetes/quantity.h"
 
 namespace evenkeel::kubernetes {
@@ -38,7 +39,7 @@ void add_node(const Object& node, Records& records) {
   const io::Json annotations = node.metadata["annotations"];
   NodeRecord record{
       .labels = decode_labels(node.metadata["labels"]),
-      .closed_for = annotations["evenkeel.io/closed"].string(),
+      .closed_for = closure_purpose(node.whole),
       .cordoned = spec["unschedulable"].flag(),
       .deleting = node.metadata["deletionTimestamp"].present(),
       .undisturbed = annotations["karpenter.sh/do-not-disrupt"].text() == "true" ||
@@ -49,8 +50,13 @@ void add_node(const Object& node, Records& records) {
     record.allocatable.emplace_back(quantity.key(), to_amount(quantity.key(), read_quantity(quantity)));
   }
   std::ranges::sort(record.allocatable);
+  // Steering marks are gone by the time a plan is carried out.
+  const bool steering = record.closed_for == kForSteering;
+  if (steering) record.cordoned = false;
   for (const io::Json taint : spec["taints"].elements()) {
-    record.taints.push_back({taint["key"].string(), taint["value"].string(), taint["effect"].string()});
+    const std::string_view key = taint["key"].text();
+    if (key == kSteeringMark || (steering && key == kCordonTaint)) continue;
+    record.taints.push_back({std::string(key), taint["value"].string(), taint["effect"].string()});
   }
   for (const io::Json condition : status["conditions"].elements()) {
     if (condition["type"].text() == "Ready") record.ready = condition["status"].text() == "True";
@@ -80,6 +86,7 @@ void add_budget(const Object& budget, Records& records) {
         BudgetRecord{
             .pods = {decode_label_selector(spec["selector"]), {std::string(namespace_of(budget.metadata))}},
             .allowed = stale ? 0 : std::max(0, status["disruptionsAllowed"].int32()),
+            .met = !stale && status["currentHealthy"].integer() >= desired,
             .unready_leave_freely = policy == "AlwaysAllow" || healthy,
             .understood = policy.empty() || policy == "AlwaysAllow" || policy == "IfHealthyBudget"});
 }
@@ -139,6 +146,11 @@ void add_attach_limits(const Object& node, Records& records) {
 
 void add_namespace(const Object& space, Records& records) {
   store(records.namespaces, space.key, decode_labels(space.metadata["labels"]));
+  if (space.key == "kube-system") records.identity = space.metadata["uid"].string();
+}
+
+void add_deployment(const Object& deployment, Records& records) {
+  store(records.recreates, deployment.key, deployment.whole["spec"]["strategy"]["type"].text() == "Recreate");
 }
 
 void add_node_usage(const Object& metrics, Records& records) {
@@ -182,6 +194,7 @@ constexpr std::array kDecoders{
     Decoder{"PersistentVolume", false, add_volume},
     Decoder{"CSINode", false, add_attach_limits},
     Decoder{"Namespace", false, add_namespace},
+    Decoder{"Deployment", true, add_deployment},
     Decoder{"NodeMetrics", false, add_node_usage},
     Decoder{"PodMetrics", true, add_pod_usage},
     Decoder{"ConfigMap", true, add_config_map},

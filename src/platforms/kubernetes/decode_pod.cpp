@@ -23,17 +23,6 @@ void protect(PodShape& shape, Guard guard, std::string words) {
 
 std::int32_t weight_of(io::Json preference) { return std::clamp(preference["weight"].int32(), 1, 100); }
 
-Owner decode_owner(io::Json metadata) {
-  io::Json chosen;
-  for (const io::Json reference : metadata["ownerReferences"].elements()) {
-    if (!chosen.present() || reference["controller"].flag()) chosen = reference;
-  }
-  if (!chosen.present()) return {};
-  Owner owner{chosen["uid"].string(), chosen["kind"].string(), chosen["name"].string()};
-  if (owner.key.empty()) owner.key = fmt::format("{}/{}/{}", namespace_of(metadata), owner.kind, owner.name);
-  return owner;
-}
-
 void merge_own_labels(io::Json keys, Match match, const Labels& own, Selector& selector) {
   for (const io::Json key : keys.elements()) {
     const std::string* value = find_label(own, key.text());
@@ -125,6 +114,7 @@ void decode_volume(io::Json volume, io::Json metadata, PodShape& shape) {
     if (!source.present()) continue;
     if (kind == "persistentVolumeClaim") {
       shape.claims.push_back(source["claimName"].string());
+      shape.writes_claims = shape.writes_claims || !source["readOnly"].flag();
     } else if (kind == "ephemeral") {
       shape.claims.push_back(fmt::format("{}-{}", metadata["name"].text(), volume["name"].text()));
       protect(shape, Guard::kLocalStorage, "ephemeral volume");
@@ -182,6 +172,17 @@ bool is_ready(io::Json status, bool pending) {
 std::string_view namespace_of(io::Json metadata) {
   const std::string_view name = metadata["namespace"].text();
   return name.empty() ? "default" : name;
+}
+
+Owner decode_owner(io::Json metadata) {
+  io::Json chosen;
+  for (const io::Json reference : metadata["ownerReferences"].elements()) {
+    if (!chosen.present() || reference["controller"].flag()) chosen = reference;
+  }
+  if (!chosen.present()) return {};
+  Owner owner{chosen["uid"].string(), chosen["kind"].string(), chosen["name"].string()};
+  if (owner.key.empty()) owner.key = fmt::format("{}/{}/{}", namespace_of(metadata), owner.kind, owner.name);
+  return owner;
 }
 
 PodShape decode_pod(const PodJson& pod, std::int64_t now) {

@@ -18,6 +18,8 @@ struct PodJson {
 
 [[nodiscard]] std::string_view namespace_of(io::Json metadata);
 
+[[nodiscard]] Owner decode_owner(io::Json metadata);
+
 /// `now`, in Unix seconds, decides whether a timed do-not-disrupt mark still holds.
 [[nodiscard]] PodShape decode_pod(const PodJson& pod, std::int64_t now);
 

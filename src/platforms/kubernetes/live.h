@@ -7,7 +7,7 @@ namespace evenkeel::kubernetes {
 
 /// Lists everything that decides placement. A listing that fails, wholly or in part, throws
 /// InputError: it never gives an emptier cluster.
-[[nodiscard]] Cluster observe(Client& client);
+[[nodiscard]] Cluster list_cluster(Client& client, bool surge);
 
 /// One sample from `metrics.k8s.io` for each read().
 class MetricsApi final : public UsageSource {

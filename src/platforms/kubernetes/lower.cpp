@@ -63,6 +63,8 @@ void note_missing_kinds(Lowering& lowering) {
   if (lacks("Node")) gaps.emplace_back("nodes");
   if (lacks("Pod")) gaps.emplace_back("pods");
   if (lacks("PodDisruptionBudget")) gaps.emplace_back("disruption budgets");
+  if (lowering.surge && lacks("Deployment"))
+    gaps.emplace_back("Deployments (one that is Recreate cannot surge)");
   if (std::ranges::all_of(records.shapes, [](const PodShape& shape) { return shape.claims.empty(); })) return;
   if (lacks("PersistentVolume")) {
     gaps.emplace_back("volumes (pods with claims stay put)");
@@ -73,8 +75,10 @@ void note_missing_kinds(Lowering& lowering) {
 
 }  // namespace
 
-Cluster lower(const Records& records) {
-  Lowering lowering{.records = records, .cluster = {.platform = "Kubernetes", .noun = "pod"}};
+Cluster lower(const Records& records, bool surge) {
+  Lowering lowering{.records = records,
+                    .surge = surge,
+                    .cluster = {.identity = records.identity, .platform = "Kubernetes", .noun = "pod"}};
   note_missing_kinds(lowering);
   lower_nodes(lowering);
   lower_pods(lowering);

@@ -6,6 +6,7 @@
 namespace evenkeel::kubernetes {
 
 /// The model of a cluster. A pure function of the records, whatever order they were read in.
-[[nodiscard]] Cluster lower(const Records& records);
+/// With `surge`, only a pod that can run twice may move, and its move disrupts nothing.
+[[nodiscard]] Cluster lower(const Records& records, bool surge);
 
 }  // namespace evenkeel::kubernetes

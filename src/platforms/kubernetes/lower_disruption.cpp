@@ -18,15 +18,35 @@ struct Replicas {
   std::optional<RuleId> apart;
 };
 
+/// `namespace/name` of the Deployment that a pod belongs to, or empty.
+std::string deployment_of(const PodShape& shape) {
+  const Owner& owner = shape.owner;
+  const std::string* hash = find_label(shape.labels, kTemplateHash);
+  if (hash == nullptr || owner.kind != "ReplicaSet" || !owner.name.ends_with("-" + *hash)) return {};
+  return shape.name_space + "/" + owner.name.substr(0, owner.name.size() - hash->size() - 1);
+}
+
+/// Why the pod and its replacement may not run at once, or empty.
+std::string_view obstacle_to_surge(const Records& records, const PodShape& shape) {
+  if (shape.owner.kind == "StatefulSet") return "a StatefulSet's replacement has the same name";
+  const std::string deployment = deployment_of(shape);
+  const auto recreates = records.recreates.find(deployment);
+  const bool listed = recreates != records.recreates.end();
+  if (deployment.empty() || (!listed && records.kinds.contains("Deployment")))
+    return "it is of no Deployment";
+  if (listed && recreates->second) return "its Deployment's strategy is Recreate";
+  if (!shape.exclusives.empty()) return "it holds a host port or an inline disk";
+  return shape.writes_claims ? "it has a writable claim" : "";
+}
+
 /// The Deployment or StatefulSet that a pod belongs to, and which revision of it the pod is.
 std::optional<std::pair<std::string, std::string>> revision_of(const PodShape& shape) {
-  const Owner& owner = shape.owner;
-  if (const std::string* hash = find_label(shape.labels, "pod-template-hash")) {
-    if (owner.kind != "ReplicaSet" || !owner.name.ends_with("-" + *hash)) return std::nullopt;
-    return std::pair{shape.name_space + "/" + owner.name.substr(0, owner.name.size() - hash->size()), *hash};
+  if (const std::string* hash = find_label(shape.labels, kTemplateHash)) {
+    const std::string deployment = deployment_of(shape);
+    return deployment.empty() ? std::nullopt : std::optional(std::pair{deployment, *hash});
   }
   if (const std::string* hash = find_label(shape.labels, "controller-revision-hash")) {
-    return std::pair{owner.key, *hash};
+    return std::pair{shape.owner.key, *hash};
   }
   return std::nullopt;
 }
@@ -63,6 +83,8 @@ Table<ProfileId, bool> lower_budgets(Lowering& lowering, const PodIndex& pods) {
         lowering.protect(profile, Guard::kNever,
                          "unready under an eviction policy that evenkeel does not know");
       }
+      // A surge brings the healthy pod that its eviction spends.
+      if (lowering.surge && record.met) continue;
       if (shape.ready || !record.unready_leave_freely) {
         lowering.cluster.profiles[profile].budgets.push_back(budget);
         paced[profile] = true;
@@ -94,8 +116,12 @@ void lower_disruption(Lowering& lowering, const PodIndex& pods) {
     if (shape.owner.key.empty() || shape.per_node || shape.terminating) continue;
     Replicas& replicas = owners[shape.owner.key];
     if (!replicas.all_ready) lowering.protect(profile, Guard::kDrainOnly, "its owner has an unready replica");
+    if (const std::string_view why = lowering.surge ? obstacle_to_surge(lowering.records, shape) : "";
+        !why.empty()) {
+      lowering.protect(profile, Guard::kNever, fmt::format("cannot --surge, because {}", why));
+    }
     if (replicas.count == 1) {
-      lowering.protect(profile, Guard::kDowntime, "only replica");
+      if (!lowering.surge) lowering.protect(profile, Guard::kDowntime, "only replica");
       continue;
     }
     const std::string words = fmt::format("replicas of {}/{}", shape.name_space, shape.owner.name);

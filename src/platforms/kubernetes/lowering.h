@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/cluster.h"
+#include "platforms/kubernetes/marks.h"
 #include "platforms/kubernetes/records.h"
 
 namespace evenkeel::kubernetes {
@@ -14,6 +15,7 @@ namespace evenkeel::kubernetes {
 /// The model while it is being built. Each step below adds one family of rules to it.
 struct Lowering {
   const Records& records;
+  bool surge = false;
   Cluster cluster;
   /// One profile for each shape.
   Table<ProfileId, const PodShape*> shapes;
@@ -61,7 +63,6 @@ class PodIndex {
 
 /// The first topology of every lowered cluster.
 inline constexpr TopologyId kHosts{0};
-inline constexpr std::string_view kCordonTaint = "node.kubernetes.io/unschedulable";
 
 [[nodiscard]] bool tolerates(const PodShape& shape, const Taint& taint);
 

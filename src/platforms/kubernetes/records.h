@@ -120,6 +120,7 @@ struct PodShape {
   std::vector<Protection> protections;
   std::int32_t priority = 0;
   bool per_node = false;
+  bool writes_claims = false;
   bool pending = false;
   bool ready = false;
   bool terminating = false;
@@ -154,6 +155,8 @@ struct NodeRecord {
 struct BudgetRecord {
   PodQuery pods;
   std::int32_t allowed = 0;
+  /// It has all the healthy pods that it asks for.
+  bool met = false;
   bool unready_leave_freely = false;
   bool understood = true;
 
@@ -196,11 +199,15 @@ struct Records {
   /// By node, then by driver.
   std::map<std::string, Amounts> attach_limits;
   std::map<std::string, Labels> namespaces;
+  /// For each Deployment, whether its strategy is Recreate.
+  std::map<std::string, bool> recreates;
   std::map<std::string, Reading> node_usage;
   std::map<std::string, Reading> pod_usage;
   /// Kinds that the input covered, even if with an empty list.
   std::set<std::string, std::less<>> kinds;
   bool has_cluster_autoscaler = false;
+  /// The UID of the namespace kube-system, which lasts as long as the cluster.
+  std::string identity;
 };
 
 }  // namespace evenkeel::kubernetes

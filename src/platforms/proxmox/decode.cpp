@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
+
 #include <cmath>
 
 #include "io/error.h"
+#include "model/words.h"
 #include "platforms/proxmox/records.h"
 
 namespace evenkeel::proxmox {
@@ -30,12 +31,7 @@ std::optional<Use> use_of(io::Json row) {
 }
 
 std::vector<std::string> split_tags(std::string_view text) {
-  std::vector<std::string> tags;
-  while (!text.empty()) {
-    const std::string_view tag = text.substr(0, text.find_first_of(";, \t\r\n"));
-    if (!tag.empty()) tags.push_back(lower_case(tag));
-    text.remove_prefix(std::min(text.size(), tag.size() + 1));
-  }
+  std::vector<std::string> tags = words_in(lower_case(text), ";, \t\r\n");
   std::ranges::sort(tags);
   tags.erase(std::ranges::unique(tags).begin(), tags.end());
   return tags;
@@ -74,12 +70,6 @@ void add_guest(io::Json row, Records& records) {
 }
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lowered(text);
-  for (char& letter : lowered) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lowered;
-}
 
 bool is_resource_row(io::Json value) {
   return value["type"].present() && (value["id"].present() || value["node"].present());

@@ -63,7 +63,4 @@ void decode(io::Json row, Records& records);
 /// The model of a cluster. A pure function of the records.
 [[nodiscard]] Cluster lower(const Records& records);
 
-/// Tags ignore case, and so must what they are compared with.
-[[nodiscard]] std::string lower_case(std::string_view text);
-
 }  // namespace evenkeel::proxmox

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+
+#include "apply/platform.h"
 #include "model/cluster.h"
 #include "model/plan.h"
 
@@ -9,6 +12,28 @@ namespace evenkeel::simulated {
 [[nodiscard]] Cluster demo_cluster();
 
 /// Carries out a legal plan at once.
-void apply(const Plan& plan, Cluster& cluster);
+void enact(const Plan& plan, Cluster& cluster);
+
+/// A cluster in memory, on which a move takes a fixed time.
+class Simulation final : public apply::Platform {
+ public:
+  static constexpr double kMoveSeconds = 4;
+
+  explicit Simulation(Cluster start) : cluster(std::move(start)) {}
+
+  [[nodiscard]] Cluster observe() override { return cluster; }
+  [[nodiscard]] std::string identity() override { return cluster.identity; }
+  [[nodiscard]] History history() override { return past; }
+  [[nodiscard]] std::vector<Diagnosis> diagnose() override;
+  [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
+  std::string prepare(const Cluster& /*cluster*/) override { return {}; }
+  [[nodiscard]] std::string rehearse(const Step& /*step*/) override { return {}; }
+  [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
+
+  Cluster cluster;
+  History past;
+  /// Decides how a move ends when its time is up, and may redirect it. Unset, all go as planned.
+  std::function<apply::Progress(Step&)> fate;
+};
 
 }  // namespace evenkeel::simulated

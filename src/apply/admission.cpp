@@ -1,0 +1,100 @@
+#include "apply/admission.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "check/checker.h"
+
+namespace evenkeel::apply {
+namespace {
+
+/// For each action, whether its destination is still within `--max-load` once it has arrived.
+std::vector<bool> within_max_load(const Scope& scope, const std::vector<Action>& actions) {
+  const Cluster& cluster = scope.cluster();
+  std::vector<bool> within(actions.size(), true);
+  for (const Gauge gauge : scope.limited()) {
+    Table<NodeId, Amount> load = loads(cluster, positions_of(cluster), gauge);
+    std::size_t departed = 0;
+    for (std::size_t at = 0; at < actions.size(); ++at) {
+      const Action& move = actions[at];
+      for (; actions[departed].wave != move.wave; ++departed) {
+        const Action& done = actions[departed];
+        if (done.kind == ActionKind::kMove) load[done.from] -= amount_of(cluster, done.workload, gauge);
+      }
+      if (move.kind != ActionKind::kMove) continue;
+      const Amount amount = amount_of(cluster, move.workload, gauge);
+      const Amount capacity = cluster.nodes[move.node].capacity[gauge.resource];
+      load[move.node] += amount;
+      if (amount > 0 && load[move.node] > amount_within(scope.policy().max_load, capacity))
+        within[at] = false;
+    }
+  }
+  return within;
+}
+
+/// What the move must wait for, if anything. Otherwise its budgets are charged.
+std::string delay_of(const Scope& scope, const Action& move, std::map<BudgetId, std::int32_t>& spent) {
+  const Cluster& cluster = scope.cluster();
+  const auto& budgets = cluster.profile_of(move.workload).budgets;
+  for (const BudgetId id : budgets) {
+    if (spent[id] >= cluster.budgets[id].per_wave)
+      return cluster.budgets[id].words + " allows no more for now";
+  }
+  const auto holds = scope.holds(move.workload, move.from);
+  const auto passes = [](const Protection& hold) { return hold.guard == Guard::kDrainOnly; };
+  if (!holds.empty() && std::ranges::all_of(holds, passes)) return describe(holds);
+  for (const BudgetId id : budgets) ++spent[id];
+  return {};
+}
+
+std::string objection_to(const Scope& scope, const Plan& plan, const std::vector<Task>& tasks) {
+  for (const check::Violation& violation : check::check_plan(scope, plan)) {
+    // How a rule ends is a matter for the whole plan, which has been checked.
+    if (violation.offence != check::Offence::kWorse) return violation.message;
+  }
+  const std::vector<bool> within = within_max_load(scope, plan.actions);
+  for (std::size_t at = 0; at < tasks.size(); ++at) {
+    const Step& step = tasks[at].step;
+    if (tasks[at].within_max_load && !within[at]) {
+      return fmt::format("{} would now fill {} beyond --max-load", step.workload, step.node);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<Task> tasks_of(const Scope& scope, const Plan& plan) {
+  const std::vector<bool> within = within_max_load(scope, plan.actions);
+  std::vector<Task> tasks;
+  for (const Action& action : plan.actions) {
+    const bool drains = action.kind == ActionKind::kMove && scope.role(action.from).drained;
+    tasks.push_back({step_of(scope.cluster(), action), drains, within[tasks.size()]});
+  }
+  return tasks;
+}
+
+Admission admit(const Scope& scope, const std::vector<Task>& wave) {
+  Admission admission;
+  Plan ready;
+  std::map<BudgetId, std::int32_t> spent;
+  for (const Task& task : wave) {
+    const Resolved resolved = resolve(scope.cluster(), {task.step});
+    if (!resolved.strangers.empty()) return {.objection = resolved.strangers.front().second};
+    const Action& action = resolved.plan.actions.front();
+    const std::string delay = action.kind == ActionKind::kMove ? delay_of(scope, action, spent) : "";
+    if (delay.empty()) {
+      ready.actions.push_back(action);
+      admission.ready.push_back(task);
+    } else {
+      admission.deferred.push_back(task);
+      admission.delay = fmt::format("{}: {}", task.step.workload, delay);
+    }
+  }
+  admission.objection = objection_to(scope, ready, admission.ready);
+  return admission;
+}
+
+}  // namespace evenkeel::apply

@@ -1,0 +1,118 @@
+#include "apply/journal.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <filesystem>
+
+#include "io/error.h"
+#include "io/files.h"
+#include "model/names.h"
+
+namespace evenkeel::apply {
+namespace {
+
+constexpr std::int64_t kKeptSeconds = std::int64_t{366} * 24 * 3600;
+
+/// The schema's version is the number of these that a file has been through. Only ever append.
+constexpr std::array kMigrations{R"(
+  CREATE TABLE IF NOT EXISTS runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, identity TEXT NOT NULL, cluster TEXT NOT NULL, begun INTEGER NOT NULL);
+  CREATE TABLE IF NOT EXISTS steps (
+    id INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs, wave INTEGER NOT NULL, kind TEXT NOT NULL,
+    workload TEXT NOT NULL, source TEXT NOT NULL, node TEXT NOT NULL, reason TEXT NOT NULL,
+    outcome TEXT NOT NULL, note TEXT NOT NULL DEFAULT '', handle TEXT NOT NULL DEFAULT '',
+    begun INTEGER NOT NULL, ended INTEGER NOT NULL DEFAULT 0))"};
+
+std::string file_in(const std::string& folder) { return folder + "/journal.sqlite"; }
+
+std::string prepared_file(const std::string& folder) {
+  if (folder.empty()) return ":memory:";
+  io::make_private_folder(folder);
+  return file_in(folder);
+}
+
+template <typename Enum>
+Enum read_word(const std::string& word) {
+  if (const auto known = named<Enum>(word)) return *known;
+  throw io::InputError(fmt::format("the journal holds the word \"{}\", which needs a newer evenkeel.", word));
+}
+
+Entry entry_of(const io::Database::Row& row) {
+  return {.id = row.integer(0),
+          .run = row.integer(1),
+          .cluster = row.text(2),
+          .step = {static_cast<std::int32_t>(row.integer(3)), read_word<ActionKind>(row.text(4)), row.text(5),
+                   row.text(6), row.text(7), row.text(8)},
+          .outcome = read_word<Outcome>(row.text(9)),
+          .note = row.text(10),
+          .handle = row.text(11),
+          .begun = row.integer(12),
+          .ended = row.integer(13)};
+}
+
+}  // namespace
+
+Journal::Journal(const std::string& folder) : database_(prepared_file(folder)) {
+  auto version = static_cast<std::size_t>(database_.number("PRAGMA user_version"));
+  if (version > kMigrations.size()) {
+    throw io::InputError(
+        fmt::format("{}: this journal has version {}, which needs a newer evenkeel. Upgrade, or give another "
+                    "--state-dir.",
+                    file_in(folder), version));
+  }
+  for (; version < kMigrations.size(); ++version) {
+    database_.run_atomically(
+        fmt::format("{}; PRAGMA user_version = {}", kMigrations.at(version), version + 1));
+  }
+}
+
+bool Journal::exists_in(const std::string& folder) {
+  std::error_code unreadable;
+  return std::filesystem::exists(file_in(folder), unreadable);
+}
+
+void Journal::begin_run(const std::string& identity, const std::string& name, std::int64_t now) {
+  database_.run_atomically(
+      fmt::format("DELETE FROM steps WHERE run IN (SELECT id FROM runs WHERE begun < {0});"
+                  "DELETE FROM runs WHERE begun < {0}",
+                  now - kKeptSeconds));
+  run_ = database_.number("INSERT INTO runs (identity, cluster, begun) VALUES (?, ?, ?) RETURNING id",
+                          {identity, name, now});
+  cluster_ = name;
+}
+
+Entry Journal::intend(const Step& step, std::int64_t now) {
+  const std::int64_t id = database_.number(
+      "INSERT INTO steps (run, wave, kind, workload, source, node, reason, outcome, begun) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+      {run_, std::int64_t{step.wave}, name_of(step.kind), step.workload, step.from, step.node, step.reason,
+       name_of(Outcome::kUnderWay), now});
+  return {.id = id, .run = run_, .cluster = cluster_, .step = step, .begun = now};
+}
+
+void Journal::update(const Entry& entry) {
+  database_.run("UPDATE steps SET outcome = ?, note = ?, handle = ?, ended = ? WHERE id = ?",
+                {name_of(entry.outcome), entry.note, entry.handle, entry.ended, entry.id});
+}
+
+std::vector<Entry> Journal::latest(std::int64_t count) {
+  return entries("steps.id IN (SELECT id FROM steps ORDER BY id DESC LIMIT ?)", count);
+}
+
+std::vector<Entry> Journal::unfinished(const std::string& identity) {
+  return entries(fmt::format("identity = ? AND outcome = '{}'", name_of(Outcome::kUnderWay)), identity);
+}
+
+std::vector<Entry> Journal::entries(std::string_view condition, const io::Database::Value& value) {
+  std::vector<Entry> found;
+  database_.run(
+      fmt::format("SELECT steps.id, run, cluster, wave, kind, workload, source, node, reason, outcome, "
+                  "note, handle, steps.begun, ended FROM steps JOIN runs ON run = runs.id WHERE {} "
+                  "ORDER BY steps.id",
+                  condition),
+      {value}, [&](const io::Database::Row& row) { found.push_back(entry_of(row)); });
+  return found;
+}
+
+}  // namespace evenkeel::apply

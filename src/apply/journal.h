@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/database.h"
+#include "model/history.h"
+
+namespace evenkeel::apply {
+
+/// What was meant and what came of it, on disk before anything is done. One file serves any number
+/// of clusters. Every failure throws InputError.
+class Journal {
+ public:
+  /// Creates the folder and the file if need be. With no folder it lives in memory.
+  explicit Journal(const std::string& folder = "");
+  [[nodiscard]] static bool exists_in(const std::string& folder);
+
+  /// The entries that follow belong to a new run, on the cluster with this identity and name. Entries
+  /// of more than a year ago are dropped.
+  void begin_run(const std::string& identity, const std::string& name, std::int64_t now);
+  [[nodiscard]] Entry intend(const Step& step, std::int64_t now);
+  /// Stores the entry's outcome, note, handle and end.
+  void update(const Entry& entry);
+
+  /// The latest entries of all clusters, oldest first.
+  [[nodiscard]] std::vector<Entry> latest(std::int64_t count);
+  /// Those of one cluster whose outcome no run has seen.
+  [[nodiscard]] std::vector<Entry> unfinished(const std::string& identity);
+
+ private:
+  [[nodiscard]] std::vector<Entry> entries(std::string_view condition, const io::Database::Value& value);
+
+  io::Database database_;
+  std::int64_t run_ = 0;
+  std::string cluster_;
+};
+
+}  // namespace evenkeel::apply

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/error.h"
+#include "model/cluster.h"
+#include "model/history.h"
+#include "model/outcome.h"
+
+/// What a platform implements so that plans can be carried out on it. Any call may throw InputError.
+namespace evenkeel::apply {
+
+/// The platform cannot be reached for the moment. The call that threw this can be made again.
+class Outage : public io::InputError {
+ public:
+  using io::InputError::InputError;
+};
+
+/// Another run has taken over, so this one may not even clean up.
+class TurnLost : public io::InputError {
+ public:
+  using io::InputError::InputError;
+};
+
+/// Another run is acting.
+class Busy : public io::InputError {
+ public:
+  using io::InputError::InputError;
+};
+
+/// Takes one line of progress.
+using Say = std::function<void(const std::string&)>;
+
+/// The program around a run.
+struct Host {
+  Say say = [](const std::string& /*line*/) {};
+  /// Whether it has been asked to end.
+  std::function<bool()> interrupted = [] { return false; };
+};
+
+struct Progress {
+  Outcome outcome = Outcome::kUnderWay;
+  /// What it waits for, or how it ended.
+  std::string note;
+  /// See Entry::handle.
+  std::string handle;
+  /// After a failure, the workloads that would fail likewise.
+  std::vector<std::string> suspects;
+};
+
+/// One step being carried out.
+class Operation {
+ public:
+  Operation() = default;
+  Operation(const Operation&) = delete;
+  Operation& operator=(const Operation&) = delete;
+  virtual ~Operation() = default;
+
+  /// Does whatever can be done without waiting.
+  [[nodiscard]] virtual Progress poll(double now) = 0;
+  /// Gives up, and undoes what can be undone. Work that goes on without us stays kUnderWay.
+  [[nodiscard]] virtual Progress abandon() = 0;
+  /// Whether a few more polls would save the landing, or leave much less to undo.
+  [[nodiscard]] virtual bool is_delicate() const { return false; }
+};
+
+/// The sole right to act on a cluster, for as long as this lives.
+class Turn {
+ public:
+  Turn() = default;
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  virtual ~Turn() = default;
+
+  /// Changes nothing before the operation's first poll.
+  [[nodiscard]] virtual std::unique_ptr<Operation> begin(const Step& step) = 0;
+  /// Follows a step that an earlier run began, and never starts it again. Null if there is no way to.
+  [[nodiscard]] virtual std::unique_ptr<Operation> adopt(const Entry& /*entry*/) { return nullptr; }
+  /// Comes before each round of polls.
+  virtual void tick() {}
+  /// Removes every passing mark of ours, whichever run made it, and says what it removed.
+  virtual std::vector<std::string> clean_up() { return {}; }
+  /// After repeated misses: changes the way of making moves land, and says to what. Empty if it cannot.
+  [[nodiscard]] virtual std::string fall_back() { return {}; }
+};
+
+/// How fast a run goes. Times are in seconds.
+struct Pace {
+  double settle = 0;
+  double step_timeout = 600;
+  std::int64_t parallel = 20;
+};
+
+class Platform {
+ public:
+  Platform() = default;
+  Platform(const Platform&) = delete;
+  Platform& operator=(const Platform&) = delete;
+  virtual ~Platform() = default;
+
+  /// Never an emptier cluster for an error.
+  [[nodiscard]] virtual Cluster observe() = 0;
+  /// The same as Cluster::identity, at less cost.
+  [[nodiscard]] virtual std::string identity() = 0;
+  [[nodiscard]] virtual History history() = 0;
+  [[nodiscard]] virtual std::vector<Diagnosis> diagnose() = 0;
+  [[nodiscard]] virtual Pace usual_pace() const = 0;
+
+  /// Chooses how moves will be made on this cluster and says how, or throws if they cannot be.
+  virtual std::string prepare(const Cluster& cluster) = 0;
+  /// Asks the platform whether it would take the step now. Empty if so, otherwise its objection.
+  [[nodiscard]] virtual std::string rehearse(const Step& step) = 0;
+  /// Throws Busy if another run is acting.
+  [[nodiscard]] virtual std::unique_ptr<Turn> take_turn() = 0;
+};
+
+/// A step that takes one call, which is safe to repeat.
+[[nodiscard]] std::unique_ptr<Operation> at_once(std::function<Progress()> call);
+
+}  // namespace evenkeel::apply

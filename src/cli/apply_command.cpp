@@ -1,0 +1,92 @@
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "cli/commands.h"
+#include "cli/live_source.h"
+#include "cli/output.h"
+#include "cli/saved_plan.h"
+#include "cli/stage.h"
+#include "cli/terminal.h"
+#include "cli/watched_search.h"
+#include "control/run.h"
+#include "formats/json_output.h"
+#include "io/files.h"
+#include "io/machine.h"
+#include "model/words.h"
+#include "report/views.h"
+
+namespace evenkeel::cli {
+namespace {
+
+Plan legal_saved_plan(const formats::SavedPlan& saved, const Cluster& cluster, const Options& options) {
+  Resolved verdict = judge(saved, cluster, options.policy);
+  if (verdict.strangers.empty()) return std::move(verdict.plan);
+  std::vector<std::string> reasons;
+  for (const auto& problem : verdict.strangers) reasons.push_back(problem.second);
+  throw PolicyError(
+      fmt::format("{} is refused on {}: {}. Nothing was moved. Plan again on the cluster as it is now.",
+                  options.arguments.front(), cluster.name, some_of(reasons, 2)));
+}
+
+int rehearse(apply::Platform& platform, const Cluster& cluster, const Plan& plan, const Options& options) {
+  std::vector<Entry> entries;
+  bool refused = false;
+  for (const Action& action : plan.actions) {
+    Entry& entry = entries.emplace_back(Entry{.step = step_of(cluster, action)});
+    entry.note = platform.rehearse(entry.step);
+    refused = refused || !entry.note.empty();
+  }
+  print(options, formats::rehearsal_json(entries), report::rehearsal_view(entries));
+  return refused ? 1 : 0;
+}
+
+void seek_approval(const Options& options, const Plan& plan, bool may_replan) {
+  if (!options.auto_approve && !io::input_is_terminal()) {
+    throw PolicyError(
+        "there is no terminal to ask on, so nothing was moved. Give --auto-approve, or --dry-run.");
+  }
+  if (may_replan && plan.moves() > 0) {
+    say(fmt::format("If the cluster changes meanwhile, evenkeel plans again, with at most {} more.",
+                    count_of(control::spare_moves(plan.moves()), "move")));
+  }
+  if ((!options.auto_approve && !confirm("Apply this plan?")) || io::Interruption::happened()) {
+    throw PolicyError("the plan was not applied.");
+  }
+}
+
+}  // namespace
+
+int run_apply(const Options& given) {
+  Options options = given;
+  std::optional<formats::SavedPlan> saved;
+  if (!options.arguments.empty()) saved = load_plan(options);
+  const auto platform = require_platform(options, terminal_host());
+
+  // The turn comes before the plan, which must not rest on a cluster that another run is changing.
+  std::optional<Stage> stage;
+  if (!options.dry_run && (options.auto_approve || io::input_is_terminal())) {
+    for (const std::string& line : stage.emplace(*platform, options).recovered())
+      say("Recovery " + line + ".");
+  }
+  const Cluster cluster = control::observe(*platform, options.policy, io::SystemClock().now());
+  Plan plan = saved ? legal_saved_plan(*saved, cluster, options) : Plan{};
+  const Scope scope(cluster, options.policy);
+  if (!saved) plan = watched_plan(scope, options);
+  show(options, report::plan_view(scope, plan));
+
+  if (plan.moves() > 0) {
+    if (const std::string way = platform->prepare(cluster); !way.empty()) say(way);
+  }
+  if (options.dry_run) return rehearse(*platform, cluster, plan, options);
+  // Without its policy, a plan does not say what to aim for instead.
+  const bool may_replan = !saved || saved->has_policy;
+  if (!plan.actions.empty()) seek_approval(options, plan, may_replan);
+  const RunReport report = stage
+                               ? stage->carry_out(scope, plan, may_replan)
+                               : RunReport{.cluster = cluster.name, .shortfall = control::drain_left(scope)};
+  print(options, formats::run_json(report), report::run_view(report));
+  return report.shortfall.empty() ? 0 : 1;
+}
+
+}  // namespace evenkeel::cli

@@ -1,0 +1,78 @@
+#include "cli/commands.h"
+
+namespace evenkeel::cli {
+namespace {
+
+using enum Topic;
+using Topics = std::vector<Topic>;
+
+Topics operator+(Topics first, const Topics& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace
+
+std::vector<Command> commands() {
+  const Topics live{kLive, kState, kUsage};
+  const Topics source = live + Topics{kDump};
+  const Topics goals{kGoal, kPermissions, kView, kSearch};
+  return {
+      {"demo", "Plan and apply on a built-in simulated cluster",
+       "evenkeel demo\n"
+       "evenkeel demo --goal pack\n"
+       "evenkeel demo --drain node-1",
+       goals + Topics{kPlainOutput}, run_demo},
+      {"status", "Show loads, broken rules, waiting work and groups",
+       "evenkeel status -f cluster.json\n"
+       "evenkeel status -f cluster.json --group-by pool -o html > status.html",
+       source + Topics{kView, kReportOutput}, run_status},
+      {"plan", "Show what to move, and why. Changes nothing",
+       "evenkeel plan --context production\n"
+       "kubectl get nodes,pods,pdb,pvc,pv,csinodes,namespaces -A -o json | evenkeel plan -f -\n"
+       "pvesh get /cluster/resources --output-format json | evenkeel plan -f - --resources memory\n"
+       "evenkeel plan -f cluster.json --drain node-3 --out plan.json\n"
+       "evenkeel plan -f cluster.json --goal pack --max-moves 100",
+       source + goals + Topics{kMoving, kReportOutput, kPlanFile}, run_plan},
+      {"explain",
+       "Say why a workload or node moves or stays, and where it could go",
+       "evenkeel explain -f cluster.json shop/web-1\n"
+       "evenkeel explain -f cluster.json --goal pack node-3",
+       source + goals + Topics{kMoving, kPlainOutput},
+       run_explain,
+       {{"NAME", "A workload or a node"}}},
+      {"check",
+       "Replay a saved plan against a cluster. Exits 1 if it is not legal",
+       "evenkeel plan -f cluster.json --out plan.json\n"
+       "evenkeel check -f cluster-now.json plan.json",
+       source + Topics{kPermissions, kMoving, kPlainOutput},
+       run_check,
+       {{"PLAN", "A file that plan --out wrote"}}},
+      {"apply",
+       "Show a plan, ask, and carry it out. Exits 1 if it ends short",
+       "evenkeel apply --dry-run\n"
+       "evenkeel apply --drain node-3\n"
+       "evenkeel apply --surge --cooldown 30m --auto-approve\n"
+       "evenkeel apply plan.json",
+       source + goals + Topics{kMoving, kActing, kApproval, kPlainOutput},
+       run_apply,
+       {{"PLAN", "A file that plan --out wrote [plan afresh]", false}}},
+      {"recover", "Finish or undo what an interrupted run left", "evenkeel recover --context production",
+       source + Topics{kActing, kPlainOutput}, run_recover},
+      {"history",
+       "Show what has been done, from the journal",
+       "evenkeel history --last 200",
+       {kState, kHistory, kPlainOutput},
+       run_history},
+      {"doctor", "Check access, rights, usage figures, steering and rivals. Exits 1 if something is broken",
+       "evenkeel doctor\n"
+       "evenkeel doctor --usage actual --prometheus http://localhost:9090",
+       source + Topics{kActing, kPlainOutput}, run_doctor},
+      {"snapshot", "Save the cluster for planning elsewhere or for a bug report",
+       "evenkeel snapshot -f cluster.json --out snapshot.json\n"
+       "evenkeel snapshot -f cluster.json --anonymize | gzip > report.json.gz",
+       source + Topics{kMoving, kPlainOutput, kSnapshotFile}, run_snapshot},
+  };
+}
+
+}  // namespace evenkeel::cli

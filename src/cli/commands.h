@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "cli/options.h"
+#include "cli/setting.h"
+
+namespace evenkeel::cli {
+
+struct Argument {
+  std::string_view name;
+  std::string_view help;
+  bool required = true;
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view examples;
+  std::vector<Topic> topics;
+  /// Returns the process's exit code, or throws an error that is meant for the user.
+  int (*run)(const Options&);
+  std::vector<Argument> arguments;
+};
+
+[[nodiscard]] std::vector<Command> commands();
+
+int run_apply(const Options& options);
+int run_check(const Options& options);
+int run_demo(const Options& options);
+int run_doctor(const Options& options);
+int run_explain(const Options& options);
+int run_history(const Options& options);
+int run_plan(const Options& options);
+int run_recover(const Options& options);
+int run_snapshot(const Options& options);
+int run_status(const Options& options);
+
+}  // namespace evenkeel::cli

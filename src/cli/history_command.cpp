@@ -1,0 +1,19 @@
+#include "apply/journal.h"
+#include "cli/commands.h"
+#include "cli/live_source.h"
+#include "cli/output.h"
+#include "formats/json_output.h"
+#include "io/time.h"
+#include "report/views.h"
+
+namespace evenkeel::cli {
+
+int run_history(const Options& options) {
+  const std::string folder = state_folder(options);
+  const auto entries =
+      apply::Journal::exists_in(folder) ? apply::Journal(folder).latest(options.last) : std::vector<Entry>{};
+  print(options, formats::history_json(entries), report::history_view(folder, entries, io::utc_time));
+  return 0;
+}
+
+}  // namespace evenkeel::cli

@@ -1,0 +1,56 @@
+#include "cli/saved_plan.h"
+
+#include <fmt/core.h>
+
+#include "check/checker.h"
+#include "model/words.h"
+
+namespace evenkeel::cli {
+namespace {
+
+template <typename Value>
+void append(std::vector<Value>& to, const std::vector<Value>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+formats::SavedPlan load_plan(Options& options) {
+  if (!options.goal_flags.empty()) {
+    throw PolicyError(
+        fmt::format("{}: a saved plan keeps the goal that it was made for. Drop the flag, or plan again.",
+                    some_of(options.goal_flags)));
+  }
+  io::ByteSource file = io::ByteSource::open(options.arguments.front());
+  formats::SavedPlan saved = formats::read_plan(file);
+  const Policy given = std::exchange(options.policy, saved.policy);
+  Policy& policy = options.policy;
+  append(policy.allow, given.allow);
+  append(policy.drain, given.drain);
+  append(policy.open, given.open);
+  policy.surge = policy.surge || given.surge;
+  policy.cooldown = std::max(policy.cooldown, given.cooldown);
+  if (!policy.usage) policy.usage = given.usage;
+  return saved;
+}
+
+Resolved judge(const formats::SavedPlan& saved, const Cluster& cluster, const Policy& policy) {
+  if (!saved.identity.empty() && !cluster.identity.empty() && saved.identity != cluster.identity) {
+    return {.strangers = {
+                {0, fmt::format("it was made for another cluster, called {} at the time", saved.cluster)}}};
+  }
+  Resolved resolved = resolve(cluster, saved.steps);
+  resolved.plan.findings = saved.findings;
+  resolved.plan.cut_short = saved.cut_short;
+  try {
+    for (const check::Violation& violation : check::check_plan(Scope(cluster, policy), resolved.plan)) {
+      resolved.strangers.emplace_back(violation.wave, violation.message);
+    }
+  } catch (const PolicyError& error) {
+    resolved.strangers.emplace_back(
+        0, fmt::format("the plan's settings do not suit this cluster. {}", error.what()));
+  }
+  return resolved;
+}
+
+}  // namespace evenkeel::cli

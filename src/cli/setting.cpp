@@ -1,0 +1,38 @@
+#include "cli/setting.h"
+
+namespace evenkeel::cli {
+
+std::vector<const Setting*> all_settings() {
+  std::vector<const Setting*> all;
+  for (const auto table : {source_settings(), planning_settings(), acting_settings(), output_settings()}) {
+    for (const Setting& setting : table) all.push_back(&setting);
+  }
+  return all;
+}
+
+std::string_view heading_of(Topic topic) {
+  switch (topic) {
+    case Topic::kDump:
+    case Topic::kLive:
+      return "Source";
+    case Topic::kUsage:
+      return "Usage";
+    case Topic::kView:
+      return "Nodes and loads";
+    case Topic::kMoving:
+    case Topic::kPermissions:
+    case Topic::kGoal:
+      return "Goal";
+    case Topic::kSearch:
+      return "Search";
+    case Topic::kActing:
+    case Topic::kApproval:
+      return "Acting";
+    case Topic::kState:
+      return "State";
+    default:
+      return "Output";
+  }
+}
+
+}  // namespace evenkeel::cli

@@ -1,0 +1,31 @@
+#include <array>
+
+#include "cli/setting.h"
+
+namespace evenkeel::cli {
+namespace {
+
+using enum Topic;
+using enum Shape;
+
+constexpr std::array kSettings{
+    Setting{kApproval, "auto-approve", kToggle, "", "Do not ask",
+            [](Options& o, const Given& v) { o.auto_approve = v.flag(); }},
+    Setting{kApproval, "dry-run", kToggle, "", "Only ask the platform whether it would take each action",
+            [](Options& o, const Given& v) { o.dry_run = v.flag(); }},
+    Setting{kActing, "steer", kValue, "auto|gate|taint|cordon|none",
+            "How a pod is made to land where planned [auto]",
+            [](Options& o, const Given& v) { o.kubernetes.steer = v.named<kubernetes::Steer>(); }},
+    Setting{kActing, "settle", kValue, "TIME", "Wait between waves [until measured usage has caught up]",
+            [](Options& o, const Given& v) { o.settle = v.seconds_or_zero(); }},
+    Setting{kActing, "move-timeout", kValue, "TIME", "A move that takes longer has failed [10m]",
+            [](Options& o, const Given& v) { o.move_timeout = v.seconds(); }},
+    Setting{kActing, "parallel", kValue, "N", "At most so many moves at once [20]",
+            [](Options& o, const Given& v) { o.parallel = v.count(1, 10'000); }},
+};
+
+}  // namespace
+
+std::span<const Setting> acting_settings() { return kSettings; }
+
+}  // namespace evenkeel::cli

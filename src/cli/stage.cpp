@@ -1,0 +1,44 @@
+#include "cli/stage.h"
+
+#include "cli/live_source.h"
+#include "cli/terminal.h"
+#include "cli/watched_search.h"
+#include "control/run.h"
+
+namespace evenkeel::cli {
+namespace {
+
+std::unique_ptr<io::Clock> clock_for(const Options& options) {
+  if (options.demo) return std::make_unique<io::ManualClock>(io::SystemClock().now());
+  return std::make_unique<io::SystemClock>();
+}
+
+apply::Pace pace_for(const Options& options, const apply::Pace& usual) {
+  return {options.settle.value_or(usual.settle), options.move_timeout.value_or(usual.step_timeout),
+          options.parallel.value_or(usual.parallel)};
+}
+
+}  // namespace
+
+Stage::Stage(apply::Platform& platform, const Options& options)
+    : options_(&options),
+      clock_(clock_for(options)),
+      // The demo leaves no trace unless it is asked to.
+      journal_(options.demo ? options.state_dir : state_folder(options)),
+      turn_(platform.take_turn()),
+      site_{platform, *turn_, journal_, *clock_, pace_for(options, platform.usual_pace()), say} {
+  io::survive_closed_pipes();
+  recovered_ = control::recover(site_, io::Interruption::happened);
+}
+
+RunReport Stage::carry_out(const Scope& scope, const Plan& plan, bool may_replan) {
+  control::Planner planner;
+  if (may_replan) planner = [this](const Scope& fresh) { return watched_plan(fresh, *options_); };
+  control::Run run(site_, scope, plan, planner);
+  control::drive(run, *clock_, io::Interruption::happened);
+  RunReport report = run.report();
+  report.recovered = recovered_;
+  return report;
+}
+
+}  // namespace evenkeel::cli

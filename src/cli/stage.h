@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "apply/executor.h"
+#include "cli/options.h"
+#include "io/signals.h"
+#include "model/outcome.h"
+
+namespace evenkeel::cli {
+
+/// All that a command needs in order to act, with the sole right to do so.
+class Stage {
+ public:
+  /// Opens the journal, takes the turn, and recovers from any run that was killed. Throws InputError.
+  Stage(apply::Platform& platform, const Options& options);
+
+  [[nodiscard]] const std::vector<std::string>& recovered() const { return recovered_; }
+  [[nodiscard]] const apply::Site& site() const { return site_; }
+
+  /// To the end, or until interrupted. Only with `may_replan` does it plan again when reality differs.
+  [[nodiscard]] RunReport carry_out(const Scope& scope, const Plan& plan, bool may_replan = true);
+
+ private:
+  const Options* options_;
+  io::Interruption interruption_;
+  std::unique_ptr<io::Clock> clock_;
+  apply::Journal journal_;
+  std::unique_ptr<apply::Turn> turn_;
+  apply::Site site_;
+  std::vector<std::string> recovered_;
+};
+
+}  // namespace evenkeel::cli

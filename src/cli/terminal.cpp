@@ -1,0 +1,32 @@
+#include "cli/terminal.h"
+
+#include <poll.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "io/files.h"
+#include "io/signals.h"
+#include "model/words.h"
+#include "report/document.h"
+
+namespace evenkeel::cli {
+
+void say(const std::string& line) { io::write_standard_error(report::printable(line) + "\n"); }
+
+apply::Host terminal_host() { return {say, io::Interruption::happened}; }
+
+bool confirm(const std::string& question) {
+  io::write_standard_error(question + " [y/N] ");
+  std::string answer;
+  for (char symbol = 0; symbol != '\n';) {
+    if (io::Interruption::happened()) return false;
+    pollfd input{STDIN_FILENO, POLLIN, 0};
+    if (poll(&input, 1, 100) <= 0) continue;
+    if (read(STDIN_FILENO, &symbol, 1) != 1) return false;
+    answer += symbol;
+  }
+  const auto words = words_in(lower_case(answer), " \t\r\n");
+  return words.size() == 1 && (words.front() == "y" || words.front() == "yes");
+}
+
+}  // namespace evenkeel::cli

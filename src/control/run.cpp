@@ -1,0 +1,181 @@
+#include "control/run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/names.h"
+#include "model/words.h"
+
+namespace evenkeel::control {
+namespace {
+
+using Ending = apply::Executor::Ending;
+
+constexpr std::int64_t kMostFailures = 3;
+constexpr std::int64_t kMostMissedWaves = 2;
+constexpr std::int64_t kMostIdleReplans = 3;
+
+}  // namespace
+
+Cluster observe(apply::Platform& platform, const Policy& policy, double now) {
+  Cluster cluster = platform.observe();
+  if (policy.cooldown > 0) cool_down(cluster, platform.history(), std::llround(now), policy.cooldown);
+  return cluster;
+}
+
+std::int64_t spare_moves(std::int64_t approved) { return std::max(kMostFailures, approved / 10); }
+
+std::string drain_left(const Scope& scope) {
+  const Cluster& cluster = scope.cluster();
+  const NodeSet used = nodes_in_use(cluster, positions_of(cluster));
+  std::vector<NodeId> left;
+  for (const NodeId id : used.ids()) {
+    if (used[id] && scope.role(id).drained && scope.role(id).pool) left.push_back(id);
+  }
+  if (left.empty()) return {};
+  return fmt::format("the drain of {} is incomplete. See evenkeel plan", some_of(names_of(cluster, left)));
+}
+
+Run::Run(const apply::Site& site, const Scope& scope, const Plan& plan, Planner planner)
+    : site_(site),
+      executor_(site),
+      policy_(scope.policy()),
+      planner_(std::move(planner)),
+      report_{.cluster = scope.cluster().name, .planned_moves = plan.moves()},
+      approved_findings_(plan.findings.size()),
+      approved_cut_short_(plan.cut_short) {
+  const Cluster& cluster = scope.cluster();
+  if (!plan.actions.empty())
+    site_.journal.begin_run(cluster.identity, cluster.name, std::llround(site_.clock.now()));
+  adopt(scope, plan);
+  const auto counted = std::ranges::count_if(plan.actions, [&](const Action& action) {
+    return action.kind == ActionKind::kMove && !scope.role(action.from).drained;
+  });
+  most_moves_ = std::min(policy_.max_moves, counted + spare_moves(plan.moves()));
+}
+
+void Run::adopt(const Scope& scope, const Plan& plan) {
+  drained_.clear();
+  for (const NodeId id : scope.cluster().nodes.ids()) {
+    if (scope.role(id).drained && scope.role(id).pool) drained_.push_back(scope.cluster().nodes[id].name);
+  }
+  executor_.start(scope, plan);
+}
+
+bool Run::drains(const Step& step) const { return std::ranges::binary_search(drained_, step.from); }
+
+void Run::stop(const std::string& why) { executor_.stop(why); }
+
+std::optional<double> Run::advance() {
+  if (ended_) return std::nullopt;
+  if (const auto wait = executor_.advance()) return wait;
+  try {
+    if (executor_.ending() == Ending::kStale) {
+      if (const double wait = executor_.settled_at() - site_.clock.now(); wait > 0) return wait;
+      count_setbacks();
+      if (report_.shortfall.empty()) {
+        plan_again();
+        return 0;
+      }
+    } else {
+      report_.shortfall = executor_.ending() == Ending::kStopped ? executor_.why() : what_is_left();
+    }
+  } catch (const apply::Outage& outage) {
+    if (const auto wait = executor_.ride_out(outage)) return wait;
+    report_.shortfall = outage.what();
+  } catch (const std::runtime_error& error) {
+    report_.shortfall = error.what();
+  }
+  ended_ = true;
+  return std::nullopt;
+}
+
+void Run::count_setbacks() {
+  const auto& landed = executor_.landed();
+  bool missed = false;
+  for (; counted_ < landed.size(); ++counted_) {
+    const Entry& entry = landed[counted_].entry;
+    if (entry.outcome == Outcome::kDone || entry.outcome == Outcome::kMissed) idle_replans_ = 0;
+    // A drain gains from any landing, since none can be on the closed node.
+    missed = missed || (entry.outcome == Outcome::kMissed && !drains(entry.step));
+  }
+  if (missed && ++missed_waves_ >= kMostMissedWaves) {
+    const std::string fallback = site_.turn.fall_back();
+    if (fallback.empty()) {
+      report_.shortfall = "moves keep landing elsewhere. See evenkeel doctor";
+      return;
+    }
+    site_.say(fmt::format("Moves keep landing elsewhere. {}", fallback));
+    missed_waves_ = 0;
+  }
+  if (report().moves(Outcome::kFailed) >= kMostFailures) {
+    report_.shortfall = fmt::format("moves keep failing ({})", executor_.why());
+  } else if (!planner_ || idle_replans_ >= kMostIdleReplans) {
+    report_.shortfall = executor_.why();
+  }
+}
+
+void Run::plan_again() {
+  Cluster cluster = observe(site_.platform, policy_, site_.clock.now());
+  site_.say(fmt::format("Planning again, because {}", executor_.why()));
+  Policy policy = policy_;
+  policy.max_moves = most_moves_;
+  for (const auto& [entry, suspects] : executor_.landed()) {
+    protect(cluster, suspects, {Guard::kNever, "a move like it has failed in this run"});
+    const bool made = entry.step.kind == ActionKind::kMove && entry.outcome != Outcome::kOvertaken;
+    if (made && !drains(entry.step)) policy.max_moves = std::max<std::int64_t>(0, policy.max_moves - 1);
+  }
+  const Scope scope(cluster, policy);
+  const Plan plan = planner_(scope);
+  site_.say(fmt::format("{} to go.", count_of(plan.moves(), "move")));
+  const RunReport so_far = report();
+  const std::int64_t total = so_far.moves(Outcome::kDone) + so_far.moves(Outcome::kMissed) + plan.moves();
+  lesser_plan_.clear();
+  if (plan.cut_short && !approved_cut_short_) {
+    lesser_plan_ = "the goal now needs more moves than were approved. Apply again";
+  } else if (total < report_.planned_moves && plan.findings.size() > approved_findings_) {
+    lesser_plan_ =
+        fmt::format("the goal is now out of reach, because {}. See evenkeel plan", executor_.why());
+  }
+  ++report_.replans;
+  ++idle_replans_;
+  adopt(scope, plan);
+}
+
+std::string Run::what_is_left() {
+  if (!drained_.empty()) {
+    const Cluster cluster = site_.platform.observe();
+    if (std::string left = drain_left(Scope(cluster, policy_)); !left.empty()) return left;
+  }
+  for (const apply::Landing& landing : executor_.landed()) {
+    const Entry& entry = landing.entry;
+    if (entry.outcome == Outcome::kFailed)
+      return fmt::format("{} failed: {}", describe(entry.step), entry.note);
+  }
+  return lesser_plan_;
+}
+
+RunReport Run::report() const {
+  RunReport report = report_;
+  for (const apply::Landing& landing : executor_.landed()) report.entries.push_back(landing.entry);
+  return report;
+}
+
+std::vector<std::string> recover(const apply::Site& site, const std::function<bool()>& interrupted) {
+  apply::Executor executor(site);
+  executor.resume(site.journal.unfinished(site.platform.identity()));
+  drive(executor, site.clock, interrupted);
+  if (executor.ending() == Ending::kStopped) {
+    throw io::InputError(fmt::format("cannot finish what an earlier run left: {}", executor.why()));
+  }
+  std::vector<std::string> done = executor.removed();
+  for (const apply::Landing& landing : executor.landed()) {
+    done.push_back(
+        fmt::format("recorded {} as {}", describe(landing.entry.step), name_of(landing.entry.outcome)));
+  }
+  return done;
+}
+
+}  // namespace evenkeel::control

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+
+#include "model/names.h"
+#include "model/step.h"
+
+/// What the writers of `-o json` share.
+namespace evenkeel::formats {
+
+using Json = nlohmann::ordered_json;
+
+/// File names need not be UTF-8.
+[[nodiscard]] inline std::string text_of(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+template <typename Value>
+[[nodiscard]] Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <typename Values, typename Write>
+[[nodiscard]] Json list_of(const Values& values, Write write) {
+  Json list = Json::array();
+  for (const auto& value : values) list.push_back(write(value));
+  return list;
+}
+
+[[nodiscard]] inline Json step_json(const Step& step) {
+  Json json{{"wave", step.wave}, {"kind", name_of(step.kind)}};
+  if (step.kind == ActionKind::kMove) {
+    json["workload"] = step.workload;
+    json["from"] = step.from;
+    json["to"] = step.node;
+  } else {
+    json["node"] = step.node;
+  }
+  json["reason"] = step.reason;
+  return json;
+}
+
+}  // namespace evenkeel::formats

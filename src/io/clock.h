@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+
+namespace evenkeel::io {
+
+class Clock {
+ public:
+  Clock() = default;
+  Clock(const Clock&) = delete;
+  Clock& operator=(const Clock&) = delete;
+  virtual ~Clock() = default;
+
+  /// Unix seconds that never jump.
+  [[nodiscard]] virtual double now() const = 0;
+  /// A signal may end it early.
+  virtual void sleep(double seconds) = 0;
+};
+
+/// Reads the wall clock once, and from then on counts elapsed time.
+class SystemClock final : public Clock {
+ public:
+  [[nodiscard]] double now() const override;
+  void sleep(double seconds) override;
+
+ private:
+  std::chrono::system_clock::time_point wall_ = std::chrono::system_clock::now();
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// Virtual time: sleeping only moves the hands.
+class ManualClock final : public Clock {
+ public:
+  explicit ManualClock(double start = 0) : now_(start) {}
+
+  [[nodiscard]] double now() const override { return now_; }
+  void sleep(double seconds) override { now_ += seconds; }
+
+ private:
+  double now_;
+};
+
+}  // namespace evenkeel::io

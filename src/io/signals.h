@@ -1,0 +1,27 @@
+#pragma once
+
+#include <csignal>
+#include <initializer_list>
+#include <utility>
+#include <vector>
+
+namespace evenkeel::io {
+
+/// While it lives, the first of each of these signals is only noted. A second one ends the program.
+class Interruption {
+ public:
+  explicit Interruption(std::initializer_list<int> signals = {SIGINT, SIGTERM, SIGHUP});
+  ~Interruption();
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+
+  [[nodiscard]] static bool happened();
+
+ private:
+  std::vector<std::pair<int, struct sigaction>> previous_;
+};
+
+/// Makes writing to a closed pipe an error rather than the end of the program.
+void survive_closed_pipes();
+
+}  // namespace evenkeel::io

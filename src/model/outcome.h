@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/history.h"
+
+/// What the commands that touch a cluster have to tell.
+namespace evenkeel {
+
+/// How one run of a plan ended.
+struct RunReport {
+  std::string cluster;
+  std::int64_t planned_moves = 0;
+  /// How often reality differed, so that the rest was planned again.
+  std::int64_t replans = 0;
+  std::vector<Entry> entries;
+  /// Why it ended short of its plan. Empty if it did not.
+  std::string shortfall;
+  /// What was left of an earlier run and has been undone or finished.
+  std::vector<std::string> recovered;
+
+  [[nodiscard]] std::int64_t moves(Outcome outcome) const {
+    std::int64_t count = 0;
+    for (const Entry& entry : entries) {
+      if (entry.step.kind == ActionKind::kMove && entry.outcome == outcome) ++count;
+    }
+    return count;
+  }
+};
+
+enum class Health : std::uint8_t { kOk, kWarning, kBroken };
+
+/// One line of `doctor`.
+struct Diagnosis {
+  std::string check;
+  Health health = Health::kOk;
+  std::string found;
+  std::string fix;
+};
+
+}  // namespace evenkeel

@@ -1,0 +1,45 @@
+#include "model/step.h"
+
+#include <fmt/core.h>
+
+#include "model/names.h"
+
+namespace evenkeel {
+
+Step step_of(const Cluster& cluster, const Action& action) {
+  Step step{.wave = action.wave,
+            .kind = action.kind,
+            .node = cluster.nodes[action.node].name,
+            .reason = action.reason};
+  if (action.kind == ActionKind::kMove) {
+    step.workload = cluster.workloads[action.workload].name;
+    step.from = cluster.nodes[action.from].name;
+  }
+  return step;
+}
+
+Resolved resolve(const Cluster& cluster, const std::vector<Step>& steps) {
+  Resolved resolved;
+  for (const Step& step : steps) {
+    const std::size_t strangers = resolved.strangers.size();
+    const auto known = [&](auto id, std::string_view what, const std::string& name) {
+      if (!id) resolved.strangers.emplace_back(step.wave, fmt::format("there is no {} {}", what, name));
+      return id.value_or(typename decltype(id)::value_type{});
+    };
+    Action action{.wave = step.wave, .kind = step.kind, .reason = step.reason};
+    if (step.kind == ActionKind::kMove) {
+      action.workload = known(cluster.find_workload(step.workload), cluster.noun, step.workload);
+      action.from = known(cluster.find_node(step.from), "node", step.from);
+    }
+    action.node = known(cluster.find_node(step.node), "node", step.node);
+    if (resolved.strangers.size() == strangers) resolved.plan.actions.push_back(std::move(action));
+  }
+  return resolved;
+}
+
+std::string describe(const Step& step) {
+  if (step.kind != ActionKind::kMove) return fmt::format("{} {}", name_of(step.kind), step.node);
+  return fmt::format("{} {} → {}", step.workload, step.from, step.node);
+}
+
+}  // namespace evenkeel

@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/machine.h"
+#include "model/words.h"
+#include "platforms/kubernetes/cooldowns.h"
+#include "platforms/kubernetes/lease.h"
+#include "platforms/kubernetes/marks.h"
+#include "platforms/kubernetes/move.h"
+#include "platforms/kubernetes/nodes.h"
+#include "platforms/kubernetes/platform.h"
+
+namespace evenkeel::kubernetes {
+namespace {
+
+void undo_surges(Client& client, std::vector<std::string>& removed) {
+  constexpr int kMostLooks = 25;
+  std::vector<std::string> returned;
+  for (const Pod& pod : list_pods(client, "", "labelSelector=" + io::url_encoded(kSurgeMark))) {
+    if (pod.terminating) continue;
+    reattach(client, pod);
+    returned.push_back(pod.key());
+  }
+  if (returned.empty()) return;
+  removed.push_back(fmt::format("gave {} back to its ReplicaSet", some_of(returned)));
+  // A plan made before they are adopted would take them for ownerless.
+  const auto is_orphan = [&](const std::string& key) {
+    const auto pod = find_pod(client, key);
+    return pod && !pod->terminating && pod->owner.key.empty();
+  };
+  io::SystemClock clock;
+  for (int looks = 0; looks < kMostLooks && std::ranges::any_of(returned, is_orphan); ++looks) {
+    clock.sleep(kCacheLagSeconds);
+  }
+}
+
+apply::Progress change_closure(Client& client, const Step& step) {
+  const auto found = find_node(client, step.node);
+  if (!found) return {Outcome::kOvertaken, "it has gone"};
+  bool cordoned = false;
+  change_node(client, *found, [&](NodeMarks& node) {
+    step.kind == ActionKind::kClose ? node.close(kForMaintenance) : node.open();
+    cordoned = node.cordoned;
+  });
+  if (cordoned && step.kind == ActionKind::kOpen)
+    return {Outcome::kOvertaken, "someone else has cordoned it"};
+  return {Outcome::kDone};
+}
+
+}  // namespace
+
+class Kubernetes::Acting final : public apply::Turn {
+ public:
+  explicit Acting(Kubernetes& cluster)
+      : cluster_(cluster),
+        client_(cluster.client_),
+        lease_(cluster.setup_.access, cluster.setup_.settings.name_space, cluster.setup_.host),
+        families_(std::make_unique<Families>(client_)) {}
+
+  std::unique_ptr<apply::Operation> begin(const Step& step) override {
+    if (step.kind != ActionKind::kMove) {
+      return apply::at_once([this, step] {
+        lease_.require();
+        return change_closure(client_, step);
+      });
+    }
+    return pod_move({client_, *families_, steering(), cluster_.setup_.surge, [this] { lease_.require(); },
+                     [this](const std::string& pod) { arrivals_[pod] = io::unix_seconds(); }},
+                    step);
+  }
+
+  void tick() override {
+    lease_.require();
+    families_->tick();
+    if (steering_) steering_->tick();
+    record_arrivals();
+  }
+
+  std::vector<std::string> clean_up() override {
+    lease_.require();
+    std::vector<std::string> removed;
+    // In this order, so that no pod is gated after we have looked, or let go among marked nodes.
+    disarm_gates(client_, removed);
+    if (!removed.empty()) io::SystemClock().sleep(kCacheLagSeconds);
+    unmark_nodes(client_, removed);
+    undo_surges(client_, removed);
+    lift_gates(client_, removed);
+    record_arrivals();
+    steering_.reset();
+    families_ = std::make_unique<Families>(client_);
+    return removed;
+  }
+
+  std::string fall_back() override {
+    if (!std::exchange(cluster_.may_fall_back_, false)) return {};
+    cluster_.steer_ = Steer::kTaint;
+    return "Steering by taint from here on.";
+  }
+
+ private:
+  Steering& steering() {
+    if (steering_) return *steering_;
+    const Steer method = cluster_.steer_;
+    if (method == Steer::kNone) {
+      steering_ = std::make_unique<Steering>();
+    } else {
+      steering_ = method == Steer::kGate ? gate_steering(client_) : node_steering(client_, method);
+    }
+    return *steering_;
+  }
+
+  void record_arrivals() {
+    if (arrivals_.empty()) return;
+    History history = cluster_.history();
+    for (const auto& [pod, time] : arrivals_) history.moved_at[pod] = time;
+    write_history(client_, cluster_.setup_.settings.name_space, history);
+    arrivals_.clear();
+  }
+
+  Kubernetes& cluster_;
+  Client& client_;
+  Lease lease_;
+  std::unique_ptr<Families> families_;
+  std::unique_ptr<Steering> steering_;
+  std::map<std::string, std::int64_t> arrivals_;
+};
+
+std::unique_ptr<apply::Turn> Kubernetes::take_turn() { return std::make_unique<Acting>(*this); }
+
+}  // namespace evenkeel::kubernetes

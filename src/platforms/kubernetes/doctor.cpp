@@ -1,0 +1,166 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/words.h"
+#include "platforms/kubernetes/live.h"
+#include "platforms/kubernetes/marks.h"
+#include "platforms/kubernetes/platform.h"
+#include "platforms/kubernetes/steering.h"
+
+namespace evenkeel::kubernetes {
+namespace {
+
+using io::object;
+
+struct Need {
+  std::string_view purpose;
+  std::string_view verbs;
+  std::string_view group;
+  /// With any subresource after a slash.
+  std::string_view resource;
+  std::string_view name;
+  bool in_our_namespace = false;
+};
+
+constexpr std::string_view kReading = "reading";
+constexpr std::string_view kAdmission = "admissionregistration.k8s.io";
+constexpr std::array kNeeds{
+    Need{kReading, "list", "", "nodes"},
+    Need{kReading, "list", "", "pods"},
+    Need{kReading, "list", "", "persistentvolumeclaims"},
+    Need{kReading, "list", "", "persistentvolumes"},
+    Need{kReading, "list", "", "namespaces"},
+    Need{kReading, "list", "policy", "poddisruptionbudgets"},
+    Need{kReading, "list", "storage.k8s.io", "csinodes"},
+    Need{kReading, "list", "apps", "deployments"},
+    Need{"evicting", "get", "", "pods"},
+    Need{"evicting", "create", "", "pods/eviction"},
+    Need{"evicting", "create", "", "events"},
+    Need{"closing and tainting", "get patch", "", "nodes"},
+    Need{"gating and surging", "patch", "", "pods"},
+    Need{"gating and surging", "patch", "", "pods/status"},
+    Need{"gating and surging", "create list patch delete", "", "configmaps", kSteeringName},
+    Need{"gating and surging", "get", kAdmission, "mutatingadmissionpolicies", kSteeringName},
+    Need{"gating and surging", "get", kAdmission, "mutatingadmissionpolicybindings", kSteeringName},
+    Need{"the Lease", "create get update", "coordination.k8s.io", "leases", kOurName, true},
+    Need{"cooldowns", "create get patch", "", "configmaps", kOurName, true},
+};
+
+bool is_allowed(Client& client, const Need& need, std::string_view verb, const std::string& name_space) {
+  const std::size_t slash = std::min(need.resource.find('/'), need.resource.size());
+  const io::JsonText attributes =
+      object({{"verb", verb},
+              {"group", need.group},
+              {"resource", need.resource.substr(0, slash)},
+              {"subresource", need.resource.substr(std::min(slash + 1, need.resource.size()))},
+              {"name", need.name},
+              {"namespace", need.in_our_namespace ? name_space : ""}});
+  const io::Reply reply =
+      client.send({"POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
+                   object({{"spec", object({{"resourceAttributes", attributes}})}}).text()});
+  client.require("ask what this account may do", reply);
+  io::JsonParser parser;
+  return parser.parse(reply.body)["status"]["allowed"].flag();
+}
+
+void check_permissions(Client& client, const std::string& name_space, std::vector<Diagnosis>& found) {
+  std::vector<std::pair<std::string_view, std::vector<std::string>>> lacking;
+  for (const Need& need : kNeeds) {
+    if (lacking.empty() || lacking.back().first != need.purpose) lacking.push_back({need.purpose, {}});
+    for (const std::string& verb : words_in(need.verbs, " ")) {
+      if (is_allowed(client, need, verb, name_space)) continue;
+      lacking.back().second.push_back(
+          fmt::format("{} {}{}{}", verb, need.resource, need.name.empty() ? "" : " ", need.name));
+    }
+  }
+  for (const auto& [purpose, missing] : lacking) {
+    Diagnosis& line =
+        found.emplace_back(Diagnosis{fmt::format("rights for {}", purpose), Health::kOk, "granted"});
+    if (missing.empty()) continue;
+    const bool reading = purpose == kReading;
+    line.health = Health::kBroken;
+    line.found = "may not " + join(missing, ", ");
+    line.fix = fmt::format("kubectl apply -f deploy/{}.yaml, and bind its roles to this account.",
+                           reading ? "read-only" : "acting");
+  }
+}
+
+Diagnosis check_usage(Client& client, const Measuring& measuring, const Cluster& cluster) {
+  const bool needed = static_cast<bool>(measuring.read);
+  try {
+    const Readings readings = needed ? measuring.read(client) : MetricsApi(client).read();
+    std::vector<std::string> unread;
+    for (const Node& node : cluster.nodes) {
+      if (!readings.nodes.contains(node.name)) unread.push_back(node.name);
+    }
+    if (unread.empty() || !needed) {
+      return {"usage", Health::kOk,
+              fmt::format("{}{} measured", needed ? "" : "requests; for --usage actual, ",
+                          count_of(std::ssize(cluster.nodes) - std::ssize(unread), "node"))};
+    }
+    return {"usage", unread.size() == cluster.nodes.size() ? Health::kBroken : Health::kWarning,
+            fmt::format("no reading for {}, where nothing can then arrive", some_of(unread)),
+            measuring.remedy};
+  } catch (const io::InputError& error) {
+    if (needed) return {"usage", Health::kBroken, error.what(), measuring.remedy};
+    return {"usage", Health::kOk, "requests; --usage actual would need metrics-server or --prometheus"};
+  }
+}
+
+Diagnosis check_steering(Client& client, const Cluster& cluster, Steer asked) {
+  try {
+    const Steer method = choose_steering(client, cluster, asked);
+    if (method == Steer::kGate) return {"steering", Health::kOk, "gate"};
+    const std::string obstacle = method == Steer::kTaint ? obstacle_to_taints(cluster) : "";
+    return {
+        "steering", method == Steer::kNone || !obstacle.empty() ? Health::kWarning : Health::kOk,
+        fmt::format("{}{}{}", name_of(method), obstacle.empty() ? "" : ", although ", obstacle),
+        "The gate steers many moves at once and touches no node: kubectl apply -f deploy/steering-gate.yaml"};
+  } catch (const io::InputError& error) {
+    return {"steering", Health::kBroken, "no method will do", error.what()};
+  }
+}
+
+Diagnosis check_rivals(Client& client, const Cluster& cluster) {
+  // Finished pods count too, since the descheduler is usually a CronJob.
+  bool descheduler = !list_pods(client, "", "labelSelector=app.kubernetes.io%2Fname%3Ddescheduler").empty();
+  for (const Workload& pod : cluster.workloads) {
+    descheduler = descheduler || pod.name.find("descheduler") != std::string::npos;
+  }
+  if (descheduler) {
+    return {"other controllers", Health::kWarning, "the descheduler also evicts pods, and may undo moves",
+            "Suspend its CronJob, or scale its Deployment to zero."};
+  }
+  std::set<std::string> managers;
+  for (const Node& node : cluster.nodes) {
+    if (!node.manager.empty()) managers.insert(node.manager);
+  }
+  if (managers.empty()) return {"other controllers", Health::kOk, "none seen"};
+  return {"other controllers", Health::kWarning,
+          fmt::format("nodes are managed by {}, so they are only mended",
+                      some_of({managers.begin(), managers.end()})),
+          "To balance them anyway, give --goal balance, and turn the autoscaler's consolidation off."};
+}
+
+}  // namespace
+
+std::vector<Diagnosis> Kubernetes::diagnose() {
+  std::vector<Diagnosis> found;
+  try {
+    const std::string version = client_.fetch("/version").required("gitVersion").string();
+    found.push_back({"API server", Health::kOk, fmt::format("{} runs {}", client_.name(), version)});
+    check_permissions(client_, setup_.settings.name_space, found);
+    const Cluster cluster = list_cluster(client_, false);
+    found.push_back(check_usage(client_, setup_.measuring, cluster));
+    found.push_back(check_steering(client_, cluster, setup_.settings.steer));
+    found.push_back(check_rivals(client_, cluster));
+  } catch (const io::InputError& error) {
+    found.push_back(
+        {found.empty() ? "API server" : "the rest", Health::kBroken, "cannot be checked", error.what()});
+  }
+  return found;
+}
+
+}  // namespace evenkeel::kubernetes

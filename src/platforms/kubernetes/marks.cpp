@@ -1,0 +1,20 @@
+#include "platforms/kubernetes/marks.h"
+
+namespace evenkeel::kubernetes {
+
+std::string closure_purpose(io::Json node) {
+  const io::Json metadata = node["metadata"];
+  const io::Json purpose = metadata["annotations"][kClosedMark];
+  if (!purpose.present() || !node["spec"]["unschedulable"].flag()) return {};
+  // Our annotation outlives an uncordon by hand. A later cordon then has another manager than it.
+  for (const io::Json manager : metadata["managedFields"].elements()) {
+    const io::Json fields = manager["fieldsV1"];
+    if (fields["f:metadata"]["f:annotations"]["f:" + std::string(kClosedMark)].present() &&
+        manager["manager"].text() == kOurName && !fields["f:spec"]["f:unschedulable"].present()) {
+      return {};
+    }
+  }
+  return purpose.string();
+}
+
+}  // namespace evenkeel::kubernetes

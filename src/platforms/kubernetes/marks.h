@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "io/json.h"
+
+/// Everything by which evenkeel knows its own changes to a cluster.
+namespace evenkeel::kubernetes {
+
+/// The key of our taint, and the name of our scheduling gate.
+inline constexpr std::string_view kSteeringMark = "evenkeel.io/steering";
+/// The admission policy, its binding, and the ConfigMaps that arm it.
+inline constexpr std::string_view kSteeringName = "evenkeel-steering";
+/// The Lease, the ConfigMap of cooldowns, and the manager of the fields that we set.
+inline constexpr std::string_view kOurName = "evenkeel";
+
+/// An annotation that goes with each cordon of ours, and gives its purpose.
+inline constexpr std::string_view kClosedMark = "evenkeel.io/closed";
+inline constexpr std::string_view kForSteering = "steering";
+inline constexpr std::string_view kForMaintenance = "maintenance";
+
+/// A label that holds a surging pod's template hash while the pod is taken out of its ReplicaSet.
+inline constexpr std::string_view kSurgeMark = "evenkeel.io/surge";
+
+inline constexpr std::string_view kTemplateHash = "pod-template-hash";
+inline constexpr std::string_view kCordonTaint = "node.kubernetes.io/unschedulable";
+
+/// Why evenkeel cordoned the node. Empty if it is not cordoned, or if the cordon is someone else's.
+[[nodiscard]] std::string closure_purpose(io::Json node);
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "apply/platform.h"
+#include "model/readings.h"
+#include "platforms/kubernetes/client.h"
+#include "platforms/kubernetes/settings.h"
+
+namespace evenkeel::kubernetes {
+
+/// How use is measured.
+struct Measuring {
+  /// Unset if loads are requests.
+  std::function<Readings(Client&)> read;
+  /// Seconds until a move shows in the readings.
+  double lag = 0;
+  /// What to do if no node has a reading.
+  std::string remedy;
+};
+
+/// A live cluster.
+class Kubernetes final : public apply::Platform {
+ public:
+  struct Setup {
+    Access access;
+    double request_timeout = 60;
+    Settings settings;
+    bool surge = false;
+    Measuring measuring;
+    apply::Host host;
+  };
+
+  explicit Kubernetes(Setup setup)
+      : setup_(std::move(setup)), client_(setup_.access, setup_.request_timeout) {}
+
+  [[nodiscard]] Cluster observe() override;
+  [[nodiscard]] std::string identity() override;
+  [[nodiscard]] History history() override;
+  [[nodiscard]] std::vector<Diagnosis> diagnose() override;
+  [[nodiscard]] apply::Pace usual_pace() const override { return {.settle = setup_.measuring.lag}; }
+  std::string prepare(const Cluster& cluster) override;
+  [[nodiscard]] std::string rehearse(const Step& step) override;
+  [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
+
+ private:
+  class Acting;
+
+  Setup setup_;
+  Client client_;
+  Steer steer_ = Steer::kNone;
+  bool may_fall_back_ = false;
+};
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "model/names.h"
+
+namespace evenkeel::kubernetes {
+
+enum class Steer : std::uint8_t { kAuto, kGate, kTaint, kCordon, kNone };
+
+constexpr auto names(Steer /*tag*/) { return spelt("auto", "gate", "taint", "cordon", "none"); }
+
+/// How a live cluster is acted on.
+struct Settings {
+  Steer steer = Steer::kAuto;
+  /// Holds the Lease and the ConfigMap of cooldowns.
+  std::string name_space = "kube-system";
+};
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,74 @@
+#include <cmath>
+
+#include "platforms/simulated/simulated.h"
+
+namespace evenkeel::simulated {
+namespace {
+
+using apply::Progress;
+
+class Move final : public apply::Operation {
+ public:
+  Move(Simulation& world, Step step) : world_(&world), step_(std::move(step)) {}
+
+  Progress poll(double now) override {
+    if (!due_) due_ = now + Simulation::kMoveSeconds;
+    if (now < *due_) return {.note = "moving"};
+    Progress progress = world_->fate ? world_->fate(step_) : Progress{Outcome::kDone};
+    if (progress.outcome == Outcome::kDone || progress.outcome == Outcome::kMissed) {
+      enact(resolve(world_->cluster, {step_}).plan, world_->cluster);
+      world_->past.moved_at[step_.workload] = std::llround(now);
+    }
+    return progress;
+  }
+
+  Progress abandon() override { return {.outcome = Outcome::kCancelled, .suspects = {step_.workload}}; }
+
+ private:
+  Simulation* world_;
+  Step step_;
+  std::optional<double> due_;
+};
+
+class SoleTurn final : public apply::Turn {
+ public:
+  explicit SoleTurn(Simulation& world) : world_(&world) {}
+
+  std::unique_ptr<apply::Operation> begin(const Step& step) override {
+    if (step.kind == ActionKind::kMove) return std::make_unique<Move>(*world_, step);
+    return apply::at_once([&cluster = world_->cluster, step] {
+      enact(resolve(cluster, {step}).plan, cluster);
+      return Progress{Outcome::kDone};
+    });
+  }
+
+ private:
+  Simulation* world_;
+};
+
+}  // namespace
+
+void enact(const Plan& plan, Cluster& cluster) {
+  for (const Action& action : plan.actions) {
+    switch (action.kind) {
+      case ActionKind::kMove:
+        cluster.workloads[action.workload].node = action.node;
+        break;
+      case ActionKind::kClose:
+        cluster.nodes[action.node].closure =
+            Closure{.reason = "closed by evenkeel", .ours = true, .drains = true};
+        break;
+      case ActionKind::kOpen:
+        cluster.nodes[action.node].closure.reset();
+        break;
+    }
+  }
+}
+
+std::vector<Diagnosis> Simulation::diagnose() {
+  return {{"cluster", Health::kOk, "simulated, so there is nothing to reach"}};
+}
+
+std::unique_ptr<apply::Turn> Simulation::take_turn() { return std::make_unique<SoleTurn>(*this); }
+
+}  // namespace evenkeel::simulated
