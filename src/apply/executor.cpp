@@ -13,6 +13,8 @@ constexpr double kShortestPause = 0.05;
 constexpr double kLongestPause = 2;
 /// Controllers trail what they watch, so an objection counts only if it is still there after this.
 constexpr double kSecondLook = 1;
+/// A step that has queued for longer than this is judged afresh.
+constexpr double kAdmissionLasts = 300;
 constexpr double kLongestOutage = 300;
 /// Well inside the 30 seconds that supervisors usually allow after SIGTERM.
 constexpr double kStoppingGrace = 10;
@@ -110,7 +112,11 @@ double Executor::work(double now) {
 double Executor::admit_wave(double now) {
   const std::int32_t wave = tasks_.front().step.wave;
   const auto last = std::ranges::find_if(tasks_, [&](const Task& task) { return task.step.wave != wave; });
-  const Cluster cluster = site_.platform.observe();
+  std::vector<Step> steps;
+  for (auto task = tasks_.begin(); task != last; ++task) steps.push_back(task->step);
+  Cluster cluster = site_.platform.observe();
+  if (auto closer = site_.platform.look_closer(steps)) cluster = std::move(*closer);
+  impose(policy_.house, cluster);
   const Admission admission = admit(Scope(cluster, policy_), {tasks_.begin(), last});
 
   const bool objects = !admission.objection.empty();
@@ -133,15 +139,30 @@ double Executor::admit_wave(double now) {
   admitted_.assign(admission.ready.begin(), admission.ready.end());
   site_.say(fmt::format("Wave {} of {}: {}", wave, waves_, count_of(std::ssize(admitted_), "action")));
   delayed_since_.reset();
+  admitted_at_ = site_.clock.now();
   phase_ = Phase::kFly;
   return 0;
 }
 
+void Executor::launch(double now) {
+  if (now - admitted_at_ > kAdmissionLasts) {
+    tasks_.insert(tasks_.begin(), admitted_.begin(), admitted_.end());
+    admitted_.clear();
+  }
+  for (auto task = admitted_.begin();
+       task != admitted_.end() && std::ssize(flights_) < site_.pace.parallel;) {
+    if (flights_.arriving_at(task->step.node) >= site_.pace.parallel_per_node) {
+      ++task;
+      continue;
+    }
+    flights_.launch(task->step, now);
+    task = admitted_.erase(task);
+  }
+}
+
 double Executor::fly(double now) {
   if (stopping_since_) flights_.abandon(now, now - *stopping_since_ < kStoppingGrace);
-  for (; !admitted_.empty() && std::ssize(flights_) < site_.pace.parallel; admitted_.pop_front()) {
-    flights_.launch(admitted_.front().step, now);
-  }
+  launch(now);
   if (flights_.poll(now)) pause_ = 0;
   judge_landings();
   if (flights_.size() > 0 || !admitted_.empty()) return backed_off();

@@ -58,6 +58,7 @@ class Executor {
 
   double work(double now);
   double admit_wave(double now);
+  void launch(double now);
   double fly(double now);
   void judge_landings();
   void give_up(const std::string& why);
@@ -78,6 +79,7 @@ class Executor {
   std::vector<std::string> removed_;
   std::size_t judged_ = 0;
   double pause_ = 0;
+  double admitted_at_ = 0;
   double settled_at_ = 0;
   bool objected_ = false;
   std::optional<double> delayed_since_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "model/names.h"
@@ -31,6 +32,11 @@ void Flights::adopt(Entry entry, double now) {
   } else {
     land(std::move(entry), {Outcome::kInterrupted, "its run ended first"}, now);
   }
+}
+
+std::int64_t Flights::arriving_at(const std::string& node) const {
+  return std::ranges::count_if(flights_,
+                               [&](const Flight& flight) { return flight.entry.step.node == node; });
 }
 
 bool Flights::poll(double now) {

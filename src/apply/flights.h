@@ -31,6 +31,7 @@ class Flights {
   void abandon(double now, bool gently);
 
   [[nodiscard]] std::size_t size() const { return flights_.size(); }
+  [[nodiscard]] std::int64_t arriving_at(const std::string& node) const;
   [[nodiscard]] const std::vector<Landing>& landed() const { return landed_; }
 
  private:

@@ -22,7 +22,10 @@ constexpr std::array kMigrations{R"(
     id INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs, wave INTEGER NOT NULL, kind TEXT NOT NULL,
     workload TEXT NOT NULL, source TEXT NOT NULL, node TEXT NOT NULL, reason TEXT NOT NULL,
     outcome TEXT NOT NULL, note TEXT NOT NULL DEFAULT '', handle TEXT NOT NULL DEFAULT '',
-    begun INTEGER NOT NULL, ended INTEGER NOT NULL DEFAULT 0))"};
+    begun INTEGER NOT NULL, ended INTEGER NOT NULL DEFAULT 0);
+  CREATE TABLE IF NOT EXISTS notes (
+    identity TEXT NOT NULL, topic TEXT NOT NULL, subject TEXT NOT NULL, text TEXT NOT NULL,
+    PRIMARY KEY (identity, topic, subject)))"};
 
 std::string file_in(const std::string& folder) { return folder + "/journal.sqlite"; }
 
@@ -102,6 +105,37 @@ std::vector<Entry> Journal::latest(std::int64_t count) {
 
 std::vector<Entry> Journal::unfinished(const std::string& identity) {
   return entries(fmt::format("identity = ? AND outcome = '{}'", name_of(Outcome::kUnderWay)), identity);
+}
+
+std::map<std::string, std::int64_t> Journal::arrivals(const std::string& identity) {
+  std::map<std::string, std::int64_t> times;
+  database_.run(
+      "SELECT workload, max(ended) FROM steps JOIN runs ON run = runs.id "
+      "WHERE identity = ? AND kind = ? AND outcome IN (?, ?) GROUP BY workload",
+      {identity, name_of(ActionKind::kMove), name_of(Outcome::kDone), name_of(Outcome::kMissed)},
+      [&](const io::Database::Row& row) { times[row.text(0)] = row.integer(1); });
+  return times;
+}
+
+void Journal::set_note(const std::string& identity, std::string_view topic, const std::string& subject,
+                       std::string_view text) {
+  if (text.empty()) {
+    database_.run("DELETE FROM notes WHERE identity = ? AND topic = ? AND subject = ?",
+                  {identity, topic, subject});
+  } else {
+    database_.run("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)", {identity, topic, subject, text});
+  }
+}
+
+std::map<std::string, std::string> Journal::notes(const std::string& identity, std::string_view topic) {
+  std::map<std::string, std::string> found;
+  database_.run("SELECT subject, text FROM notes WHERE identity = ? AND topic = ?", {identity, topic},
+                [&](const io::Database::Row& row) { found[row.text(0)] = row.text(1); });
+  return found;
+}
+
+void Journal::drop_notes(const std::string& identity, std::string_view topic) {
+  database_.run("DELETE FROM notes WHERE identity = ? AND topic = ?", {identity, topic});
 }
 
 std::vector<Entry> Journal::entries(std::string_view condition, const io::Database::Value& value) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,16 @@ class Journal {
   [[nodiscard]] std::vector<Entry> latest(std::int64_t count);
   /// Those of one cluster whose outcome no run has seen.
   [[nodiscard]] std::vector<Entry> unfinished(const std::string& identity);
+
+  /// When each workload last arrived somewhere.
+  [[nodiscard]] std::map<std::string, std::int64_t> arrivals(const std::string& identity);
+
+  /// Notes are what a run must remember and the platform cannot hold. An empty text removes one.
+  void set_note(const std::string& identity, std::string_view topic, const std::string& subject,
+                std::string_view text);
+  /// By subject.
+  [[nodiscard]] std::map<std::string, std::string> notes(const std::string& identity, std::string_view topic);
+  void drop_notes(const std::string& identity, std::string_view topic);
 
  private:
   [[nodiscard]] std::vector<Entry> entries(std::string_view condition, const io::Database::Value& value);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -83,6 +84,9 @@ class Turn {
   virtual void tick() {}
   /// Removes every passing mark of ours, whichever run made it, and says what it removed.
   virtual std::vector<std::string> clean_up() { return {}; }
+  virtual void reboot(const std::string& node) {
+    throw io::InputError("this platform cannot reboot " + node + ".");
+  }
   /// After repeated misses: changes the way of making moves land, and says to what. Empty if it cannot.
   [[nodiscard]] virtual std::string fall_back() { return {}; }
 };
@@ -92,6 +96,8 @@ struct Pace {
   double settle = 0;
   double step_timeout = 600;
   std::int64_t parallel = 20;
+  /// How many of those may arrive at one node.
+  std::int64_t parallel_per_node = 10'000;
 };
 
 class Platform {
@@ -105,12 +111,23 @@ class Platform {
   [[nodiscard]] virtual Cluster observe() = 0;
   /// The same as Cluster::identity, at less cost.
   [[nodiscard]] virtual std::string identity() = 0;
-  [[nodiscard]] virtual History history() = 0;
+  [[nodiscard]] virtual bool leaves_details_out() const { return false; }
+  /// Fetches what observe() left out about these steps. The cluster anew, or nothing if that is all known.
+  [[nodiscard]] virtual std::optional<Cluster> look_closer(const std::vector<Step>& /*steps*/) {
+    return std::nullopt;
+  }
+  [[nodiscard]] virtual History history(bool with_moves) = 0;
+  /// Why this is no time for the node, if one is named, to go down. Empty if nothing speaks against it.
+  [[nodiscard]] virtual std::string unreadiness(const std::string& /*leaving*/) { return {}; }
+  /// In Unix seconds. Nothing if the node does not answer.
+  [[nodiscard]] virtual std::optional<std::int64_t> booted_at(const std::string& /*node*/) {
+    return std::nullopt;
+  }
   [[nodiscard]] virtual std::vector<Diagnosis> diagnose() = 0;
   [[nodiscard]] virtual Pace usual_pace() const = 0;
 
   /// Chooses how moves will be made on this cluster and says how, or throws if they cannot be.
-  virtual std::string prepare(const Cluster& cluster) = 0;
+  virtual std::string prepare(const Cluster& cluster, const Plan& plan) = 0;
   /// Asks the platform whether it would take the step now. Empty if so, otherwise its objection.
   [[nodiscard]] virtual std::string rehearse(const Step& step) = 0;
   /// Throws Busy if another run is acting.

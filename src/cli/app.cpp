@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
+#include "cli/configuration.h"
 #include "control/round.h"
 #include "io/files.h"
 #include "model/words.h"
@@ -13,12 +14,6 @@ namespace evenkeel::cli {
 namespace {
 
 using Texts = std::vector<std::string>;
-
-/// A command line, taken apart but not yet understood.
-struct Line {
-  std::vector<std::pair<const Setting*, Given>> flags;
-  Texts arguments;
-};
 
 void declare(const Setting& setting, CLI::App& command, Line& line) {
   const Texts names = words_in(setting.names, ",");
@@ -44,26 +39,18 @@ void declare(const Command& command, CLI::App& app, Line& line) {
   CLI::App& own = *app.add_subcommand(std::string(command.name), std::string(command.summary));
   own.footer("Examples:\n  " + join(words_in(command.examples, "\n"), "\n  "));
   for (const Argument& argument : command.arguments) {
-    own.add_option_function<std::string>(
-           std::string(argument.name), [&line](const std::string& text) { line.arguments.push_back(text); },
+    own.add_option_function<Texts>(
+           words_in(argument.name, ".").front(),
+           [&line](const Texts& texts) { std::ranges::copy(texts, std::back_inserter(line.arguments)); },
            std::string(argument.help))
+        ->expected(argument.name.ends_with("...") ? -1 : 1)
+        ->allow_extra_args(argument.name.ends_with("..."))
         ->required(argument.required)
         ->type_name("");
   }
   for (const Setting* setting : all_settings()) {
     if (std::ranges::count(command.topics, setting->topic) > 0) declare(*setting, own, line);
   }
-}
-
-Options options_of(const Line& line) {
-  Options options;
-  options.arguments = line.arguments;
-  for (const auto& [setting, given] : line.flags) {
-    setting->store(options, given);
-    if (setting->topic == Topic::kGoal || setting->topic == Topic::kView)
-      options.goal_flags.push_back(given.place);
-  }
-  return options;
 }
 
 int fail(const std::string& message) {
@@ -85,7 +72,9 @@ int run(int argc, const char* const* argv) {
   try {
     app.parse(argc, argv);
     for (const Command& command : all) {
-      if (app.got_subcommand(std::string(command.name))) return command.run(options_of(line));
+      if (!app.got_subcommand(std::string(command.name))) continue;
+      line.topics = command.topics;
+      return command.run(options_of(line));
     }
     io::write_standard_error(app.help());
     return 1;

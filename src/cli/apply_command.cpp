@@ -42,17 +42,11 @@ int rehearse(apply::Platform& platform, const Cluster& cluster, const Plan& plan
 }
 
 void seek_approval(const Options& options, const Plan& plan, bool may_replan) {
-  if (!options.auto_approve && !io::input_is_terminal()) {
-    throw PolicyError(
-        "there is no terminal to ask on, so nothing was moved. Give --auto-approve, or --dry-run.");
-  }
   if (may_replan && plan.moves() > 0) {
     say(fmt::format("If the cluster changes meanwhile, evenkeel plans again, with at most {} more.",
                     count_of(control::spare_moves(plan.moves()), "move")));
   }
-  if ((!options.auto_approve && !confirm("Apply this plan?")) || io::Interruption::happened()) {
-    throw PolicyError("the plan was not applied.");
-  }
+  require_approval(options, "Apply this plan?");
 }
 
 }  // namespace
@@ -69,14 +63,15 @@ int run_apply(const Options& given) {
     for (const std::string& line : stage.emplace(*platform, options).recovered())
       say("Recovery " + line + ".");
   }
-  const Cluster cluster = control::observe(*platform, options.policy, io::SystemClock().now());
-  Plan plan = saved ? legal_saved_plan(*saved, cluster, options) : Plan{};
+  control::Observer observer(*platform, options.policy, io::SystemClock().now());
+  const Cluster& cluster = observer.cluster();
+  if (saved) observer.look_closer(saved->steps);
+  const Plan plan = saved ? legal_saved_plan(*saved, cluster, options) : observer.plan(planner_for(options));
   const Scope scope(cluster, options.policy);
-  if (!saved) plan = watched_plan(scope, options);
   show(options, report::plan_view(scope, plan));
 
-  if (plan.moves() > 0) {
-    if (const std::string way = platform->prepare(cluster); !way.empty()) say(way);
+  if (!plan.actions.empty()) {
+    if (const std::string way = platform->prepare(cluster, plan); !way.empty()) say(way);
   }
   if (options.dry_run) return rehearse(*platform, cluster, plan, options);
   // Without its policy, a plan does not say what to aim for instead.

@@ -10,7 +10,9 @@ namespace evenkeel::cli {
 int run_check(const Options& options) {
   Options as_saved = options;
   const formats::SavedPlan saved = load_plan(as_saved);
-  const Cluster cluster = observe(as_saved);
+  Source source(as_saved);
+  source.look_closer(saved.steps);
+  const Cluster& cluster = source.cluster();
   const Resolved verdict = judge(saved, cluster, as_saved.policy);
   print(options, formats::verdict_json(verdict.strangers), report::verdict_view(cluster, verdict));
   return verdict.strangers.empty() ? 0 : 1;

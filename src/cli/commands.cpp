@@ -14,8 +14,7 @@ Topics operator+(Topics first, const Topics& second) {
 }  // namespace
 
 std::vector<Command> commands() {
-  const Topics live{kLive, kState, kUsage};
-  const Topics source = live + Topics{kDump};
+  const Topics source{kConfig, kDump, kLive, kProxmox, kState, kUsage, kHouse};
   const Topics goals{kGoal, kPermissions, kView, kSearch};
   return {
       {"demo", "Plan and apply on a built-in simulated cluster",
@@ -62,7 +61,7 @@ std::vector<Command> commands() {
       {"history",
        "Show what has been done, from the journal",
        "evenkeel history --last 200",
-       {kState, kHistory, kPlainOutput},
+       {kConfig, kState, kHistory, kPlainOutput},
        run_history},
       {"doctor", "Check access, rights, usage figures, steering and rivals. Exits 1 if something is broken",
        "evenkeel doctor\n"
@@ -71,7 +70,26 @@ std::vector<Command> commands() {
       {"snapshot", "Save the cluster for planning elsewhere or for a bug report",
        "evenkeel snapshot -f cluster.json --out snapshot.json\n"
        "evenkeel snapshot -f cluster.json --anonymize | gzip > report.json.gz",
-       source + Topics{kMoving, kPlainOutput, kSnapshotFile}, run_snapshot},
+       source + goals + Topics{kMoving, kPlainOutput, kSnapshotFile}, run_snapshot},
+      {"place", "Print the best node for a new guest or pod. Exits 1 if none takes it",
+       "evenkeel place --proxmox pve1 --cpus 4 --memory 8Gi --tags plb_anti_affinity_db\n"
+       "evenkeel place --cpus 500m --memory 1Gi --tags app=web,namespace=shop -o json",
+       source + Topics{kPlace, kGoal, kView, kPlainOutput}, run_place},
+      {"roll",
+       "Drain, patch and reopen the nodes one at a time, then rebalance",
+       "evenkeel roll --proxmox pve1 --reboot -- ssh root@{node} apt-get -y dist-upgrade\n"
+       "evenkeel roll -l pool=web --check ./all-green -- ./patch {node}",
+       source + goals + Topics{kRoll, kMoving, kActing, kApproval, kPlainOutput},
+       run_roll,
+       {{"COMMAND...", "After --: what to run for each node, in which {node} is its name", false}}},
+      {"config",
+       "Check a configuration file, or print another tool's in our format",
+       "evenkeel config check evenkeel.yaml\n"
+       "evenkeel config import /etc/proxlb/proxlb.yaml > evenkeel.yaml\n"
+       "evenkeel config schema > evenkeel.schema.json",
+       {},
+       run_config,
+       {{"ACTION", "check, import or schema"}, {"FILE", "A file of any kind that -c takes", false}}},
   };
 }
 

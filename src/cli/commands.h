@@ -9,6 +9,7 @@
 namespace evenkeel::cli {
 
 struct Argument {
+  /// Ends in dots if there may be many.
   std::string_view name;
   std::string_view help;
   bool required = true;
@@ -28,12 +29,15 @@ struct Command {
 
 int run_apply(const Options& options);
 int run_check(const Options& options);
+int run_config(const Options& options);
 int run_demo(const Options& options);
 int run_doctor(const Options& options);
 int run_explain(const Options& options);
 int run_history(const Options& options);
+int run_place(const Options& options);
 int run_plan(const Options& options);
 int run_recover(const Options& options);
+int run_roll(const Options& options);
 int run_snapshot(const Options& options);
 int run_status(const Options& options);
 

@@ -14,7 +14,7 @@ namespace evenkeel::cli {
 
 int run_demo(const Options& options) {
   simulated::Simulation world(simulated::demo_cluster());
-  const control::Planner planner = [&](const Scope& scope) { return watched_plan(scope, options); };
+  const control::Planner planner = planner_for(options);
   const Cluster start = world.observe();
   const Scope before(start, options.policy);
   const Plan plan = planner(before);

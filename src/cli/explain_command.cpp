@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/source.h"
-#include "cli/watched_search.h"
+
 #include "formats/json_output.h"
 
 #include "planner/planner.h"
@@ -10,10 +10,15 @@
 namespace evenkeel::cli {
 
 int run_explain(const Options& options) {
-  const Cluster cluster = observe(options);
+  Source source(options);
+  const Cluster& cluster = source.cluster();
+  std::vector<Step> subjects;
+  for (const WorkloadId id : planner::workloads_meant_by(cluster, options.arguments.front()))
+    subjects.push_back({.workload = cluster.workloads[id].name});
+  source.look_closer(subjects);
+  const Plan plan = source.plan();
   const Scope scope(cluster, options.policy);
-  const Explanation explanation =
-      planner::explain(scope, watched_plan(scope, options), options.arguments.front());
+  const Explanation explanation = planner::explain(scope, plan, options.arguments.front());
   print(options, formats::explanation_json(cluster, explanation),
         report::explanation_view(cluster, explanation));
   return 0;

@@ -9,6 +9,7 @@
 #include "model/words.h"
 #include "platforms/kubernetes/live.h"
 #include "platforms/kubernetes/platform.h"
+#include "platforms/proxmox/platform.h"
 #include "platforms/simulated/simulated.h"
 #include "usage/average.h"
 
@@ -18,6 +19,8 @@ namespace {
 /// metrics-server scrapes each minute by default. The ready-made Prometheus rates span five.
 constexpr double kMetricsLag = 60;
 constexpr double kPrometheusLag = 300;
+/// Its figures are refreshed every ten seconds.
+constexpr double kProxmoxLag = 15;
 
 void await_sample(double seconds, const apply::Host& host) {
   if (io::errors_go_to_terminal())
@@ -53,30 +56,64 @@ std::unique_ptr<apply::Platform> find_kubernetes(const Options& options, const a
   if (where.search_path.empty()) where.search_path = io::environment_variable("HOME") + "/.kube/config";
   auto access = kubernetes::find_access(where);
   if (!access) {
-    throw PolicyError(fmt::format(
-        "no cluster was given, and no kubeconfig was found. Use --kubeconfig, -f FILE or --demo. {}",
-        kHowToSave));
+    throw PolicyError(
+        fmt::format("no cluster was given, and no kubeconfig was found. Use --kubeconfig, --proxmox, -f FILE "
+                    "or --demo. {}",
+                    kHowToSave));
   }
   return std::make_unique<kubernetes::Kubernetes>(
       kubernetes::Kubernetes::Setup{std::move(*access), options.request_timeout, options.kubernetes,
-                                    options.policy.surge, measuring(options, host), host});
+                                    options.policy.surge, measuring(options, host), host, options.newcomer});
+}
+
+std::unique_ptr<apply::Platform> find_proxmox(const Options& options, const apply::Host& host) {
+  if (options.policy.surge)
+    throw PolicyError("--surge is for Kubernetes. Drop it: a VM migrates without stopping anyway.");
+  proxmox::Settings settings = options.proxmox;
+  const bool has_login = !(settings.token + settings.token_file + settings.user).empty();
+  if (!has_login) settings.token = io::environment_variable("EVENKEEL_PROXMOX_TOKEN");
+  if (settings.password.empty()) settings.password = io::environment_variable("EVENKEEL_PROXMOX_PASSWORD");
+  const bool needs_pools = std::ranges::any_of(options.policy.house.rules, [](const HouseRule& rule) {
+    return !rule.workloads.pools.empty() || rule.workloads.labels.find(kPoolLabel) != std::string::npos;
+  });
+  return std::make_unique<proxmox::Proxmox>(
+      proxmox::Proxmox::Setup{std::move(settings),
+                              options.request_timeout,
+                              state_folder(options),
+                              {interest_of(options), options.prometheus.window_seconds,
+                               options.settle.value_or(kProxmoxLag), needs_pools, host},
+                              options.newcomer});
 }
 
 }  // namespace
 
+proxmox::Interest interest_of(const Options& options) {
+  return {options.policy.resources, options.policy.usage == Figure::kRequested, options.proxmox.hot_node,
+          options.proxmox.hot_guest};
+}
+
+std::string own_node(const Options& options) {
+  const std::string given =
+      options.own_node.empty() ? io::environment_variable("NODE_NAME") : options.own_node;
+  return given.empty() ? io::host_name() : given;
+}
+
 std::unique_ptr<apply::Platform> find_platform(const Options& options, const apply::Host& host) {
+  const bool proxmox = !options.proxmox.hosts.empty();
   const bool live = !options.kubeconfig.empty() || !options.context.empty();
-  if (std::ranges::count(std::array{options.demo, !options.files.empty(), live}, true) > 1) {
-    throw PolicyError("-f, --demo and --kubeconfig or --context each name a cluster. Give one of them.");
+  if (std::ranges::count(std::array{options.demo, !options.files.empty(), live, proxmox}, true) > 1) {
+    throw PolicyError(
+        "-f, --demo, --proxmox and --kubeconfig or --context each name a cluster. Give one of them.");
   }
   if (!options.prometheus.url.empty() &&
-      (options.demo || !options.files.empty() || options.policy.usage != Figure::kMeasured)) {
+      (options.demo || proxmox || !options.files.empty() || options.policy.usage != Figure::kMeasured)) {
     throw PolicyError(
-        "--prometheus measures a live cluster. Give it with --usage actual, and without -f or --demo.");
+        "--prometheus measures a live Kubernetes cluster. Give it with --usage actual, and without -f or "
+        "--demo.");
   }
   if (!options.files.empty()) return nullptr;
   if (options.demo) return std::make_unique<simulated::Simulation>(simulated::demo_cluster());
-  return find_kubernetes(options, host);
+  return proxmox ? find_proxmox(options, host) : find_kubernetes(options, host);
 }
 
 std::unique_ptr<apply::Platform> require_platform(const Options& options, const apply::Host& host) {

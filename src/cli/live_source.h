@@ -5,6 +5,7 @@
 
 #include "apply/platform.h"
 #include "cli/options.h"
+#include "platforms/proxmox/lower.h"
 
 namespace evenkeel::cli {
 
@@ -18,6 +19,9 @@ inline constexpr std::string_view kHowToSave =
 [[nodiscard]] std::unique_ptr<apply::Platform> require_platform(const Options& options,
                                                                 const apply::Host& host);
 
+[[nodiscard]] proxmox::Interest interest_of(const Options& options);
+/// The name of the node, or else of the host, on which evenkeel runs.
+[[nodiscard]] std::string own_node(const Options& options);
 [[nodiscard]] std::string state_folder(const Options& options);
 
 }  // namespace evenkeel::cli

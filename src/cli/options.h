@@ -2,12 +2,18 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "daemon/settings.h"
+#include "io/weekly.h"
+#include "model/newcomer.h"
 #include "model/policy.h"
+#include "model/roll.h"
 #include "platforms/kubernetes/settings.h"
+#include "platforms/proxmox/settings.h"
 #include "usage/prometheus.h"
 
 namespace evenkeel::cli {
@@ -19,12 +25,17 @@ struct Options {
   /// The command's own: a name, or a plan file.
   std::vector<std::string> arguments;
 
+  /// Reads the same command line again, and with it the configuration file.
+  std::function<Options()> reload;
+  std::string config;
+
   std::vector<std::string> files;
   bool demo = false;
   std::string kubeconfig;
   std::string context;
   double request_timeout = 60;
   kubernetes::Settings kubernetes;
+  proxmox::Settings proxmox;
   /// Empty means the XDG state folder.
   std::string state_dir;
 
@@ -33,6 +44,8 @@ struct Options {
   usage::PrometheusSettings prometheus;
 
   Policy policy;
+  std::vector<std::pair<std::string, io::Weekly>> maintenance_windows;
+  std::string own_node;
   /// The flags given that a saved plan has already decided.
   std::vector<std::string> goal_flags;
   /// Zero means the cores available.
@@ -41,10 +54,15 @@ struct Options {
 
   bool auto_approve = false;
   bool dry_run = false;
-  /// Each of these three is the platform's usual one if unset.
+  /// Each of these four is the platform's usual one if unset.
   std::optional<double> settle;
   std::optional<double> move_timeout;
   std::optional<std::int64_t> parallel;
+  std::optional<std::int64_t> parallel_per_node;
+
+  std::optional<Newcomer> newcomer;
+  RollOrders roll;
+  daemon::Settings daemon;
 
   Output output = Output::kText;
   std::string out;

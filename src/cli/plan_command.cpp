@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/source.h"
-#include "cli/watched_search.h"
+
 #include "formats/json_output.h"
 #include "io/files.h"
 #include "report/views.h"
@@ -17,9 +17,9 @@ Output output_for(const std::string& path) {
 }  // namespace
 
 int run_plan(const Options& options) {
-  const Cluster cluster = observe(options);
-  const Scope scope(cluster, options.policy);
-  const Plan plan = watched_plan(scope, options);
+  Source source(options);
+  const Plan plan = source.plan();
+  const Scope scope(source.cluster(), options.policy);
   const auto as = [&](Output output) {
     return output == Output::kJson ? formats::plan_json(scope, plan)
                                    : render(report::plan_view(scope, plan), output);

@@ -10,7 +10,9 @@ namespace {
 
 template <typename Value>
 void append(std::vector<Value>& to, const std::vector<Value>& more) {
-  to.insert(to.end(), more.begin(), more.end());
+  for (const Value& value : more) {
+    if (std::ranges::count(to, value) == 0) to.push_back(value);
+  }
 }
 
 }  // namespace
@@ -28,6 +30,14 @@ formats::SavedPlan load_plan(Options& options) {
   append(policy.allow, given.allow);
   append(policy.drain, given.drain);
   append(policy.open, given.open);
+  // The rules of today's configuration hold besides those of the day on which the plan was made.
+  HouseRules& house = policy.house;
+  append(house.rules, given.house.rules);
+  append(house.maintenance, given.house.maintenance);
+  append(house.ignored_nodes, given.house.ignored_nodes);
+  append(house.reserves, given.house.reserves);
+  if (given.house.cpu_overcommit > 0) house.cpu_overcommit = given.house.cpu_overcommit;
+  if (given.house.memory_overcommit > 0) house.memory_overcommit = given.house.memory_overcommit;
   policy.surge = policy.surge || given.surge;
   policy.cooldown = std::max(policy.cooldown, given.cooldown);
   if (!policy.usage) policy.usage = given.usage;

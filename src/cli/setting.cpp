@@ -4,7 +4,8 @@ namespace evenkeel::cli {
 
 std::vector<const Setting*> all_settings() {
   std::vector<const Setting*> all;
-  for (const auto table : {source_settings(), planning_settings(), acting_settings(), output_settings()}) {
+  for (const auto table : {command_settings(), daemon_settings(), source_settings(), proxmox_settings(),
+                           planning_settings(), house_settings(), acting_settings(), output_settings()}) {
     for (const Setting& setting : table) all.push_back(&setting);
   }
   return all;
@@ -12,6 +13,18 @@ std::vector<const Setting*> all_settings() {
 
 std::string_view heading_of(Topic topic) {
   switch (topic) {
+    case Topic::kPlace:
+      return "The new workload";
+    case Topic::kRoll:
+      return "Each node";
+    case Topic::kDaemon:
+      return "The daemon";
+    case Topic::kProxmox:
+    case Topic::kSecret:
+      return "Proxmox VE";
+    case Topic::kHouse:
+      return "House rules";
+    case Topic::kConfig:
     case Topic::kDump:
     case Topic::kLive:
       return "Source";

@@ -13,8 +13,16 @@ namespace evenkeel::cli {
 
 /// A command takes the settings of some topics.
 enum class Topic : std::uint8_t {
+  kConfig,
+  /// Only in a file, never a flag.
+  kSecret,
   kDump,
   kLive,
+  kProxmox,
+  kHouse,
+  kPlace,
+  kRoll,
+  kDaemon,
   kState,
   kUsage,
   kMoving,
@@ -33,7 +41,8 @@ enum class Topic : std::uint8_t {
 
 enum class Shape : std::uint8_t { kToggle, kValue, kList };
 
-/// One flag. The tables of these are the only description of the command line.
+/// One flag, which is also a key of the configuration file. The tables of these are the only description of
+/// the command line.
 struct Setting {
   Topic topic;
   /// Without dashes, and with any one-letter form after a comma.
@@ -50,6 +59,10 @@ struct Setting {
 [[nodiscard]] std::span<const Setting> source_settings();
 [[nodiscard]] std::span<const Setting> planning_settings();
 [[nodiscard]] std::span<const Setting> acting_settings();
+[[nodiscard]] std::span<const Setting> proxmox_settings();
+[[nodiscard]] std::span<const Setting> house_settings();
+[[nodiscard]] std::span<const Setting> command_settings();
+[[nodiscard]] std::span<const Setting> daemon_settings();
 [[nodiscard]] std::span<const Setting> output_settings();
 [[nodiscard]] std::vector<const Setting*> all_settings();
 

@@ -16,12 +16,14 @@ constexpr std::array kSettings{
     Setting{kActing, "steer", kValue, "auto|gate|taint|cordon|none",
             "How a pod is made to land where planned [auto]",
             [](Options& o, const Given& v) { o.kubernetes.steer = v.named<kubernetes::Steer>(); }},
-    Setting{kActing, "settle", kValue, "TIME", "Wait between waves [until measured usage has caught up]",
-            [](Options& o, const Given& v) { o.settle = v.seconds_or_zero(); }},
-    Setting{kActing, "move-timeout", kValue, "TIME", "A move that takes longer has failed [10m]",
+    Setting{kActing, "move-timeout", kValue, "TIME",
+            "A move that takes longer has failed [Kubernetes: 10m, Proxmox: 1h]",
             [](Options& o, const Given& v) { o.move_timeout = v.seconds(); }},
-    Setting{kActing, "parallel", kValue, "N", "At most so many moves at once [20]",
+    Setting{kActing, "parallel", kValue, "N", "At most so many moves at once [Kubernetes: 20, Proxmox: 2]",
             [](Options& o, const Given& v) { o.parallel = v.count(1, 10'000); }},
+    Setting{kActing, "parallel-per-node", kValue, "N",
+            "And so many into one node [Kubernetes: no limit, Proxmox: 1]",
+            [](Options& o, const Given& v) { o.parallel_per_node = v.count(1, 10'000); }},
 };
 
 }  // namespace

@@ -63,7 +63,7 @@ constexpr std::array kSettings{
             [](Options& o, const Given& v) { o.policy.cooldown = std::llround(v.seconds_or_zero()); }},
 
     Setting{kView, "resources", kList, "LIST",
-            "What to balance: cpu, memory, pods, extended resources [cpu,memory]", store_resources},
+            "What to balance: cpu, memory, pods, disk, cpu-pressure and so on [cpu,memory]", store_resources},
     Setting{kView, "selector,l", kValue, "SELECTOR", "Work on these nodes only",
             [](Options& o, const Given& v) { o.policy.selector = v.text(); }},
     Setting{kView, "group-by", kValue, "LABEL", "Treat each node pool separately",

@@ -18,6 +18,8 @@ using enum Topic;
 using enum Shape;
 
 constexpr std::array kSettings{
+    Setting{kConfig, "config,c", kValue, "FILE", "evenkeel's own YAML, or a proxlb.yaml. Flags beat it",
+            [](Options& o, const Given& v) { o.config = v.name(); }},
     Setting{kDump, "file,f", kList, "FILE",
             "A Kubernetes or Proxmox VE dump, or a snapshot. Repeatable; - is standard input",
             [](Options& o, const Given& v) { o.files = v.texts; }},
@@ -39,6 +41,8 @@ constexpr std::array kSettings{
     Setting{kUsage, "usage", kValue, "requests|actual",
             "The figure to balance [Kubernetes: requests, Proxmox: actual]",
             [](Options& o, const Given& v) { o.policy.usage = v.named<Figure>(); }},
+    Setting{kUsage, "settle", kValue, "TIME", "Wait between waves [until measured usage has caught up]",
+            [](Options& o, const Given& v) { o.settle = v.seconds_or_zero(); }},
     Setting{kUsage, "samples", kValue, "N", "Average so many samples of a live cluster's metrics API [3]",
             [](Options& o, const Given& v) { o.samples = v.count(1, 1000); }},
     Setting{kUsage, "sample-interval", kValue, "TIME", "Between those samples [15s]",
@@ -47,7 +51,7 @@ constexpr std::array kSettings{
             [](Options& o, const Given& v) { o.prometheus.url = v.text(); }},
     Setting{kUsage, "prometheus-token-file", kValue, "FILE", "Its bearer token",
             [](Options& o, const Given& v) { o.prometheus.token_file = v.text(); }},
-    Setting{kUsage, "window", kValue, "TIME", "How far Prometheus looks back [1h]",
+    Setting{kUsage, "window", kValue, "TIME", "How far Prometheus, or Proxmox VE's history, looks back [1h]",
             [](Options& o, const Given& v) { o.prometheus.window_seconds = v.seconds(); }},
     Setting{kUsage, "percentile", kValue, "P", "Of the use in that window [90]",
             [](Options& o, const Given& v) { o.prometheus.percentile = v.number(0, 100); }},

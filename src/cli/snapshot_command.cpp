@@ -7,7 +7,7 @@
 namespace evenkeel::cli {
 
 int run_snapshot(const Options& options) {
-  Cluster cluster = observe(options);
+  Cluster cluster = Source::bare(options);
   if (options.anonymize) formats::anonymize(cluster);
   const std::string snapshot = formats::snapshot_json(cluster);
   if (options.out.empty()) {

@@ -8,14 +8,15 @@
 
 #include "cli/live_source.h"
 #include "cli/terminal.h"
-#include "control/run.h"
+#include "cli/watched_search.h"
 #include "formats/snapshot.h"
+#include "io/clock.h"
 #include "io/error.h"
 #include "io/machine.h"
 #include "model/words.h"
 #include "platforms/kubernetes/dump_reader.h"
 #include "platforms/kubernetes/lower.h"
-#include "platforms/proxmox/records.h"
+#include "platforms/proxmox/decode.h"
 
 namespace evenkeel::cli {
 namespace {
@@ -68,10 +69,14 @@ class Reader {
       throw PolicyError(
           "--surge needs Kubernetes' own objects. For a snapshot, give it when taking the snapshot.");
     }
+    if (options.newcomer) {
+      add_newcomer(*options.newcomer, kubernetes_.records());
+      add_newcomer(*options.newcomer, proxmox_);
+    }
     Cluster cluster;
     if (dialect_ == Dialect::kKubernetes)
       cluster = kubernetes::lower(kubernetes_.records(), options.policy.surge);
-    if (dialect_ == Dialect::kProxmox) cluster = proxmox::lower(proxmox_);
+    if (dialect_ == Dialect::kProxmox) cluster = proxmox::lower(proxmox_, interest_of(options));
     if (dialect_ == Dialect::kSnapshot) cluster = snapshot_.take();
     require(!whole || !cluster.nodes.empty(), "nodes");
     require(!whole || std::ranges::count(cluster.gaps, "pods") == 0, "pods");
@@ -112,15 +117,40 @@ Cluster read_cluster(std::vector<io::ByteSource> sources, bool whole, const Opti
   return cluster;
 }
 
-Cluster observe(const Options& options, bool whole) {
-  if (const auto platform = find_platform(options, terminal_host())) {
-    return control::observe(*platform, options.policy, io::SystemClock().now());
+Source::Source(const Options& options, bool whole)
+    : options_(&options), platform_(find_platform(options, terminal_host())) {
+  if (platform_) {
+    observer_.emplace(*platform_, options.policy, io::SystemClock().now());
+    return;
   }
   std::vector<io::ByteSource> sources;
   sources.reserve(options.files.size());
   for (const std::string& path : options.files) sources.push_back(io::ByteSource::open(path));
-  Cluster cluster = read_cluster(std::move(sources), whole, options);
-  if (options.policy.cooldown > 0) cluster.gaps.emplace_back("recent moves (--cooldown holds nothing back)");
+  dump_ = read_cluster(std::move(sources), whole, options);
+  impose(options.policy.house, dump_);
+  if (options.policy.cooldown > 0) dump_.gaps.emplace_back("recent moves (--cooldown holds nothing back)");
+}
+
+void Source::look_closer(const std::vector<Step>& steps) {
+  if (observer_) observer_->look_closer(steps);
+}
+
+Plan Source::plan() {
+  const control::Planner planner = planner_for(*options_);
+  return observer_ ? observer_->plan(planner) : planner(Scope(dump_, options_->policy));
+}
+
+Cluster Source::bare(const Options& options) {
+  Options unruled = options;
+  unruled.policy.house = {};
+  const auto platform = find_platform(options, terminal_host());
+  if (!platform) return Source(unruled).cluster();
+  if (!platform->leaves_details_out())
+    return control::Observer(*platform, unruled.policy, io::SystemClock().now()).cluster();
+  control::Observer observer(*platform, options.policy, io::SystemClock().now());
+  static_cast<void>(observer.plan(planner_for(options)));
+  Cluster cluster = control::Observer(*platform, unruled.policy, io::SystemClock().now()).cluster();
+  cluster.gaps.push_back(fmt::format("the details of {}s that its plan had no reason to move", cluster.noun));
   return cluster;
 }
 

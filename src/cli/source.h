@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "cli/options.h"
+#include "control/observation.h"
 #include "io/byte_source.h"
-#include "model/cluster.h"
 
 namespace evenkeel::cli {
 
@@ -13,7 +15,24 @@ namespace evenkeel::cli {
 [[nodiscard]] Cluster read_cluster(std::vector<io::ByteSource> sources, bool whole,
                                    const Options& options = {});
 
-/// The cluster that the command line names.
-[[nodiscard]] Cluster observe(const Options& options, bool whole = true);
+/// The cluster that the command line names, under its house rules.
+class Source {
+ public:
+  explicit Source(const Options& options, bool whole = true);
+
+  /// Without the house rules, which a later plan brings itself, but with the details that a plan needs.
+  [[nodiscard]] static Cluster bare(const Options& options);
+
+  /// The next two may change it, by fetching details.
+  [[nodiscard]] const Cluster& cluster() const { return observer_ ? observer_->cluster() : dump_; }
+  void look_closer(const std::vector<Step>& steps);
+  [[nodiscard]] Plan plan();
+
+ private:
+  const Options* options_;
+  std::unique_ptr<apply::Platform> platform_;
+  std::optional<control::Observer> observer_;
+  Cluster dump_;
+};
 
 }  // namespace evenkeel::cli

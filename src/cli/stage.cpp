@@ -15,7 +15,8 @@ std::unique_ptr<io::Clock> clock_for(const Options& options) {
 
 apply::Pace pace_for(const Options& options, const apply::Pace& usual) {
   return {options.settle.value_or(usual.settle), options.move_timeout.value_or(usual.step_timeout),
-          options.parallel.value_or(usual.parallel)};
+          options.parallel.value_or(usual.parallel),
+          options.parallel_per_node.value_or(usual.parallel_per_node)};
 }
 
 }  // namespace
@@ -32,9 +33,7 @@ Stage::Stage(apply::Platform& platform, const Options& options)
 }
 
 RunReport Stage::carry_out(const Scope& scope, const Plan& plan, bool may_replan) {
-  control::Planner planner;
-  if (may_replan) planner = [this](const Scope& fresh) { return watched_plan(fresh, *options_); };
-  control::Run run(site_, scope, plan, planner);
+  control::Run run(site_, scope, plan, may_replan ? planner_for(*options_) : nullptr);
   control::drive(run, *clock_, io::Interruption::happened);
   RunReport report = run.report();
   report.recovered = recovered_;

@@ -9,8 +9,8 @@
 namespace evenkeel::cli {
 
 int run_status(const Options& options) {
-  const Cluster cluster = observe(options, false);
-  const Scope scope(cluster, options.policy);
+  const Source source(options, false);
+  const Scope scope(source.cluster(), options.policy);
   const Status status = planner::status_of(scope);
   if (options.output == Output::kJson) {
     io::write_standard_output(formats::status_json(scope, status));

@@ -1,19 +1,17 @@
 #include "cli/terminal.h"
 
 #include <poll.h>
-#include <termios.h>
 #include <unistd.h>
 
 #include "io/files.h"
+#include "io/machine.h"
 #include "io/signals.h"
 #include "model/words.h"
 #include "report/document.h"
 
 namespace evenkeel::cli {
 
-void say(const std::string& line) { io::write_standard_error(report::printable(line) + "\n"); }
-
-apply::Host terminal_host() { return {say, io::Interruption::happened}; }
+namespace {
 
 bool confirm(const std::string& question) {
   io::write_standard_error(question + " [y/N] ");
@@ -27,6 +25,21 @@ bool confirm(const std::string& question) {
   }
   const auto words = words_in(lower_case(answer), " \t\r\n");
   return words.size() == 1 && (words.front() == "y" || words.front() == "yes");
+}
+
+}  // namespace
+
+void say(const std::string& line) { io::write_standard_error(report::printable(line) + "\n"); }
+
+apply::Host terminal_host() { return {say, io::Interruption::happened}; }
+
+void require_approval(const Options& options, const std::string& question) {
+  if (!options.auto_approve && !io::input_is_terminal()) {
+    throw PolicyError(
+        "there is no terminal to ask on, so nothing was done. Give --auto-approve, or --dry-run.");
+  }
+  if ((!options.auto_approve && !confirm(question)) || io::Interruption::happened())
+    throw PolicyError("nothing was done.");
 }
 
 }  // namespace evenkeel::cli

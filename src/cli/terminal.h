@@ -3,6 +3,7 @@
 #include <string>
 
 #include "apply/platform.h"
+#include "cli/options.h"
 
 /// Talking to whoever runs the command.
 namespace evenkeel::cli {
@@ -10,7 +11,7 @@ namespace evenkeel::cli {
 /// One line of progress, on standard error.
 void say(const std::string& line);
 [[nodiscard]] apply::Host terminal_host();
-/// Waits for a line, and is true only for a yes. An interruption is a no.
-[[nodiscard]] bool confirm(const std::string& question);
+/// Throws PolicyError unless the options approve, or whoever is at the terminal does.
+void require_approval(const Options& options, const std::string& question);
 
 }  // namespace evenkeel::cli

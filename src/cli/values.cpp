@@ -65,6 +65,54 @@ double Given::seconds() const {
   return seconds;
 }
 
+Amount Given::millicores() const {
+  std::string digits = text();
+  const bool thousandths = digits.ends_with('m');
+  if (thousandths) digits.pop_back();
+  return std::llround(Given{place, {digits}}.number(0, 1e9) * (thousandths ? 1 : 1000));
+}
+
+Amount Given::bytes() const {
+  const std::string whole = lower_case(text());
+  const std::size_t end = std::min(whole.find_first_not_of("0123456789."), whole.size());
+  const std::string unit = end == whole.size() ? "m" : join(words_in(whole.substr(end), " "), "");
+  const std::size_t power = unit.empty() ? 0 : std::string_view("kmgt").find(unit.front()) + 1;
+  if (end == 0 || power == 0 || std::ranges::count(spelt("", "i", "b", "ib"), unit.substr(1)) == 0) {
+    fail(fmt::format("give a size such as 512Mi or 4Gi, not \"{}\"", text()));
+  }
+  const double bytes =
+      std::ldexp(Given{place, {whole.substr(0, end)}}.number(0, 1e12), 10 * static_cast<int>(power));
+  if (bytes > static_cast<double>(kLargestAmount))
+    fail(fmt::format("{} is too large. A bare number is MiB", text()));
+  return std::llround(bytes);
+}
+
+io::Weekly Given::weekly() const {
+  if (auto weekly = io::Weekly::parse(text())) return std::move(*weekly);
+  fail(fmt::format("\"{}\" is no time of the week, or its zone is unknown: {}", text(), io::Weekly::kForms));
+}
+
+std::vector<std::string> Given::command() const {
+  if (texts.size() != 1) return texts;
+  std::vector<std::string> words;
+  bool in_word = false;
+  char quote = 0;
+  for (const char symbol : texts.front()) {
+    if (quote == 0 && (symbol == ' ' || symbol == '\t' || symbol == '\n')) {
+      in_word = false;
+      continue;
+    }
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (symbol == quote || (quote == 0 && (symbol == '"' || symbol == '\''))) {
+      quote = quote == 0 ? symbol : '\0';
+    } else {
+      words.back() += symbol;
+    }
+  }
+  if (quote != 0 || words.empty()) fail("give a command, with every quote closed");
+  return words;
+}
+
 std::size_t Given::choice(std::span<const std::string_view> choices) const {
   const auto found = std::ranges::find(choices, lower_case(text()));
   if (found != choices.end()) return static_cast<std::size_t>(found - choices.begin());
@@ -72,7 +120,9 @@ std::size_t Given::choice(std::span<const std::string_view> choices) const {
       fmt::format("\"{}\" is unknown. Choose from {}", text(), join({choices.begin(), choices.end()}, ", ")));
 }
 
-std::vector<std::string> Given::words() const { return words_in(join(texts, ","), ", "); }
+std::vector<std::string> Given::words(std::string_view separators) const {
+  return words_in(join(texts, ","), separators);
+}
 
 std::vector<Given> Given::each_word() const {
   std::vector<Given> each;

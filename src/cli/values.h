@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/weekly.h"
 #include "model/names.h"
 #include "model/policy.h"
 
@@ -32,6 +33,13 @@ struct Given {
   /// A number of seconds, or a duration such as `500ms`.
   [[nodiscard]] double seconds() const;
   [[nodiscard]] double seconds_or_zero() const;
+  /// Cores, such as `2`, `0.5` or `500m`.
+  [[nodiscard]] Amount millicores() const;
+  /// Such as `4Gi` or `4G`, which Proxmox VE's users write for the same. A bare number is MiB.
+  [[nodiscard]] Amount bytes() const;
+  [[nodiscard]] io::Weekly weekly() const;
+  /// A list's elements as they are, or one text split at blanks outside quotes. No shell ever reads it.
+  [[nodiscard]] std::vector<std::string> command() const;
   /// Its position among `choices`.
   [[nodiscard]] std::size_t choice(std::span<const std::string_view> choices) const;
   template <typename Enum>
@@ -41,7 +49,7 @@ struct Given {
   }
 
   /// The words of all texts, which may be lists with commas.
-  [[nodiscard]] std::vector<std::string> words() const;
+  [[nodiscard]] std::vector<std::string> words(std::string_view separators = ", ") const;
   [[nodiscard]] std::vector<Given> each_word() const;
 
   [[noreturn]] void fail(std::string_view remedy) const;

@@ -19,12 +19,6 @@ constexpr std::int64_t kMostIdleReplans = 3;
 
 }  // namespace
 
-Cluster observe(apply::Platform& platform, const Policy& policy, double now) {
-  Cluster cluster = platform.observe();
-  if (policy.cooldown > 0) cool_down(cluster, platform.history(), std::llround(now), policy.cooldown);
-  return cluster;
-}
-
 std::int64_t spare_moves(std::int64_t approved) { return std::max(kMostFailures, approved / 10); }
 
 std::string drain_left(const Scope& scope) {
@@ -118,17 +112,22 @@ void Run::count_setbacks() {
 }
 
 void Run::plan_again() {
-  Cluster cluster = observe(site_.platform, policy_, site_.clock.now());
-  site_.say(fmt::format("Planning again, because {}", executor_.why()));
   Policy policy = policy_;
   policy.max_moves = most_moves_;
+  std::vector<std::string> held;
   for (const auto& [entry, suspects] : executor_.landed()) {
-    protect(cluster, suspects, {Guard::kNever, "a move like it has failed in this run"});
+    held.insert(held.end(), suspects.begin(), suspects.end());
     const bool made = entry.step.kind == ActionKind::kMove && entry.outcome != Outcome::kOvertaken;
     if (made && !drains(entry.step)) policy.max_moves = std::max<std::int64_t>(0, policy.max_moves - 1);
   }
-  const Scope scope(cluster, policy);
-  const Plan plan = planner_(scope);
+  Observer observer(site_.platform, policy, site_.clock.now(), [&](Cluster& cluster) {
+    protect(cluster, held, {Guard::kNever, "a move like it has failed in this run"});
+  });
+  site_.say(fmt::format("Planning again, because {}", executor_.why()));
+  const Plan plan = observer.plan(planner_);
+  const Scope scope(observer.cluster(), policy);
+  // A plan of closures alone has not chosen how to move.
+  if (report_.planned_moves == 0) site_.platform.prepare(observer.cluster(), plan);
   site_.say(fmt::format("{} to go.", count_of(plan.moves(), "move")));
   const RunReport so_far = report();
   const std::int64_t total = so_far.moves(Outcome::kDone) + so_far.moves(Outcome::kMissed) + plan.moves();
@@ -146,8 +145,8 @@ void Run::plan_again() {
 
 std::string Run::what_is_left() {
   if (!drained_.empty()) {
-    const Cluster cluster = site_.platform.observe();
-    if (std::string left = drain_left(Scope(cluster, policy_)); !left.empty()) return left;
+    const Observer observer(site_.platform, policy_, site_.clock.now());
+    if (std::string left = drain_left(Scope(observer.cluster(), policy_)); !left.empty()) return left;
   }
   for (const apply::Landing& landing : executor_.landed()) {
     const Entry& entry = landing.entry;

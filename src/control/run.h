@@ -6,15 +6,10 @@
 #include <vector>
 
 #include "apply/executor.h"
+#include "control/observation.h"
 #include "model/outcome.h"
 
 namespace evenkeel::control {
-
-/// Gives a checked plan.
-using Planner = std::function<Plan(const Scope&)>;
-
-/// A cluster as a plan must see it: with recent movers held, if the policy has a cooldown.
-[[nodiscard]] Cluster observe(apply::Platform& platform, const Policy& policy, double now);
 
 /// How many moves a run may make beyond the `approved` ones, when reality makes it plan again.
 [[nodiscard]] std::int64_t spare_moves(std::int64_t approved);

@@ -31,6 +31,8 @@ void anonymize(Cluster& cluster) {
   cluster.name = "anonymous";
   cluster.identity.clear();
   anonymize_labels(cluster);
+  cluster.notes.clear();
+  for (Profile& profile : cluster.profiles) profile.labels.clear();
   for (const NodeId id : cluster.nodes.ids())
     cluster.nodes[id].name = numbered("n", index(id), cluster.nodes.size());
   for (const WorkloadId id : cluster.workloads.ids()) {

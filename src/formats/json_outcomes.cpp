@@ -35,6 +35,16 @@ std::string run_json(const RunReport& report) {
                   {"actions", list_of(report.entries, entry_json)}});
 }
 
+std::string roll_json(const RollReport& report) {
+  return text_of({{"format", "evenkeel.roll/1"},
+                  {"cluster", report.cluster},
+                  {"complete", report.shortfall.empty()},
+                  {"shortfall", report.shortfall},
+                  {"done", report.done},
+                  {"skipped", report.skipped},
+                  {"moves", report.moves}});
+}
+
 std::string rehearsal_json(const std::vector<Entry>& entries) {
   return text_of({{"format", "evenkeel.dry-run/1"}, {"actions", list_of(entries, [](const Entry& entry) {
                                                        Json json = step_json(entry.step);

@@ -1,5 +1,6 @@
 #include "formats/json_output.h"
 
+#include "formats/house_rules_json.h"
 #include "formats/json_writing.h"
 #include "model/names.h"
 #include "model/words.h"
@@ -25,7 +26,8 @@ Json opening(std::string_view format, const Scope& scope) {
           {"cluster_identity", cluster.identity},
           {"platform", cluster.platform},
           {"usage", name_of(scope.figure())},
-          {"input_lacks", cluster.gaps}};
+          {"input_lacks", cluster.gaps},
+          {"notes", cluster.notes}};
 }
 
 Json policy_json(const Policy& policy) {
@@ -46,6 +48,7 @@ Json policy_json(const Policy& policy) {
           {"survive", name_of(policy.survive)},
           {"surge", policy.surge},
           {"cooldown", policy.cooldown},
+          {"house", Json::parse(house_rules_json(policy.house).text())},
           {"effort", static_cast<double>(policy.effort) / 100},
           {"seed", policy.seed}};
 }
@@ -82,6 +85,14 @@ std::vector<NodeId> pooled_nodes(const Scope& scope) {
   std::vector<NodeId> nodes;
   for (const Pool& pool : scope.pools()) nodes.insert(nodes.end(), pool.nodes.begin(), pool.nodes.end());
   return nodes;
+}
+
+Json refusals_json(const Cluster& cluster, const Options& options) {
+  return list_of(options.refusals, [&](const Refusal& refusal) {
+    return Json{{"kind", name_of(refusal.obstacle)},
+                {"cause", refusal.words},
+                {"nodes", names_of(cluster, refusal.nodes)}};
+  });
 }
 
 }  // namespace
@@ -161,13 +172,17 @@ std::string explanation_json(const Cluster& cluster, const Explanation& explanat
             {"verdict", explanation.verdict}};
   if (explanation.options) {
     json["possible"] = names_of(cluster, explanation.options->possible);
-    json["refusals"] = list_of(explanation.options->refusals, [&](const Refusal& refusal) {
-      return Json{{"kind", name_of(refusal.obstacle)},
-                  {"cause", refusal.words},
-                  {"nodes", names_of(cluster, refusal.nodes)}};
-    });
+    json["refusals"] = refusals_json(cluster, *explanation.options);
   }
   return text_of(json);
+}
+
+std::string placement_json(const Cluster& cluster, const Options& nodes) {
+  return text_of(
+      {{"format", "evenkeel.place/1"},
+       {"node", nodes.possible.empty() ? Json() : Json(cluster.nodes[nodes.possible.front()].name)},
+       {"possible", names_of(cluster, nodes.possible)},
+       {"refusals", refusals_json(cluster, nodes)}});
 }
 
 std::string verdict_json(const Problems& problems) {

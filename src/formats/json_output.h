@@ -5,6 +5,7 @@
 #include "model/insight.h"
 #include "model/outcome.h"
 #include "model/plan.h"
+#include "model/roll.h"
 #include "model/scope.h"
 
 /// What `-o json` prints. Fields may be added; none is ever renamed or removed.
@@ -17,6 +18,9 @@ inline constexpr std::string_view kPlanFormat = "evenkeel.plan/1";
 [[nodiscard]] std::string explanation_json(const Cluster& cluster, const Explanation& explanation);
 [[nodiscard]] std::string verdict_json(const Problems& problems);
 
+[[nodiscard]] std::string placement_json(const Cluster& cluster, const Options& nodes);
+
+[[nodiscard]] std::string roll_json(const RollReport& report);
 [[nodiscard]] std::string run_json(const RunReport& report);
 [[nodiscard]] std::string rehearsal_json(const std::vector<Entry>& entries);
 [[nodiscard]] std::string recovery_json(const std::vector<std::string>& done);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "formats/fields.h"
+#include "formats/house_rules_json.h"
 #include "formats/json_output.h"
 #include "io/documents.h"
 #include "io/error.h"
@@ -30,6 +31,7 @@ Policy read_policy(io::Json saved) {
                 .group_by = saved["group_by"].string(),
                 .allow = read_list(saved["allow"], read_enum<Guard>),
                 .surge = saved["surge"].flag(),
+                .house = read_house_rules(saved["house"]),
                 .seed = static_cast<std::uint64_t>(saved["seed"].integer(1))};
   if (saved["goal"].present()) policy.goal = read_enum<Goal>(saved["goal"]);
   if (saved["usage"].present()) policy.usage = read_enum<Figure>(saved["usage"]);

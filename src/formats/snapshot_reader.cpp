@@ -46,6 +46,7 @@ std::string read_next_name(Json json, const Table<Id, Value>& table) {
 
 void read_cluster(Json json, Cluster& cluster) {
   cluster.name = json["name"].string();
+  cluster.notes = read_strings(json["notes"]);
   cluster.identity = json["identity"].string();
   cluster.platform = json.required("platform").string();
   cluster.noun = json.required("noun").string();
@@ -58,6 +59,13 @@ void read_resource(Json json, Cluster& cluster) {
                          read_enum<Fit>(json.required("requests_fit")), json["measured_use_fits"].flag()});
 }
 
+Labels read_labels(Json json) {
+  Labels labels;
+  for (const Json label : json.members()) labels.emplace_back(label.key(), label.text());
+  std::ranges::sort(labels);
+  return labels;
+}
+
 void read_node(Json json, Cluster& cluster) {
   Node node{.name = read_next_name(json, cluster.nodes),
             .own_use = read_reading(json["own_use"], -kLargestAmount),
@@ -65,8 +73,7 @@ void read_node(Json json, Cluster& cluster) {
             .manager = json["manager"].string(),
             .undisturbed = json["undisturbed"].string(),
             .permanent = json["permanent"].flag()};
-  for (const Json label : json["labels"].members()) node.labels.emplace_back(label.key(), label.text());
-  std::ranges::sort(node.labels);
+  node.labels = read_labels(json["labels"]);
   for (const Json amount : json["capacity"].elements()) node.capacity.add(read_amount(amount));
   require_size(json, "capacity", node.capacity.size(), cluster.resources.size());
   if (const Json closure = json["closure"]; closure.present()) {
@@ -117,7 +124,8 @@ void require_distinct(Json list, Values values, Key key) {
 }
 
 void read_profile(Json json, Cluster& cluster) {
-  Profile profile{.priority = json["priority"].int32(),
+  Profile profile{.labels = read_labels(json["labels"]),
+                  .priority = json["priority"].int32(),
                   .per_node = json["per_node"].flag(),
                   .dormant = json["dormant"].flag(),
                   .keeps_identity = json["keeps_identity"].flag()};

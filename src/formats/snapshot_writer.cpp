@@ -73,6 +73,7 @@ Json record(const Profile& profile) {
             {"per_node", profile.per_node},
             {"dormant", profile.dormant},
             {"keeps_identity", profile.keeps_identity}};
+  for (const auto& [key, value] : profile.labels) json["labels"][key] = value;
   add_list(json, "requests", profile.requests, [](const Request& request) {
     return Json{{"resource", request.resource}, {"amount", request.amount}};
   });
@@ -116,7 +117,8 @@ std::string snapshot_json(const Cluster& cluster) {
          {"platform", cluster.platform},
          {"noun", cluster.noun},
          {"default_usage", name_of(cluster.default_figure)},
-         {"gaps", cluster.gaps}});
+         {"gaps", cluster.gaps},
+         {"notes", cluster.notes}});
   write_all(cluster.resources);
   write_all(cluster.nodes);
   write_all(cluster.filters);

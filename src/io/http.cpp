@@ -3,6 +3,8 @@
 #include <curl/curl.h>
 #include <fmt/core.h>
 
+#include <openssl/ssl.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -44,6 +46,31 @@ std::size_t append_to(char* data, std::size_t /*one*/, std::size_t size, void* t
   return size;
 }
 
+std::size_t note_reason(char* data, std::size_t /*one*/, std::size_t size, void* target) noexcept {
+  std::string_view line(data, size);
+  if (!line.starts_with("HTTP/")) return size;
+  line = line.substr(0, line.find_last_not_of(" \r\n") + 1);
+  const std::size_t space = line.find(' ', line.find(' ') + 1);
+  *static_cast<std::string*>(target) = space == std::string_view::npos ? "" : line.substr(space + 1);
+  return size;
+}
+
+int check_fingerprint(X509_STORE_CTX* store, void* trusted) noexcept {
+  std::array<unsigned char, 32> digest{};
+  std::string digits;
+  if (X509_digest(X509_STORE_CTX_get0_cert(store), EVP_sha256(), digest.data(), nullptr) == 1) {
+    for (const unsigned char byte : digest) digits += fmt::format("{:02x}", byte);
+  }
+  if (std::ranges::count(*static_cast<std::vector<std::string>*>(trusted), digits) > 0) return 1;
+  X509_STORE_CTX_set_error(store, X509_V_ERR_CERT_REJECTED);
+  return 0;
+}
+
+CURLcode pin_certificates(CURL* /*handle*/, void* context, void* trusted) noexcept {
+  SSL_CTX_set_cert_verify_callback(static_cast<SSL_CTX*>(context), check_fingerprint, trusted);
+  return CURLE_OK;
+}
+
 bool is_transient(CURLcode code) {
   return code == CURLE_COULDNT_CONNECT || code == CURLE_PARTIAL_FILE || code == CURLE_GOT_NOTHING ||
          code == CURLE_SEND_ERROR || code == CURLE_RECV_ERROR || code == CURLE_HTTP2 ||
@@ -56,6 +83,7 @@ struct HttpClient::State {
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle{curl_easy_init(), curl_easy_cleanup};
   Lines connect_to{nullptr, curl_slist_free_all};
   std::string url;
+  std::vector<std::string> fingerprints;
   std::array<char, CURL_ERROR_SIZE> error{};
 };
 
@@ -89,6 +117,18 @@ HttpClient::HttpClient(Connection connection, double timeout_seconds) : state_(s
   curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, connection.insecure ? 0L : 1L);
   curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, connection.insecure ? 0L : 2L);
   curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, std::max(1L, std::lround(1000 * timeout_seconds)));
+  curl_easy_setopt(handle, CURLOPT_CONNECTTIMEOUT_MS, std::lround(1000 * connection.connect_seconds));
+  if (!connection.fingerprints.empty()) {
+    state_->fingerprints = std::move(connection.fingerprints);
+    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, 1L);
+    curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, 0L);
+    curl_easy_setopt(handle, CURLOPT_CAINFO, nullptr);
+    curl_easy_setopt(handle, CURLOPT_SSL_CTX_DATA, &state_->fingerprints);
+    if (curl_easy_setopt(handle, CURLOPT_SSL_CTX_FUNCTION, pin_certificates) != CURLE_OK) {
+      throw InputError("this libcurl cannot pin a certificate. Give the authority's file instead.");
+    }
+  }
+  curl_easy_setopt(handle, CURLOPT_HEADERFUNCTION, note_reason);
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(handle, CURLOPT_USERAGENT, "evenkeel");
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, state_->error.data());
@@ -114,13 +154,19 @@ Reply HttpClient::send(const Request& request, const Identity& identity) {
   curl_easy_setopt(handle, CURLOPT_URL, (state_->url + request.path).c_str());
   curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(handle, CURLOPT_WRITEDATA, &reply.body);
+  curl_easy_setopt(handle, CURLOPT_HEADERDATA, &reply.reason);
   // libcurl reuses a connection only if it was made with the same certificate.
   set_pem(handle, CURLOPT_SSLCERT_BLOB, identity.certificate);
   set_pem(handle, CURLOPT_SSLKEY_BLOB, identity.key);
   state_->error.front() = '\0';
 
-  if (const CURLcode code = curl_easy_perform(handle); code != CURLE_OK) {
+  const CURLcode code = curl_easy_perform(handle);
+  long sent_bytes = 0;
+  curl_easy_getinfo(handle, CURLINFO_REQUEST_SIZE, &sent_bytes);
+  reply.sent = sent_bytes > 0;
+  if (code != CURLE_OK) {
     return {.failure = state_->error.front() != '\0' ? state_->error.data() : curl_easy_strerror(code),
+            .sent = reply.sent,
             .transient = is_transient(code)};
   }
   long status = 0;
@@ -136,6 +182,13 @@ std::string url_encoded(std::string_view text) {
   if (text.empty()) return {};
   const Text encoded(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
   return encoded.get();
+}
+
+std::string url_decoded(std::string_view text) {
+  if (text.empty()) return {};
+  const Text decoded(curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), nullptr),
+                     curl_free);
+  return decoded.get();
 }
 
 }  // namespace evenkeel::io

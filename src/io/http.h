@@ -20,6 +20,10 @@ struct Connection {
   bool insecure = false;
   /// If empty, the environment's proxy applies, except to loopback.
   std::string proxy;
+  /// SHA-256 in lower-case hex. If there are any, the certificate must have one, and nothing else is checked.
+  std::vector<std::string> fingerprints;
+  /// Zero leaves it to the request's timeout.
+  double connect_seconds = 0;
 };
 
 struct Identity {
@@ -53,7 +57,11 @@ struct Reply {
   /// Zero if no whole reply arrived. Then `failure` says why.
   int status = 0;
   std::string body;
+  /// The text in the status line.
+  std::string reason;
   std::string failure;
+  /// The request may have arrived, even if no reply did.
+  bool sent = false;
   /// The failure may pass by itself, unlike a certificate that does not verify.
   bool transient = false;
   std::optional<std::int64_t> retry_after_seconds;
@@ -78,5 +86,6 @@ class HttpClient {
 };
 
 [[nodiscard]] std::string url_encoded(std::string_view text);
+[[nodiscard]] std::string url_decoded(std::string_view text);
 
 }  // namespace evenkeel::io

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -19,7 +20,8 @@ class JsonText {
   JsonText(const std::string& text) : JsonText(std::string_view(text)) {}
   JsonText(const char* text) : JsonText(std::string_view(text)) {}
   JsonText(std::int64_t number) : text_(std::to_string(number)) {}
-  JsonText(bool flag) : text_(flag ? "true" : "false") {}
+  template <std::same_as<bool> Flag>
+  JsonText(Flag flag) : text_(flag ? "true" : "false") {}
   JsonText(std::nullptr_t) : text_("null") {}
 
   [[nodiscard]] const std::string& text() const { return text_; }

@@ -1,15 +1,16 @@
 #include "io/process.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 
+#include "io/clock.h"
 #include "io/error.h"
 
 namespace evenkeel::io {
@@ -26,54 +27,96 @@ std::vector<std::string> environment_of(const Program& program) {
   std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;
-    if (!program.environment.contains(text.substr(0, text.find('=')))) entries.push_back(text);
+    const std::string name = text.substr(0, text.find('='));
+    // Our own secrets are no business of what we run.
+    if (!program.environment.contains(name) && !name.starts_with("EVENKEEL_PROXMOX_"))
+      entries.push_back(text);
   }
   for (const auto& [name, value] : program.environment) entries.push_back(fmt::format("{}={}", name, value));
   return entries;
 }
 
-std::string read_all(int descriptor) {
-  std::string output;
-  std::array<char, 4096> buffer{};
-  for (ssize_t count = 1; count > 0 || (count < 0 && errno == EINTR);) {
-    count = read(descriptor, buffer.data(), buffer.size());
-    if (count > 0) output.append(buffer.data(), static_cast<std::size_t>(count));
+std::string content_of(const Descriptor& file) {
+  std::string content;
+  std::array<char, 65536> buffer{};
+  for (ssize_t count = 0;
+       (count = pread(file.number(), buffer.data(), buffer.size(), std::ssize(content))) > 0;) {
+    content.append(buffer.data(), static_cast<std::size_t>(count));
   }
-  return output;
+  return content;
 }
+
+int memory_file() { return memfd_create("evenkeel", MFD_CLOEXEC); }
 
 }  // namespace
 
-std::string output_of(const Program& program) {
+std::string Exit::complaint() const {
+  std::string_view last = errors.empty() ? output : errors;
+  last = last.substr(0, last.find_last_not_of(" \r\n") + 1);
+  last.remove_prefix(last.rfind('\n') + 1);
+  return fmt::format("exit {}{}{}", status, last.empty() ? "" : ": ", last.substr(0, 300));
+}
+
+Process::Process(const Program& program)
+    : output_(memory_file()), errors_(memory_file()), own_group_(!program.reads_our_input) {
   std::vector<std::string> words = program.words;
   std::vector<std::string> environment = environment_of(program);
-  const auto cannot_run = [&](int cause) {
-    return InputError(
-        fmt::format("cannot run {}: {}", words.front(), std::generic_category().message(cause)));
-  };
-  std::array<int, 2> pipe_ends{};
-  if (pipe2(pipe_ends.data(), O_CLOEXEC) != 0) throw cannot_run(errno);
+  const Descriptor input(memory_file());
+  int failure = pwrite(input.number(), program.input.data(), program.input.size(), 0) < 0 ? errno : 0;
 
   posix_spawn_file_actions_t actions{};
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, pipe_ends[1], STDOUT_FILENO);
-  if (!program.reads_our_input)
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  pid_t child = 0;
-  const int failure = posix_spawnp(&child, words.front().c_str(), &actions, nullptr,
-                                   pointers_to(words).data(), pointers_to(environment).data());
-  posix_spawn_file_actions_destroy(&actions);
-  close(pipe_ends[1]);
-  std::string output = read_all(pipe_ends[0]);
-  close(pipe_ends[0]);
-  if (failure != 0) throw cannot_run(failure);
-
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) throw cannot_run(errno);
+  if (!program.reads_our_input) posix_spawn_file_actions_adddup2(&actions, input.number(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, program.shows_output ? STDERR_FILENO : output_.number(),
+                                   STDOUT_FILENO);
+  if (!program.shows_errors) posix_spawn_file_actions_adddup2(&actions, errors_.number(), STDERR_FILENO);
+  // In a group of its own, it does not get the Ctrl-C that is meant for us.
+  posix_spawnattr_t attributes{};
+  posix_spawnattr_init(&attributes);
+  if (own_group_) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  if (failure == 0) {
+    failure = posix_spawnp(&id_, words.front().c_str(), &actions, &attributes, pointers_to(words).data(),
+                           pointers_to(environment).data());
   }
-  if (status != 0) throw InputError(words.front() + " failed");
-  return output;
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) {
+    throw InputError(
+        fmt::format("cannot run {}: {}", words.front(), std::generic_category().message(failure)));
+  }
+}
+
+Process::~Process() {
+  if (exit_ || !kills_) return;
+  kill(own_group_ ? -id_ : id_, SIGKILL);
+  while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
+std::optional<Exit> Process::wait(double seconds) {
+  SystemClock clock;
+  const double start = clock.now();
+  while (!exit_) {
+    int status = 0;
+    if (waitpid(id_, &status, WNOHANG) != 0) {
+      exit_ = Exit{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), content_of(output_),
+                   content_of(errors_)};
+      break;
+    }
+    const double waited = clock.now() - start;
+    if (waited >= seconds) break;
+    clock.sleep(std::min(0.05, 0.001 + waited / 8));
+  }
+  return exit_;
+}
+
+std::string output_of(Program program) {
+  program.shows_errors = true;
+  Process process(program);
+  std::optional<Exit> exit;
+  while (!exit) exit = process.wait(1);
+  if (exit->status != 0) throw InputError(program.words.front() + " failed");
+  return exit->output;
 }
 
 }  // namespace evenkeel::io

@@ -1,6 +1,7 @@
 #include "model/cluster.h"
 
 #include <algorithm>
+#include <map>
 
 namespace evenkeel {
 namespace {
@@ -42,6 +43,28 @@ Positions positions_of(const Cluster& cluster) {
   positions.reserve(cluster.workloads.size());
   for (const Workload& workload : cluster.workloads) positions.add(workload.node);
   return positions;
+}
+
+Closure our_closure(std::string_view purpose) {
+  const bool spare = purpose == kForSpare;
+  return {.reason = spare ? "closed by evenkeel as a spare" : "closed by evenkeel",
+          .ours = true,
+          .drains = purpose == kForMaintenance};
+}
+
+void amend(Cluster& cluster, const std::vector<WorkloadId>& workloads,
+           const std::function<void(Profile&)>& change) {
+  Table<ProfileId, std::int64_t> others(cluster.profiles.size());
+  for (const Workload& workload : cluster.workloads) ++others[workload.profile];
+  for (const WorkloadId id : workloads) --others[cluster.workloads[id].profile];
+  std::map<ProfileId, ProfileId> changed;
+  for (const WorkloadId id : workloads) {
+    ProfileId& profile = cluster.workloads[id].profile;
+    const auto [twin, fresh] = changed.try_emplace(profile, profile);
+    if (fresh && others[profile] > 0) twin->second = cluster.profiles.add(Profile(cluster.profiles[profile]));
+    if (fresh) change(cluster.profiles[twin->second]);
+    profile = twin->second;
+  }
 }
 
 Topology host_topology(std::size_t nodes) {

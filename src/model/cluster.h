@@ -3,6 +3,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,6 +49,11 @@ struct Closure {
 
   bool operator==(const Closure&) const = default;
 };
+
+/// The purposes for which evenkeel closes a node for longer than a move, as its marks spell them.
+inline constexpr std::string_view kForMaintenance = "maintenance";
+inline constexpr std::string_view kForSpare = "spare";
+[[nodiscard]] Closure our_closure(std::string_view purpose);
 
 struct Node {
   std::string name;
@@ -113,6 +119,8 @@ struct Profile {
   std::vector<Membership> memberships;
   std::vector<BudgetId> budgets;
   std::vector<Protection> protections;
+  /// What house rules choose workloads by.
+  Labels labels;
   std::int32_t priority = 0;
   /// Runs on every node, so it neither moves nor keeps a node in use.
   bool per_node = false;
@@ -151,6 +159,8 @@ struct Cluster {
   Figure default_figure = Figure::kRequested;
   /// What the input lacked or cannot show.
   std::vector<std::string> gaps;
+  /// Whole sentences that a reader of any plan for it should see.
+  std::vector<std::string> notes;
 
   Table<ResourceId, Resource> resources;
   Table<NodeId, Node> nodes;
@@ -175,6 +185,10 @@ struct Cluster {
 using Positions = Table<WorkloadId, std::optional<NodeId>>;
 
 [[nodiscard]] Positions positions_of(const Cluster& cluster);
+
+/// Changes the profiles of these workloads, and of no others that share them.
+void amend(Cluster& cluster, const std::vector<WorkloadId>& workloads,
+           const std::function<void(Profile&)>& change);
 
 /// The topology in which each node is a domain of its own.
 [[nodiscard]] Topology host_topology(std::size_t nodes);

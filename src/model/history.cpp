@@ -1,21 +1,16 @@
 #include "model/history.h"
 
+#include <set>
+
 namespace evenkeel {
 
 void protect(Cluster& cluster, const std::vector<std::string>& workloads, const Protection& protection) {
-  std::map<ProfileId, ProfileId> twins;
+  std::set<WorkloadId> known;
   for (const std::string& name : workloads) {
-    const auto id = cluster.find_workload(name);
-    if (!id) continue;
-    ProfileId& profile = cluster.workloads[*id].profile;
-    const auto [twin, fresh] = twins.try_emplace(profile);
-    if (fresh) {
-      Profile held = cluster.profiles[profile];
-      held.protections.push_back(protection);
-      twin->second = cluster.profiles.add(std::move(held));
-    }
-    profile = twin->second;
+    if (const auto id = cluster.find_workload(name)) known.insert(*id);
   }
+  amend(cluster, {known.begin(), known.end()},
+        [&](Profile& profile) { profile.protections.push_back(protection); });
 }
 
 void cool_down(Cluster& cluster, const History& history, std::int64_t now, std::int64_t seconds) {

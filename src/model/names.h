@@ -26,7 +26,8 @@ constexpr auto names(Survive /*tag*/) { return spelt("none", "node"); }
 constexpr auto names(Unit /*tag*/) { return spelt("millicores", "bytes", "count"); }
 constexpr auto names(Fit /*tag*/) { return spelt("always", "when-packing", "never"); }
 constexpr auto names(Power /*tag*/) { return spelt("on", "off", "unknown"); }
-constexpr auto names(FilterKind /*tag*/) { return spelt("placement", "taint", "hardware"); }
+constexpr auto names(FilterKind /*tag*/) { return spelt("placement", "taint", "hardware", "pin"); }
+constexpr auto names(Decree /*tag*/) { return spelt("apart", "together", "pin", "ignore"); }
 constexpr auto names(RuleKind /*tag*/) { return spelt("apart", "near", "spread", "together"); }
 constexpr auto names(ActionKind /*tag*/) { return spelt("move", "close", "open"); }
 constexpr auto names(Health /*tag*/) { return spelt("ok", "warning", "broken"); }

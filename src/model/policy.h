@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/cluster.h"
+#include "model/house_rules.h"
 
 namespace evenkeel {
 
@@ -45,11 +46,12 @@ struct Policy {
   std::string group_by;
   std::vector<Guard> allow;
   Survive survive = Survive::kNone;
-  /// The next two shape how a cluster is observed. With `surge`, a replacement starts before the
+  /// The next three shape how a cluster is observed. With `surge`, a replacement starts before the
   /// workload that it replaces stops.
   bool surge = false;
   /// Seconds for which a workload that has moved stays put.
   std::int64_t cooldown = 0;
+  HouseRules house;
 
   /// The search's length, in percent of the default.
   std::int64_t effort = 100;

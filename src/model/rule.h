@@ -9,9 +9,10 @@
 namespace evenkeel {
 
 enum class FilterKind : std::uint8_t {
-  kPlacement,  ///< Selectors, required node affinity and pins.
+  kPlacement,  ///< Selectors, required node affinity and HA groups.
   kTaint,
   kHardware,  ///< What the node can reach or run: volumes, threads.
+  kPin,       ///< A list of nodes, to which house rules may add.
 };
 
 /// The nodes on which a workload may arrive, as far as one cause is concerned.

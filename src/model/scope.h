@@ -44,6 +44,9 @@ class Scope {
   [[nodiscard]] const std::vector<Pool>& pools() const { return pools_; }
   [[nodiscard]] std::optional<NodeId> relieved() const { return relieved_; }
 
+  /// Throws PolicyError, naming `flag`, unless the policy selects such a node.
+  [[nodiscard]] NodeId node_named(const std::string& name, std::string_view flag) const;
+
   /// What is evened out.
   [[nodiscard]] const std::vector<Gauge>& balanced() const { return balanced_; }
   /// What must stay within capacity.
@@ -64,7 +67,6 @@ class Scope {
   void form_pools();
   void choose_gauges();
   void find_crowded_rules();
-  [[nodiscard]] NodeId node_named(const std::string& name, std::string_view flag) const;
 
   const Cluster* cluster_;
   Policy policy_;

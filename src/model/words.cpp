@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 namespace evenkeel {
 namespace {
@@ -42,6 +44,29 @@ std::vector<std::string> words_in(std::string_view text, std::string_view separa
     text.remove_prefix(std::min(text.size(), word.size() + 1));
   }
   return words;
+}
+
+std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
+  const std::string own = lower_case(word.substr(0, 100));
+  const auto edits_to = [&](const std::string& candidate) {
+    std::vector<std::size_t> row(own.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : lower_case(candidate)) {
+      std::size_t diagonal = row[0]++;
+      for (std::size_t at = 1; at < row.size(); ++at) {
+        diagonal = std::exchange(
+            row[at], std::min({row[at] + 1, row[at - 1] + 1, diagonal + (own[at - 1] == letter ? 0 : 1)}));
+      }
+    }
+    return row.back();
+  };
+  return candidates.empty() ? "" : *std::ranges::min_element(candidates, {}, edits_to);
+}
+
+bool is_host(std::string_view node, std::string_view host) {
+  const std::string first = lower_case(node) + ".";
+  const std::string second = lower_case(host) + ".";
+  return first.starts_with(second) || second.starts_with(first);
 }
 
 std::string lower_case(std::string_view text) {

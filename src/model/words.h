@@ -15,6 +15,10 @@ namespace evenkeel {
 [[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
 /// The parts of `text` between any of `separators`, empty ones left out.
 [[nodiscard]] std::vector<std::string> words_in(std::string_view text, std::string_view separators);
+/// The candidate that the fewest edits turn `word` into.
+[[nodiscard]] std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
+/// Whether a node and a host are one, though only one of the names may have a domain.
+[[nodiscard]] bool is_host(std::string_view node, std::string_view host);
 /// ASCII letters only.
 [[nodiscard]] std::string lower_case(std::string_view text);
 /// "a, b and c", or "a, b, c and 7 more" beyond `limit`.

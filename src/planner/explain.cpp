@@ -123,6 +123,16 @@ Explanation explain_node(const Scope& scope, const Plan& plan, Survey& survey, N
 
 }  // namespace
 
+std::vector<WorkloadId> workloads_meant_by(const Cluster& cluster, std::string_view name) {
+  const auto node = cluster.find_node(name);
+  if (!node) return {workload_called(cluster, name)};
+  std::vector<WorkloadId> residents;
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    if (cluster.workloads[id].node == node) residents.push_back(id);
+  }
+  return residents;
+}
+
 Explanation explain(const Scope& scope, const Plan& plan, std::string_view name) {
   const Layout layout(scope, positions_of(scope.cluster()));
   search::Placement placement = starting_placement(layout);

@@ -24,6 +24,12 @@ struct Runtime {
 
 [[nodiscard]] Status status_of(const Scope& scope);
 
+/// Where a waiting workload could start, the best node for the goal first.
+[[nodiscard]] Options rank_nodes(const Scope& scope, WorkloadId newcomer);
+
+/// The workload of this name, or those on the node of this name. Throws PolicyError if there is neither.
+[[nodiscard]] std::vector<WorkloadId> workloads_meant_by(const Cluster& cluster, std::string_view name);
+
 /// Why `plan` moves or leaves the workload or node called `name`. Throws PolicyError if there is none.
 [[nodiscard]] Explanation explain(const Scope& scope, const Plan& plan, std::string_view name);
 

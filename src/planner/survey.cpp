@@ -37,8 +37,8 @@ std::optional<Refusal> Survey::shortage(Item item, Bin bin, Obstacle obstacle) c
     if (placement_.loads().load(axis, bin) + demand[axis] <= ceiling_of(layout_, axis, bin, ceiling))
       continue;
     const Gauge gauge = layout_.axes()[axis].gauge;
-    const bool configured =
-        gauge.figure == Figure::kRequested && layout_.cluster().default_figure == Figure::kMeasured;
+    const bool configured = gauge.resource <= kMemory && gauge.figure == Figure::kRequested &&
+                            layout_.cluster().default_figure == Figure::kMeasured;
     const std::string name =
         (configured ? "configured " : "") + layout_.cluster().resources[gauge.resource].name;
     return Refusal{obstacle,

@@ -96,6 +96,7 @@ void add_provenance(const Scope& scope, Document& document) {
   }
   if (!cluster.gaps.empty())
     document.blocks.emplace_back(Paragraph{"The input does not show " + join(cluster.gaps, "; ") + "."});
+  for (const std::string& note : cluster.notes) document.blocks.emplace_back(Paragraph{note});
 }
 
 void add_loads(const Scope& scope, const States& states, Document& document) {

@@ -7,6 +7,18 @@
 #include "report/views.h"
 
 namespace evenkeel::report {
+namespace {
+
+Document ending(std::string_view verb, const std::string& cluster, const std::string& summary,
+                const std::string& shortfall) {
+  Document document{fmt::format("{} on {}: {}", shortfall.empty() ? verb : "Ended short", cluster, summary)};
+  if (shortfall.empty()) return document;
+  document.blocks.emplace_back(
+      Paragraph{fmt::format("Cause: {}{}", shortfall, shortfall.ends_with('.') ? "" : ".")});
+  return document;
+}
+
+}  // namespace
 
 Document verdict_view(const Cluster& cluster, const Resolved& verdict) {
   if (verdict.strangers.empty()) {
@@ -34,11 +46,13 @@ Document run_view(const RunReport& report) {
       parts.push_back(fmt::format("{} {}", count, name_of(outcome)));
   }
   if (report.replans > 0) parts.push_back(fmt::format("planned again {}", count_of(report.replans, "time")));
-  if (report.shortfall.empty()) return {fmt::format("Applied on {}: {}", report.cluster, join(parts, ", "))};
-  Document document{fmt::format("Ended short on {}: {}", report.cluster, join(parts, ", "))};
-  const char* stop = report.shortfall.ends_with('.') ? "" : ".";
-  document.blocks.emplace_back(Paragraph{fmt::format("Cause: {}{}", report.shortfall, stop)});
-  return document;
+  return ending("Applied", report.cluster, join(parts, ", "), report.shortfall);
+}
+
+Document roll_view(const RollReport& report) {
+  return ending("Rolled", report.cluster,
+                count_of(std::ssize(report.done), "node") + " done, " + count_of(report.moves, "move"),
+                report.shortfall);
 }
 
 Document rehearsal_view(const std::vector<Entry>& entries) {

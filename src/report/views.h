@@ -3,6 +3,7 @@
 #include "model/insight.h"
 #include "model/outcome.h"
 #include "model/plan.h"
+#include "model/roll.h"
 #include "model/scope.h"
 #include "report/document.h"
 
@@ -13,6 +14,7 @@ namespace evenkeel::report {
 [[nodiscard]] Document explanation_view(const Cluster& cluster, const Explanation& explanation);
 
 [[nodiscard]] Document verdict_view(const Cluster& cluster, const Resolved& verdict);
+[[nodiscard]] Document roll_view(const RollReport& report);
 [[nodiscard]] Document run_view(const RunReport& report);
 /// Each entry's note is the platform's objection, if it has one.
 [[nodiscard]] Document rehearsal_view(const std::vector<Entry>& entries);

@@ -18,8 +18,8 @@ struct Trial {
   Trial(const ClusterBuilder& builder, Policy given) : world(builder.build()), policy(std::move(given)) {}
 
   RunReport run(const std::function<bool()>& interrupted = [] { return false; }) {
-    const Cluster start = control::observe(world, policy, clock.now());
-    const Scope scope(start, policy);
+    const control::Observer observer(world, policy, clock.now());
+    const Scope scope(observer.cluster(), policy);
     const auto turn = world.take_turn();
     const auto planner = [](const Scope& fresh) { return control::checked_plan(fresh); };
     control::Run running(

@@ -174,6 +174,26 @@ class Steering(ActingCase):
         self.cluster.kubectl("taint", "node", "n01", "team-")
         self.assertEqual(self.apply(saved)["summary"]["landed"], 1)
 
+    def test_roll_patches_each_node_while_it_is_empty_and_keeps_an_administrators_cordon(self):
+        self.given(3)
+        self.cluster.run_app("web", ["n00", "n01", "n02"], {"cpu": "4"})
+        self.cluster.kubectl("cordon", "n01")
+        listing = ("kubectl", "--cache-dir", self.folder, "get", "pods", "--field-selector", "spec.nodeName={node}")
+        report = json.loads(self.evenkeel("roll", "--auto-approve", "--healthy-for", "0", "-o", "json", "--", *listing))
+        self.assertEqual((report["done"], self.errors.count("No resources found")), (["n00", "n01", "n02"], 3))
+        self.assertEqual([marks[0] for marks in self.cluster.marks().values()], [False, True, False])
+        self.assertEqual(set(self.cluster.homes()), {"n00", "n02"})
+
+    def test_place_follows_taints_and_other_pods_anti_affinity(self):
+        self.given(3)
+        term = {"labelSelector": {"matchLabels": {"app": "web"}}, "topologyKey": "kubernetes.io/hostname"}
+        apart = {"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}}
+        self.cluster.run_app("db", ["n01"], pod=apart)
+        self.cluster.run_app("ballast", ["n02"], {"cpu": "8"})
+        self.cluster.kubectl("taint", "node", "n00", "team=a:NoSchedule")
+        size = ("place", "--cpus", "500m", "--memory", "1Gi")
+        self.assertEqual((self.evenkeel(*size), self.evenkeel(*size, "--tags", "app=web")), ("n01\n", "n02\n"))
+
     def test_the_doctor_names_what_is_missing(self):
         self.given(2)
         self.assertIn("0 broken, 0 warnings", self.evenkeel("doctor"))

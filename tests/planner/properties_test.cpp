@@ -52,7 +52,7 @@ TEST(RandomClusters, CoverEveryKindOfRuleAndNeedMoves) {
     with_moves += planner::make_plan(Scope(cluster, given.policy)).moves() > 0 ? 1 : 0;
   }
   EXPECT_THAT(rules, SizeIs(4));
-  EXPECT_THAT(filters, SizeIs(3));
+  EXPECT_THAT(filters, SizeIs(4));
   EXPECT_GT(with_moves, 40);
 }
 

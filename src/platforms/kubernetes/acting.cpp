@@ -112,7 +112,7 @@ class Kubernetes::Acting final : public apply::Turn {
 
   void record_arrivals() {
     if (arrivals_.empty()) return;
-    History history = cluster_.history();
+    History history = cluster_.history(true);
     for (const auto& [pod, time] : arrivals_) history.moved_at[pod] = time;
     write_history(client_, cluster_.setup_.settings.name_space, history);
     arrivals_.clear();

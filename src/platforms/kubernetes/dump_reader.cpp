@@ -41,7 +41,7 @@ void DumpReader::add(const io::Piece& piece, io::Json value) {
   }
 }
 
-const Records& DumpReader::records() const {
+Records& DumpReader::records() {
   if (!undecided_.empty()) {
     throw io::InputError(fmt::format("the input has items without a \"kind\". {}", kRemedy));
   }

@@ -22,7 +22,7 @@ class DumpReader {
   [[nodiscard]] static bool recognises(io::Json value);
   void add(const io::Piece& piece, io::Json value);
   /// Throws InputError if items are left whose kind never came.
-  [[nodiscard]] const Records& records() const;
+  [[nodiscard]] Records& records();
 
  private:
   void close_list(const io::Piece& piece, io::Json envelope);

@@ -49,7 +49,7 @@ Readings MetricsApi::read() {
   return {std::move(records.node_usage), std::move(records.pod_usage)};
 }
 
-Cluster list_cluster(Client& client, bool surge) {
+Cluster list_cluster(Client& client, bool surge, const std::optional<Newcomer>& newcomer) {
   for (int attempt = 1;; ++attempt) {
     Records records;
     const auto read = [&](const Listing& listing) {
@@ -63,6 +63,7 @@ Cluster list_cluster(Client& client, bool surge) {
       client.fail("look for cluster-autoscaler", status);
     }
     records.has_cluster_autoscaler = status.status == kOk;
+    if (newcomer) add_newcomer(*newcomer, records);
     Cluster cluster = lower(records, surge);
     cluster.name = client.name();
     if (status.status == kForbidden) cluster.gaps.emplace_back("cluster-autoscaler's status (not permitted)");

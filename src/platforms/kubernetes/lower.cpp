@@ -12,7 +12,10 @@ namespace evenkeel::kubernetes {
 namespace {
 
 ProfileId add_profile(Lowering& lowering, const PodShape& shape) {
-  Profile profile{.protections = shape.protections, .priority = shape.priority, .per_node = shape.per_node};
+  Profile profile{.protections = shape.protections,
+                  .labels = shape.labels,
+                  .priority = shape.priority,
+                  .per_node = shape.per_node};
   for (const auto& [name, amount] : shape.requests)
     profile.requests.push_back({lowering.resource(name), amount});
   lowering.shapes.add(&shape);
@@ -74,6 +77,20 @@ void note_missing_kinds(Lowering& lowering) {
 }
 
 }  // namespace
+
+void add_newcomer(const Newcomer& newcomer, Records& records) {
+  PodShape shape{.name_space = "default",
+                 .requests = {{"cpu", newcomer.millicores}, {"memory", newcomer.memory}, {"pods", 1}},
+                 .pending = true};
+  std::map<std::string, std::string> labels;
+  for (const std::string& tag : newcomer.tags) {
+    const std::size_t equals = std::min(tag.find('='), tag.size());
+    const std::string key = tag.substr(0, equals);
+    (key == "namespace" ? shape.name_space : labels[key]) = tag.substr(std::min(equals + 1, tag.size()));
+  }
+  shape.labels.assign(labels.begin(), labels.end());
+  records.pods[std::string(Newcomer::kName)] = {&*records.shapes.insert(std::move(shape)).first, ""};
+}
 
 Cluster lower(const Records& records, bool surge) {
   Lowering lowering{.records = records,

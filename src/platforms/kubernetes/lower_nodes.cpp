@@ -20,7 +20,7 @@ std::optional<Closure> closure_of(const NodeRecord& node) {
   }
   if (!node.cordoned && !has_taint(node, kCordonTaint)) return std::nullopt;
   if (node.closed_for.empty()) return Closure{"cordoned"};
-  return Closure{.reason = "closed by evenkeel", .ours = true, .drains = node.closed_for == kForMaintenance};
+  return our_closure(node.closed_for);
 }
 
 /// cluster-autoscaler labels nothing, so any trace of it counts for all nodes.

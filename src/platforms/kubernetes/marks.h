@@ -18,7 +18,6 @@ inline constexpr std::string_view kOurName = "evenkeel";
 /// An annotation that goes with each cordon of ours, and gives its purpose.
 inline constexpr std::string_view kClosedMark = "evenkeel.io/closed";
 inline constexpr std::string_view kForSteering = "steering";
-inline constexpr std::string_view kForMaintenance = "maintenance";
 
 /// A label that holds a surging pod's template hash while the pod is taken out of its ReplicaSet.
 inline constexpr std::string_view kSurgeMark = "evenkeel.io/surge";

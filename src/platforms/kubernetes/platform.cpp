@@ -12,10 +12,10 @@
 namespace evenkeel::kubernetes {
 
 Cluster Kubernetes::observe() {
-  if (!setup_.measuring.read) return list_cluster(client_, setup_.surge);
+  if (!setup_.measuring.read) return list_cluster(client_, setup_.surge, setup_.newcomer);
   // Measuring takes a while, so it comes first and leaves the listing fresh.
   const Readings readings = setup_.measuring.read(client_);
-  Cluster cluster = list_cluster(client_, setup_.surge);
+  Cluster cluster = list_cluster(client_, setup_.surge, setup_.newcomer);
   attach(readings, cluster);
   if (std::ranges::none_of(cluster.nodes, [](const Node& node) { return node.own_use.has_value(); })) {
     throw io::InputError(fmt::format("--usage actual: no node of {} has a reading. {}", cluster.name,
@@ -31,9 +31,12 @@ std::string Kubernetes::identity() {
   return uid;
 }
 
-History Kubernetes::history() { return read_history(client_, setup_.settings.name_space); }
+History Kubernetes::history(bool with_moves) {
+  return with_moves ? read_history(client_, setup_.settings.name_space) : History{};
+}
 
-std::string Kubernetes::prepare(const Cluster& cluster) {
+std::string Kubernetes::prepare(const Cluster& cluster, const Plan& plan) {
+  if (plan.moves() == 0) return {};
   const Steer asked = setup_.settings.steer;
   steer_ = choose_steering(client_, cluster, asked);
   may_fall_back_ = asked == Steer::kAuto && steer_ == Steer::kGate && obstacle_to_taints(cluster).empty();

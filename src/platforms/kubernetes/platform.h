@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "apply/platform.h"
+#include "model/newcomer.h"
 #include "model/readings.h"
 #include "platforms/kubernetes/client.h"
 #include "platforms/kubernetes/settings.h"
@@ -30,6 +31,7 @@ class Kubernetes final : public apply::Platform {
     bool surge = false;
     Measuring measuring;
     apply::Host host;
+    std::optional<Newcomer> newcomer;
   };
 
   explicit Kubernetes(Setup setup)
@@ -37,10 +39,10 @@ class Kubernetes final : public apply::Platform {
 
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] std::string identity() override;
-  [[nodiscard]] History history() override;
+  [[nodiscard]] History history(bool with_moves) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] apply::Pace usual_pace() const override { return {.settle = setup_.measuring.lag}; }
-  std::string prepare(const Cluster& cluster) override;
+  std::string prepare(const Cluster& cluster, const Plan& plan) override;
   [[nodiscard]] std::string rehearse(const Step& step) override;
   [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
 

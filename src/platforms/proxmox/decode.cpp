@@ -1,12 +1,14 @@
+#include "platforms/proxmox/decode.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include <charconv>
 #include <cmath>
 
 #include "io/error.h"
 #include "model/words.h"
-#include "platforms/proxmox/records.h"
 
 namespace evenkeel::proxmox {
 namespace {
@@ -45,6 +47,15 @@ void store(std::map<std::string, Record>& table, const std::string& key, const R
 }
 
 void add_node(io::Json row, Records& records) {
+  if (row["online"].present() && !row["status"].present()) {
+    records.nodes.try_emplace(
+        row.required("name").string(),
+        NodeRecord{.status = row["online"].flag() ? "online" : "offline", .sketchy = true});
+    return;
+  }
+  if (const auto known = records.nodes.find(row["node"].string());
+      known != records.nodes.end() && known->second.sketchy)
+    records.nodes.erase(known);
   store(records.nodes, row.required("node").string(),
         NodeRecord{row.required("status").string(), row["hastate"].string(), millicores(row),
                    bytes(row["maxmem"]), use_of(row)});
@@ -60,6 +71,7 @@ void add_guest(io::Json row, Records& records) {
                     .status = row.required("status").string(),
                     .ha_state = row["hastate"].string(),
                     .lock = row["lock"].string(),
+                    .pool = row["pool"].string(),
                     .tags = split_tags(row["tags"].text()),
                     .millicores = millicores(row),
                     .memory = bytes(row["maxmem"]),
@@ -69,7 +81,27 @@ void add_guest(io::Json row, Records& records) {
                     .is_template = row["template"].flag()});
 }
 
+void add_storage(io::Json row, Records& records) {
+  const std::string_view content = row["content"].text();
+  if (!row["storage"].present() || !row["node"].present()) return;
+  store(records.storages[row["storage"].string()], row["node"].string(),
+        StorageRecord{.type = row["plugintype"].string(),
+                      .shared = row["shared"].flag(),
+                      .available = row["status"].text() == "available",
+                      .holds_guests = content.find("images") != std::string_view::npos ||
+                                      content.find("rootdir") != std::string_view::npos,
+                      .size = std::clamp<Amount>(row["maxdisk"].integer(), 0, kLargestAmount),
+                      .used = std::clamp<Amount>(row["disk"].integer(), 0, kLargestAmount)});
+}
+
 }  // namespace
+
+std::int64_t number_in(std::string_view id) {
+  id.remove_prefix(id.find_last_of("/:") + 1);
+  std::int64_t number = 0;
+  std::from_chars(id.begin(), id.end(), number);
+  return number;
+}
 
 bool is_resource_row(io::Json value) {
   return value["type"].present() && (value["id"].present() || value["node"].present());
@@ -82,6 +114,11 @@ void decode(io::Json row, Records& records) {
       add_node(row, records);
     } else if (type == "qemu" || type == "lxc") {
       add_guest(row, records);
+    } else if (type == "cluster") {
+      records.name = row["name"].string();
+      records.quorate = row["quorate"].flag();
+    } else if (type == "storage" && !row["vmid"].present()) {
+      add_storage(row, records);
     } else if (row["vmid"].present() || row["id"].text().starts_with("node/")) {
       row["type"].fail(fmt::format("must be node, qemu or lxc here, not \"{}\"", type));
     }

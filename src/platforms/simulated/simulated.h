@@ -23,10 +23,10 @@ class Simulation final : public apply::Platform {
 
   [[nodiscard]] Cluster observe() override { return cluster; }
   [[nodiscard]] std::string identity() override { return cluster.identity; }
-  [[nodiscard]] History history() override { return past; }
+  [[nodiscard]] History history(bool /*with_moves*/) override { return past; }
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
-  std::string prepare(const Cluster& /*cluster*/) override { return {}; }
+  std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
   [[nodiscard]] std::string rehearse(const Step& /*step*/) override { return {}; }
   [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
 

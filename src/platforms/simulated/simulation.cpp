@@ -55,8 +55,7 @@ void enact(const Plan& plan, Cluster& cluster) {
         cluster.workloads[action.workload].node = action.node;
         break;
       case ActionKind::kClose:
-        cluster.nodes[action.node].closure =
-            Closure{.reason = "closed by evenkeel", .ours = true, .drains = true};
+        cluster.nodes[action.node].closure = our_closure(kForMaintenance);
         break;
       case ActionKind::kOpen:
         cluster.nodes[action.node].closure.reset();

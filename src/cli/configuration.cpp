@@ -1,0 +1,94 @@
+#include "cli/configuration.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/terminal.h"
+#include "io/files.h"
+#include "io/machine.h"
+
+namespace evenkeel::cli {
+namespace {
+
+constexpr auto kSources = spelt("file", "demo", "kubeconfig", "context", "proxmox", "slurm");
+
+bool names_a_source(const Setting& setting) { return std::ranges::count(kSources, setting.name()) > 0; }
+
+std::vector<const Setting*> settings_called(const formats::Config::Setting& entry) {
+  std::vector<const Setting*> found;
+  std::vector<std::string> keys{"rules"};
+  for (const Setting* setting : all_settings()) {
+    if (setting->topic == Topic::kConfig) continue;
+    keys.push_back(setting->name());
+    if (keys.back() == entry.key) found.push_back(setting);
+  }
+  if (found.empty()) Given{entry.place}.fail(formats::unknown_key(entry.key, keys));
+  return found;
+}
+
+/// A path in a file is relative to that file.
+void anchor_paths(formats::Config::Setting& entry, const std::string& config_path) {
+  for (std::string& text : entry.texts) {
+    if (text != "-") text = (std::filesystem::path(config_path).parent_path() / text).string();
+  }
+}
+
+void apply_config(const formats::Config& config, const Line& line, Options& options) {
+  const bool has_source =
+      std::ranges::any_of(line.flags, [](const auto& flag) { return names_a_source(*flag.first); });
+  options.policy.house.rules = config.rules;
+  for (const formats::Config::Setting& entry : config.settings) {
+    for (const Setting* setting : settings_called(entry)) {
+      const bool taken =
+          setting->topic == Topic::kSecret || std::ranges::count(line.topics, setting->topic) > 0;
+      const bool beaten =
+          std::ranges::count(line.flags, setting, &decltype(line.flags)::value_type::first) > 0 ||
+          (has_source && names_a_source(*setting));
+      if (taken && !beaten) setting->store(options, {entry.place, entry.texts});
+    }
+  }
+}
+
+}  // namespace
+
+formats::Config load_config(const std::string& path) {
+  formats::Config config = formats::read_config(path, io::read_file(path));
+  for (formats::Config::Setting& entry : config.settings) {
+    const Setting& setting = *settings_called(entry).front();
+    const Given given{entry.place, entry.texts};
+    if (entry.is_list && setting.shape != Shape::kList) given.fail("give a single value, not a list");
+    entry.secret = setting.topic == Topic::kSecret;
+    if (entry.texts.empty() && !entry.is_list) continue;
+    Options scratch;
+    setting.store(scratch, given);
+    if (setting.takes == "FILE" || setting.takes == "DIR") anchor_paths(entry, path);
+  }
+  // A key with no value leaves its default.
+  std::erase_if(config.settings, [](const auto& entry) { return entry.texts.empty() && !entry.is_list; });
+  return config;
+}
+
+Options options_of(const Line& line) {
+  Options options;
+  options.arguments = line.arguments;
+  for (const auto& [setting, given] : line.flags) {
+    if (setting->topic != Topic::kConfig) continue;
+    const formats::Config config = load_config(given.name());
+    for (const std::string& warning : config.warnings) say("evenkeel: warning: " + warning);
+    apply_config(config, line, options);
+  }
+  for (const auto& [setting, given] : line.flags) {
+    setting->store(options, given);
+    if (setting->topic == Topic::kGoal || setting->topic == Topic::kView)
+      options.goal_flags.push_back(given.place);
+  }
+  for (const auto& [node, window] : options.maintenance_windows) {
+    if (window.contains(io::unix_seconds())) options.policy.house.maintenance.push_back(node);
+  }
+  options.reload = [line] { return options_of(line); };
+  return options;
+}
+
+}  // namespace evenkeel::cli

@@ -1,0 +1,35 @@
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "cli/source.h"
+#include "formats/json_output.h"
+#include "io/files.h"
+#include "planner/planner.h"
+#include "planner/survey.h"
+#include "report/document.h"
+
+namespace evenkeel::cli {
+
+int run_place(const Options& options) {
+  if (!options.newcomer || options.newcomer->millicores == 0 || options.newcomer->memory == 0) {
+    throw PolicyError("place: give the size, as in: evenkeel place --cpus 2 --memory 4Gi");
+  }
+  const Source source(options);
+  const Cluster& cluster = source.cluster();
+  const Scope scope(cluster, options.policy);
+  const auto newcomer = cluster.find_workload(Newcomer::kName);
+  if (!newcomer)
+    throw PolicyError(
+        "place needs a live cluster or its dump, since a snapshot holds no rules for new work.");
+  const evenkeel::Options nodes = planner::rank_nodes(scope, *newcomer);
+  if (options.output == Output::kJson) io::write_standard_output(formats::placement_json(cluster, nodes));
+  if (nodes.possible.empty()) {
+    throw PolicyError(fmt::format("no node takes it: {}. Free some room, or ask for less.",
+                                  planner::describe(cluster, nodes)));
+  }
+  if (options.output == Output::kText)
+    io::write_standard_output(report::printable(cluster.nodes[nodes.possible.front()].name) + "\n");
+  return 0;
+}
+
+}  // namespace evenkeel::cli

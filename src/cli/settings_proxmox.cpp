@@ -1,0 +1,76 @@
+#include <algorithm>
+#include <array>
+
+#include "cli/setting.h"
+#include "model/words.h"
+
+namespace evenkeel::cli {
+namespace {
+
+void store_fingerprints(Options& options, const Given& given) {
+  options.proxmox.fingerprints.clear();
+  for (const std::string& word : given.words()) {
+    std::string digits = lower_case(word);
+    std::erase(digits, ':');
+    if (digits.size() != 64 || digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
+      given.fail("give the 32 bytes of a SHA-256 fingerprint, as \"pvenode cert info\" prints them");
+    }
+    options.proxmox.fingerprints.push_back(std::move(digits));
+  }
+}
+
+proxmox::Heat read_heat(const Given& given) {
+  const std::vector<Given> levels = given.each_word();
+  if (levels.size() != 3) given.fail("give three percentages: FULL,SOME,PEAK");
+  return {levels[0].number(0, 100), levels[1].number(0, 100), levels[2].number(0, 100)};
+}
+
+using enum Topic;
+using enum Shape;
+
+constexpr std::array kSettings{
+    Setting{kLive, "proxmox", kList, "HOSTS",
+            "A live Proxmox VE cluster: addresses to try in turn, or local on a node",
+            [](Options& o, const Given& v) { o.proxmox.hosts = v.words(); }},
+    Setting{kProxmox, "proxmox-token-file", kValue, "FILE",
+            "Holds USER@REALM!NAME=SECRET [$EVENKEEL_PROXMOX_TOKEN]",
+            [](Options& o, const Given& v) { o.proxmox.token_file = v.text(); }},
+    Setting{kSecret, "proxmox-token", kValue, "SECRET", "The token itself",
+            [](Options& o, const Given& v) { o.proxmox.token = v.text(); }},
+    Setting{kProxmox, "proxmox-user", kValue, "USER@REALM", "Log in with a password instead",
+            [](Options& o, const Given& v) { o.proxmox.user = v.text(); }},
+    Setting{kProxmox, "proxmox-password-file", kValue, "FILE",
+            "Holds the password [$EVENKEEL_PROXMOX_PASSWORD]",
+            [](Options& o, const Given& v) { o.proxmox.password_file = v.text(); }},
+    Setting{kSecret, "proxmox-password", kValue, "SECRET", "The password itself",
+            [](Options& o, const Given& v) { o.proxmox.password = v.text(); }},
+    Setting{kProxmox, "proxmox-ca", kValue, "FILE", "Trust this authority [the system's]",
+            [](Options& o, const Given& v) { o.proxmox.authority_file = v.text(); }},
+    Setting{kProxmox, "proxmox-fingerprint", kList, "SHA256", "Trust only these certificates. Repeatable",
+            store_fingerprints},
+    Setting{kProxmox, "proxmox-insecure", kToggle, "", "Do not verify the certificate",
+            [](Options& o, const Given& v) { o.proxmox.insecure = v.flag(); }},
+    Setting{kProxmox, "proxmox-connect-timeout", kValue, "TIME", "Then try the next host [5s]",
+            [](Options& o, const Given& v) { o.proxmox.connect_timeout = v.seconds(); }},
+    Setting{
+        kProxmox, "proxmox-attempts", kValue, "N", "For each host [2]",
+        [](Options& o, const Given& v) { o.proxmox.attempts = std::max<std::int64_t>(1, v.count(0, 100)); }},
+    Setting{kProxmox, "proxmox-retry-wait", kValue, "TIME", "Between those attempts [1s]",
+            [](Options& o, const Given& v) { o.proxmox.retry_wait = v.seconds_or_zero(); }},
+    Setting{kProxmox, "hot-node", kList, "FULL,SOME,PEAK",
+            "A node's pressure counts only from these percentages",
+            [](Options& o, const Given& v) { o.proxmox.hot_node = read_heat(v); }},
+    Setting{kProxmox, "hot-guest", kList, "FULL,SOME,PEAK", "And a guest's likewise",
+            [](Options& o, const Given& v) { o.proxmox.hot_guest = read_heat(v); }},
+    Setting{kActing, "bandwidth", kValue, "SIZE",
+            "Each second, for each migration, such as 200Mi [the cluster's limit]",
+            [](Options& o, const Given& v) { o.proxmox.bandwidth = v.bytes(); }},
+    Setting{kActing, "drop-connections", kToggle, "", "Do not take a VM's firewall state along",
+            [](Options& o, const Given& v) { o.proxmox.drop_connections = v.flag(); }},
+};
+
+}  // namespace
+
+std::span<const Setting> proxmox_settings() { return kSettings; }
+
+}  // namespace evenkeel::cli

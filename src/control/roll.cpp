@@ -1,0 +1,242 @@
+#include "control/roll.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "apply/commands.h"
+#include "control/run.h"
+#include "model/words.h"
+
+namespace evenkeel::control {
+namespace {
+
+// The journal's notes, by node. Under no node, kStage holds the orders.
+constexpr std::string_view kStage = "roll-stage";
+constexpr std::string_view kToOpen = "roll-opens";
+constexpr std::string_view kOldBoot = "roll-old-boot";
+constexpr std::string_view kCommandRan = "command-ran";
+constexpr std::string_view kDone = "done";
+
+/// A boot time is worked out from an uptime, so two readings of one boot differ a little.
+constexpr std::int64_t kBootJitter = 30;
+
+std::string signature_of(const RollOrders& orders) {
+  return join(orders.command, " ") + (orders.reboot ? " --reboot" : "");
+}
+
+Policy only_closures(Policy policy) {
+  policy.goal = Goal::kMend;
+  policy.mend.clear();
+  policy.survive = Survive::kNone;
+  policy.relieve.clear();
+  policy.max_moves = 0;
+  return policy;
+}
+
+}  // namespace
+
+Roll::Roll(const apply::Site& site, Policy policy, RollOrders orders, Planner planner,
+           std::function<bool()> interrupted)
+    : site_(site),
+      policy_(std::move(policy)),
+      orders_(std::move(orders)),
+      planner_(std::move(planner)),
+      interrupted_(std::move(interrupted)),
+      identity_(site.platform.identity()) {
+  const auto stages = site_.journal.notes(identity_, kStage);
+  if (const auto earlier = stages.find("");
+      earlier != stages.end() && earlier->second != signature_of(orders_) && !orders_.restart) {
+    throw PolicyError(
+        fmt::format("a roll with \"{}\" is unfinished. Repeat it to go on, or give --restart to begin anew.",
+                    earlier->second));
+  }
+  const Observer observer(site_.platform, policy_, site_.clock.now());
+  const Scope scope(observer.cluster(), policy_);
+  report_.cluster = observer.cluster().name;
+  for (const std::string& name : orders_.nodes) static_cast<void>(scope.node_named(name, "--nodes"));
+  for (const NodeId id : scope.cluster().nodes.ids()) {
+    const std::string& name = scope.cluster().nodes[id].name;
+    if (!scope.role(id).pool || std::ranges::count(policy_.house.ignored_nodes, name) > 0) continue;
+    if (!orders_.nodes.empty() && std::ranges::count(orders_.nodes, name) == 0) continue;
+    (note(kStage, name) == kDone && !orders_.restart ? report_.done : queue_).push_back(name);
+  }
+  std::ranges::stable_sort(queue_, {}, [&](const std::string& name) {
+    return std::pair{note(kToOpen, name).empty(), is_host(name, orders_.own_node)};
+  });
+}
+
+std::string Roll::note(std::string_view topic, const std::string& node) {
+  return site_.journal.notes(identity_, topic)[node];
+}
+
+RollReport Roll::run() {
+  if (orders_.restart) {
+    for (const std::string_view topic : {kStage, kOldBoot}) site_.journal.drop_notes(identity_, topic);
+  }
+  site_.journal.set_note(identity_, kStage, "", signature_of(orders_));
+  try {
+    for (const std::string& node : queue_) {
+      site_.say(fmt::format("Node {}, {} of {}", node, &node - queue_.data() + 1, queue_.size()));
+      roll(node);
+    }
+    site_.say("Rebalancing");
+    report_.shortfall = carry_out(policy_).shortfall;
+    if (!report_.skipped.empty()) {
+      report_.shortfall = fmt::format("{} could not be done, not being up. Repeat the command for the rest",
+                                      some_of(report_.skipped));
+    }
+    if (report_.shortfall.empty()) site_.journal.drop_notes(identity_, kStage);
+  } catch (const std::runtime_error& error) {
+    report_.shortfall = fmt::format("{} Repeat the command to go on from there.", error.what());
+  }
+  return report_;
+}
+
+void Roll::roll(const std::string& node) {
+  current_ = node;
+  if (note(kStage, node) != kCommandRan) {
+    const Observer observer(site_.platform, policy_, site_.clock.now());
+    const auto id = observer.cluster().find_node(node);
+    if (note(kToOpen, node).empty() && (!id || observer.cluster().nodes[*id].power != Power::kOn)) {
+      report_.skipped.push_back(node);
+      return;
+    }
+    await([&] { return why_not_now(node); });
+    // One that was closed before stays closed after.
+    if (id && !observer.cluster().nodes[*id].closure) site_.journal.set_note(identity_, kToOpen, node, "yes");
+    drain(node);
+    if (!orders_.command.empty()) run_command(node);
+    site_.journal.set_note(identity_, kStage, node, kCommandRan);
+  }
+  if (orders_.reboot) reboot(node);
+  await([&] { return why_unhealthy(node); }, orders_.healthy_for);
+  if (!note(kToOpen, node).empty()) {
+    Policy opening = only_closures(policy_);
+    opening.open = {node};
+    const RunReport opened = carry_out(opening);
+    if (std::ranges::any_of(opened.entries,
+                            [](const Entry& entry) { return entry.outcome != Outcome::kDone; }) ||
+        interrupted_()) {
+      throw io::InputError(fmt::format("{} was not opened: {}.", node, opened.shortfall));
+    }
+  }
+  site_.journal.set_note(identity_, kStage, node, kDone);
+  for (const std::string_view topic : {kToOpen, kOldBoot}) site_.journal.set_note(identity_, topic, node, "");
+  report_.done.push_back(node);
+}
+
+void Roll::drain(const std::string& node) {
+  Policy draining = only_closures(policy_);
+  draining.drain = {node};
+  const RunReport drained = carry_out(draining);
+  if (drained.moves(Outcome::kFailed) > 0)
+    throw io::InputError(fmt::format("draining {} went wrong: {}.", node, drained.shortfall));
+}
+
+/// Comes right before each thing that would harm work on the node.
+void Roll::require_empty(const std::string& node) {
+  await([&] { return why_not_now(node); });
+  const Observer observer(site_.platform, policy_, site_.clock.now());
+  const Cluster& cluster = observer.cluster();
+  const auto id = cluster.find_node(node);
+  if (!id || !cluster.nodes[*id].closure)
+    throw io::InputError(fmt::format("{} is not closed, so it was left alone.", node));
+  std::vector<WorkloadId> left;
+  for (const WorkloadId workload : cluster.workloads.ids()) {
+    if (cluster.workloads[workload].node == id && cluster.profile_of(workload).occupies())
+      left.push_back(workload);
+  }
+  if (left.empty()) return;
+  throw io::InputError(
+      fmt::format("{0} still runs {1}, so it was left alone, and closed. evenkeel plan --drain {0} says why.",
+                  node, some_of(names_of(cluster, left))));
+}
+
+void Roll::run_command(const std::string& node) {
+  require_empty(node);
+  io::Program program = apply::program_for(orders_.command, {{"node", node}});
+  program.shows_output = program.shows_errors = true;
+  site_.say("Running " + join(program.words, " "));
+  io::Process process(program);
+  // An upgrade that is cut off does more harm than one that runs on, so it is never killed.
+  process.let_go();
+  const auto exit = process.wait(orders_.timeout);
+  if (!exit)
+    throw io::InputError(
+        fmt::format("the command for {} is still running after {}.", node, duration_text(orders_.timeout)));
+  if (exit->status != 0)
+    throw io::InputError(
+        fmt::format("the command for {} ended with {}. The node stays closed.", node, exit->complaint()));
+}
+
+void Roll::reboot(const std::string& node) {
+  std::optional<std::int64_t> boot;
+  const auto ask = [&] {
+    boot = site_.platform.booted_at(node);
+    return boot ? "" : node + " does not answer";
+  };
+  await(ask);
+  const std::string noted = note(kOldBoot, node);
+  std::int64_t old_boot = boot.value_or(0);
+  std::from_chars(noted.data(), noted.data() + noted.size(), old_boot);
+  const auto is_new = [&] { return boot.value_or(0) > old_boot + kBootJitter; };
+  if (is_new()) return;
+  require_empty(node);
+  site_.journal.set_note(identity_, kOldBoot, node, std::to_string(old_boot));
+  site_.say("Rebooting " + node);
+  site_.turn.reboot(node);
+  await([&] { return ask().empty() && is_new() ? "" : node + " has not come back"; });
+}
+
+std::string Roll::why_not_now(const std::string& leaving) {
+  if (std::string cause = site_.platform.unreadiness(leaving); !cause.empty()) return cause;
+  if (orders_.check.empty()) return {};
+  const auto exit =
+      io::Process(apply::program_for(orders_.check, {{"node", current_}})).wait(orders_.timeout);
+  if (exit && exit->status == 0) return {};
+  return "--check fails with " + (exit ? exit->complaint() : "no answer");
+}
+
+std::string Roll::why_unhealthy(const std::string& node) {
+  const Cluster cluster = site_.platform.observe();
+  const auto id = cluster.find_node(node);
+  return id && cluster.nodes[*id].power == Power::kOn ? why_not_now("") : node + " is not up";
+}
+
+void Roll::await(const std::function<std::string()>& obstacle, double steady) {
+  const double start = site_.clock.now();
+  std::optional<double> clear_since;
+  for (std::string said;;) {
+    if (interrupted_()) throw io::InputError("it was interrupted.");
+    std::string cause;
+    try {
+      cause = obstacle();
+    } catch (const apply::Outage& outage) {
+      cause = outage.what();
+    }
+    const double now = site_.clock.now();
+    clear_since = cause.empty() ? std::optional(clear_since.value_or(now)) : std::nullopt;
+    if (clear_since && now - *clear_since >= steady) return;
+    if (!cause.empty() && now - start >= orders_.timeout) {
+      throw io::InputError(fmt::format("after {}, {}.", duration_text(orders_.timeout), cause));
+    }
+    if (!cause.empty() && std::exchange(said, cause) != cause) site_.say("Waiting: " + cause);
+    site_.clock.sleep(std::clamp((now - start) / 4, 0.2, 10.0));
+  }
+}
+
+RunReport Roll::carry_out(const Policy& policy) {
+  Observer observer(site_.platform, policy, site_.clock.now());
+  const Plan plan = observer.plan(planner_);
+  if (interrupted_()) throw io::InputError("it was interrupted.");
+  site_.platform.prepare(observer.cluster(), plan);
+  Run run(site_, Scope(observer.cluster(), policy), plan, planner_);
+  drive(run, site_.clock, interrupted_);
+  RunReport report = run.report();
+  report_.moves += report.moves(Outcome::kDone) + report.moves(Outcome::kMissed);
+  return report;
+}
+
+}  // namespace evenkeel::control

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "io/json.h"
+#include "io/json_text.h"
+#include "model/house_rules.h"
+
+/// A saved plan carries the rules under which it was made, so that they hold when it is applied.
+namespace evenkeel::formats {
+
+[[nodiscard]] io::JsonText house_rules_json(const HouseRules& house);
+[[nodiscard]] HouseRules read_house_rules(io::Json json);
+
+}  // namespace evenkeel::formats

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <unistd.h>
+
+namespace evenkeel::io {
+
+/// Owns a file descriptor, or a negative number for none.
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  [[nodiscard]] int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+}  // namespace evenkeel::io

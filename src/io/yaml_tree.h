@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace evenkeel::io {
+
+/// One value of a small YAML or JSON file that people write. It knows its place, for messages. An
+/// absent key and a null read as empty, so lookups chain. A wrong shape throws InputError.
+struct Yaml {
+  enum class Shape : std::uint8_t { kNull, kText, kList, kMap };
+
+  Shape shape = Shape::kNull;
+  std::string file;
+  std::size_t line = 1;
+  /// Its key in a map, and the keys that lead to it.
+  std::string key;
+  std::string path;
+  std::string scalar;
+  std::vector<Yaml> children;
+
+  [[nodiscard]] bool present() const { return shape != Shape::kNull; }
+  [[nodiscard]] const Yaml& operator[](std::string_view wanted) const;
+  [[nodiscard]] const std::string& text() const;
+  /// A list's texts, or a single text as a list of one. Empty ones are left out.
+  [[nodiscard]] std::vector<std::string> texts() const;
+  [[nodiscard]] const std::vector<Yaml>& elements() const;
+  [[nodiscard]] const std::vector<Yaml>& members() const;
+  /// In any of YAML 1.1's spellings, or 1 and 0.
+  [[nodiscard]] bool flag(bool fallback = false) const;
+  [[nodiscard]] double number(double fallback = 0) const;
+
+  /// "file:line: path".
+  [[nodiscard]] std::string place() const;
+  [[noreturn]] void fail(std::string_view problem) const;
+};
+
+/// The documents that are not empty. Throws InputError, also for a key that appears twice.
+[[nodiscard]] std::vector<Yaml> parse_yaml(const std::string& file, std::string_view text);
+
+}  // namespace evenkeel::io

@@ -1,0 +1,218 @@
+#include "model/house_rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "model/gauge.h"
+#include "model/words.h"
+
+namespace evenkeel {
+namespace {
+
+constexpr std::int32_t kPreferredWeight = 50;
+
+std::vector<WorkloadId> chosen(const Cluster& cluster, const Choice& choice) {
+  const Selector selector = parse_selector(choice.labels);
+  const bool listless = choice.names.empty() && choice.tags.empty() && choice.pools.empty();
+  std::vector<WorkloadId> found;
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    const Workload& workload = cluster.workloads[id];
+    const Labels& labels = cluster.profile_of(id).labels;
+    const std::string* pool = find_label(labels, kPoolLabel);
+    const auto is_called = [&](const std::string& pattern) {
+      return matches_pattern(pattern, workload.name) || matches_pattern(pattern, workload.alias);
+    };
+    const auto has_tag = [&](const std::string& tag) {
+      return find_label(labels, std::string(kTagPrefix) + lower_case(tag)) != nullptr;
+    };
+    const bool listed = listless || std::ranges::any_of(choice.names, is_called) ||
+                        std::ranges::any_of(choice.tags, has_tag) ||
+                        (pool != nullptr && std::ranges::count(choice.pools, *pool) > 0);
+    if (listed && selects(selector, labels) && !cluster.profile_of(id).per_node) found.push_back(id);
+  }
+  return found;
+}
+
+void impose_pin(const HouseRule& rule, const std::vector<WorkloadId>& members, Cluster& cluster) {
+  Filter pin{FilterKind::kPin, fmt::format("pin of {} to {}", rule.name, some_of(rule.nodes))};
+  for (const Node& node : cluster.nodes) {
+    pin.allowed.add(std::ranges::any_of(rule.nodes, [&](const std::string& pattern) {
+      return matches_pattern(lower_case(pattern), lower_case(node.name));
+    }));
+  }
+  const FilterId filter = cluster.filters.add(std::move(pin));
+  amend(cluster, members, [&](Profile& profile) {
+    if (!rule.strict) {
+      profile.preferences.push_back({filter, kPreferredWeight});
+      return;
+    }
+    // A workload's own pins and the rules' are alternatives: each adds nodes.
+    const auto own = std::ranges::find_if(
+        profile.filters, [&](FilterId id) { return cluster.filters[id].kind == FilterKind::kPin; });
+    if (own == profile.filters.end()) {
+      profile.filters.push_back(filter);
+      return;
+    }
+    Filter joined = cluster.filters[*own];
+    joined.words += " or " + cluster.filters[filter].words;
+    for (const NodeId id : cluster.nodes.ids())
+      joined.allowed[id] = joined.allowed[id] || cluster.filters[filter].allowed[id];
+    *own = cluster.filters.add(std::move(joined));
+  });
+}
+
+void impose_rule(const HouseRule& rule, Cluster& cluster) {
+  const std::vector<WorkloadId> members = chosen(cluster, rule.workloads);
+  if (members.empty()) return;
+  if (rule.kind == Decree::kPin) {
+    impose_pin(rule, members, cluster);
+  } else if (rule.kind == Decree::kIgnore) {
+    amend(cluster, members,
+          [&](Profile& profile) { profile.protections.push_back({Guard::kNever, "ignored: " + rule.name}); });
+  } else {
+    const bool apart = rule.kind == Decree::kApart;
+    const RuleId id =
+        cluster.rules.add({.kind = apart ? RuleKind::kApart : RuleKind::kTogether,
+                           .words = (apart ? "anti-affinity group " : "affinity group ") + rule.name,
+                           .topology = cluster.topologies.add(host_topology(cluster.nodes.size())),
+                           .preference = rule.strict ? 0 : kPreferredWeight,
+                           .listed = true,
+                           .yields_when_crowded = apart && rule.strict});
+    amend(cluster, members,
+          [&](Profile& profile) { profile.memberships.push_back({id, !profile.dormant, !profile.dormant}); });
+  }
+}
+
+void impose_reserves(const std::vector<Reserve>& reserves, Cluster& cluster) {
+  for (Node& node : cluster.nodes) {
+    for (const ResourceId resource : {kCpu, kMemory}) {
+      const Reserve* own = nullptr;
+      for (const Reserve& reserve : reserves) {
+        if (reserve.resource != cluster.resources[resource].name) continue;
+        if (reserve.node == node.name || (reserve.node.empty() && (own == nullptr || own->node.empty())))
+          own = &reserve;
+      }
+      if (own != nullptr && own->amount < node.capacity[resource]) node.capacity[resource] -= own->amount;
+    }
+  }
+}
+
+/// On a node that is already over a limit, marks the fewest workloads as misplaced that bring it back
+/// within, so that a plan mends that. The least protected go first, and only those with somewhere to go.
+void shed_excess(ResourceId limit, const std::string& words, Cluster& cluster) {
+  const Gauge gauge{limit, Figure::kRequested};
+  Table<NodeId, Amount> load = loads(cluster, positions_of(cluster), gauge);
+  const auto is_over = [&](NodeId id) { return load[id] > cluster.nodes[id].capacity[limit]; };
+  std::vector<WorkloadId> candidates;
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    const auto node = cluster.workloads[id].node;
+    const auto is_firm = [](const Protection& hold) { return !has_flag(hold.guard); };
+    if (node && is_over(*node) && amount_of(cluster, id, gauge) > 0 &&
+        std::ranges::none_of(cluster.profile_of(id).protections, is_firm)) {
+      candidates.push_back(id);
+    }
+  }
+  std::ranges::stable_sort(candidates, {}, [&](WorkloadId id) {
+    return std::pair{cluster.profile_of(id).protections.size(), -amount_of(cluster, id, gauge)};
+  });
+  std::map<NodeId, std::vector<WorkloadId>> leaving;
+  for (const WorkloadId id : candidates) {
+    const NodeId home = cluster.workloads[id].node.value_or(NodeId{});
+    const Amount amount = amount_of(cluster, id, gauge);
+    const auto takes_it = [&](NodeId other) {
+      const Node& node = cluster.nodes[other];
+      return !node.closure && load[other] + amount <= node.capacity[limit] &&
+             std::ranges::all_of(cluster.profile_of(id).filters,
+                                 [&](FilterId filter) { return cluster.filters[filter].allowed[other]; });
+    };
+    if (!is_over(home) || std::ranges::none_of(load.ids(), takes_it)) continue;
+    load[home] -= amount;
+    leaving[home].push_back(id);
+  }
+  for (const auto& [node, workloads] : leaving) {
+    Filter elsewhere{FilterKind::kPlacement, fmt::format("{} of {}", words, cluster.nodes[node].name),
+                     NodeSet(cluster.nodes.size(), true)};
+    elsewhere.allowed[node] = false;
+    const FilterId filter = cluster.filters.add(std::move(elsewhere));
+    amend(cluster, workloads, [&](Profile& profile) { profile.filters.push_back(filter); });
+  }
+}
+
+void limit_overcommit(ResourceId resource, std::int64_t percent, Cluster& cluster) {
+  if (percent == 0) return;
+  const Resource own = cluster.resources[resource];
+  const ResourceId limit = cluster.resources.add({own.name + " within its overcommit limit", own.unit});
+  for (Node& node : cluster.nodes) {
+    node.capacity.add(std::min(kLargestAmount, amount_within(percent * kPoint, node.capacity[resource])));
+  }
+  for (Profile& profile : cluster.profiles) {
+    if (const Amount amount = profile.request(resource); amount > 0)
+      profile.requests.push_back({limit, amount});
+  }
+  shed_excess(limit, own.name + " overcommit limit", cluster);
+}
+
+void ignore_nodes(const std::vector<std::string>& names, Cluster& cluster) {
+  if (names.empty()) return;
+  NodeSet ignored(cluster.nodes.size());
+  for (const std::string& name : names) {
+    const auto id = cluster.find_node(name);
+    if (!id) continue;
+    ignored[*id] = true;
+    cluster.nodes[*id].closure = Closure{"ignored"};
+  }
+  std::vector<WorkloadId> residents;
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    if (const auto node = cluster.workloads[id].node; node && ignored[*node]) residents.push_back(id);
+  }
+  amend(cluster, residents, [&](Profile& profile) {
+    profile.protections = {{Guard::kNever, "on an ignored node"}};
+    profile.filters.clear();
+    // What the platform itself enforces still holds.
+    std::erase_if(profile.memberships,
+                  [&](const Membership& member) { return cluster.rules[member.rule].listed; });
+  });
+}
+
+void note_strangers(const HouseRules& house, Cluster& cluster) {
+  std::vector<std::string> named = house.maintenance;
+  named.insert(named.end(), house.ignored_nodes.begin(), house.ignored_nodes.end());
+  for (const Reserve& reserve : house.reserves) named.push_back(reserve.node);
+  std::erase_if(named, [&](const std::string& name) { return name.empty() || cluster.find_node(name); });
+  if (named.empty()) return;
+  cluster.notes.push_back(fmt::format("The settings name {}, but there is no such node.", some_of(named)));
+}
+
+}  // namespace
+
+bool matches_pattern(std::string_view pattern, std::string_view text) {
+  const std::size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return pattern == text;
+  const std::string_view tail = pattern.substr(pattern.rfind('*') + 1);
+  if (text.size() < star + tail.size() || !text.starts_with(pattern.substr(0, star)) || !text.ends_with(tail))
+    return false;
+  text = text.substr(star, text.size() - star - tail.size());
+  for (const std::string& part : words_in(pattern.substr(star, pattern.rfind('*') - star), "*")) {
+    const std::size_t at = text.find(part);
+    if (at == std::string_view::npos) return false;
+    text.remove_prefix(at + part.size());
+  }
+  return true;
+}
+
+void impose(const HouseRules& house, Cluster& cluster) {
+  for (const HouseRule& rule : house.rules) impose_rule(rule, cluster);
+  for (const std::string& name : house.maintenance) {
+    if (const auto id = cluster.find_node(name))
+      cluster.nodes[*id].closure = Closure{.reason = "listed for maintenance", .drains = true};
+  }
+  ignore_nodes(house.ignored_nodes, cluster);
+  impose_reserves(house.reserves, cluster);
+  limit_overcommit(kCpu, house.cpu_overcommit, cluster);
+  limit_overcommit(kMemory, house.memory_overcommit, cluster);
+  note_strangers(house, cluster);
+}
+
+}  // namespace evenkeel

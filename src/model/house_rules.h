@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/cluster.h"
+
+namespace evenkeel {
+
+/// The keys under which a workload's tags and pool appear among its labels.
+inline constexpr std::string_view kTagPrefix = "tag/";
+inline constexpr std::string_view kPoolLabel = "pool";
+
+/// A workload is chosen if `labels` selects it and, where any of the lists is given, one entry matches.
+struct Choice {
+  /// Names or aliases, in which `*` stands for any text.
+  std::vector<std::string> names;
+  std::vector<std::string> tags;
+  std::vector<std::string> pools;
+  std::string labels;
+
+  bool operator==(const Choice&) const = default;
+};
+
+enum class Decree : std::uint8_t { kApart, kTogether, kPin, kIgnore };
+
+struct HouseRule {
+  Decree kind = Decree::kApart;
+  std::string name;
+  Choice workloads;
+  /// For a pin.
+  std::vector<std::string> nodes;
+  /// Otherwise it is only preferred.
+  bool strict = true;
+
+  bool operator==(const HouseRule&) const = default;
+};
+
+struct Reserve {
+  /// Empty for every node that has no reserve of its own in this resource.
+  std::string node;
+  std::string resource;
+  Amount amount = 0;
+
+  bool operator==(const Reserve&) const = default;
+};
+
+/// What the operator says about a cluster, besides what the platform does.
+struct HouseRules {
+  std::vector<HouseRule> rules;
+  /// Drained for as long as they are listed, and left unmarked.
+  std::vector<std::string> maintenance;
+  /// As if they and their work did not exist.
+  std::vector<std::string> ignored_nodes;
+  std::vector<Reserve> reserves;
+  /// The most that may be configured on a node, in percent of its size. Zero for no limit.
+  std::int64_t cpu_overcommit = 0;
+  std::int64_t memory_overcommit = 0;
+
+  bool operator==(const HouseRules&) const = default;
+};
+
+/// Writes them into the model, as the platform's own rules are. Throws PolicyError for a bad selector.
+void impose(const HouseRules& house, Cluster& cluster);
+
+/// `*` in the pattern stands for any text.
+[[nodiscard]] bool matches_pattern(std::string_view pattern, std::string_view text);
+
+}  // namespace evenkeel

@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "platforms/proxmox/decode.h"
+
+namespace evenkeel::proxmox {
+namespace {
+
+/// Fewer minutes than this say no more than the present figure does.
+constexpr std::size_t kFewestPoints = 3;
+constexpr std::size_t kPeakPoints = 6;
+
+/// Gaps are rows that lack the key.
+std::vector<double> series(io::Json rows, std::string_view key, std::int64_t since) {
+  std::vector<double> values;
+  for (const io::Json row : rows.elements()) {
+    if (row[key].present() && row["time"].integer() >= since) {
+      values.push_back(std::clamp(row[key].number(), 0.0, static_cast<double>(kLargestAmount)));
+    }
+  }
+  return values;
+}
+
+double mean(const std::vector<double>& values) {
+  return values.empty() ? 0 : std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+}  // namespace
+
+Trend decode_history(io::Json rows, std::int64_t since) {
+  Trend trend;
+  if (const auto cpu = series(rows, "cpu", since); cpu.size() >= kFewestPoints)
+    trend.cpu = std::min(1.0, mean(cpu));
+  if (const auto memory = series(rows, "memused", since); memory.size() >= kFewestPoints)
+    trend.memory = std::llround(mean(memory));
+  if (series(rows, "pressurecpusome", 0).empty()) return trend;
+  Pressures& pressures = trend.pressures.emplace();
+  for (std::size_t at = 0; at < kPressures.size(); ++at) {
+    const auto some = series(rows, fmt::format("pressure{}some", kPressures.at(at)), since);
+    auto full = series(rows, fmt::format("pressure{}full", kPressures.at(at)), since);
+    // A node has no figure for full CPU stalls.
+    if (full.empty()) full = some;
+    pressures.at(at) = {mean(some), mean(full)};
+    for (std::size_t back = 1; back <= std::min(kPeakPoints, full.size()); ++back) {
+      pressures.at(at).peak = std::max(pressures.at(at).peak, full[full.size() - back]);
+    }
+  }
+  return trend;
+}
+
+}  // namespace evenkeel::proxmox

@@ -1,0 +1,306 @@
+#include "platforms/proxmox/migration.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/machine.h"
+#include "model/words.h"
+#include "platforms/proxmox/tasks.h"
+
+namespace evenkeel::proxmox {
+namespace {
+
+using apply::Progress;
+
+/// Between our clock and a node's.
+constexpr std::int64_t kClockSkew = 120;
+/// How long a request whose reply was lost may take to show as a task.
+constexpr double kTaskAppears = 10;
+/// HA works in rounds of ten seconds, and may drop a request without a word.
+constexpr double kHaAnswers = 60;
+/// The cluster's lists trail a task's end by a refresh or two.
+constexpr double kListsCatchUp = 30;
+
+bool is_moved_by_ha(const GuestRecord& guest) {
+  return guest.ha_state == "migrate" || guest.ha_state == "relocate";
+}
+
+class Migration final : public apply::Operation {
+ public:
+  Migration(Movers movers, Step step) : with_(std::move(movers)), step_(std::move(step)) {}
+
+  void adopt(const Entry& entry) {
+    adopted_ = true;
+    asked_at_ = entry.begun;
+    upid_ = entry.handle;
+    phase_ = upid_.empty() ? Phase::kSearch : Phase::kFollow;
+  }
+
+  Progress poll(double now) override {
+    now_ = now;
+    if (since_ == 0) since_ = now;
+    for (;;) {
+      if (auto progress = advance()) {
+        progress->handle = upid_;
+        if (progress->outcome == Outcome::kFailed) progress->suspects = {step_.workload};
+        return std::move(*progress);
+      }
+    }
+  }
+
+  Progress abandon() override {
+    if (phase_ == Phase::kAsk) return {.outcome = Outcome::kCancelled, .suspects = {step_.workload}};
+    return {Outcome::kUnderWay, "it goes on without evenkeel", upid_};
+  }
+
+ private:
+  enum class Phase : std::uint8_t { kAsk, kSearch, kFollow, kAwaitHa, kLocate };
+  using Result = std::optional<Progress>;
+
+  Result advance() {
+    switch (phase_) {
+      case Phase::kAsk:
+        return ask();
+      case Phase::kSearch:
+        return search();
+      case Phase::kFollow:
+        return follow();
+      case Phase::kAwaitHa:
+        return await_ha();
+      case Phase::kLocate:
+        break;
+    }
+    return locate();
+  }
+
+  Result enter(Phase phase) {
+    phase_ = phase;
+    since_ = now_;
+    return std::nullopt;
+  }
+
+  static Progress waiting(std::string note) { return {.note = std::move(note)}; }
+
+  [[nodiscard]] const GuestRecord* guest() const {
+    const auto& guests = with_.resources().guests;
+    const auto found = guests.find(step_.workload);
+    return found == guests.end() ? nullptr : &found->second;
+  }
+
+  [[nodiscard]] bool is_online(const std::string& node) const {
+    const auto& nodes = with_.resources().nodes;
+    return nodes.contains(node) && nodes.at(node).status == "online";
+  }
+
+  Result ask() {
+    if (!read_membership(with_.api).quorate) return waiting("waiting for quorum");
+    const GuestRecord* own = guest();
+    if (own == nullptr) return Progress{Outcome::kOvertaken, "it has been deleted"};
+    was_running_ = own->running();
+    asked_at_ = io::unix_seconds();
+    // HA moves a guest's partners along with it.
+    if (own->node == step_.node || is_moved_by_ha(*own)) return enter(Phase::kAwaitHa);
+    if (own->node != step_.from) return Progress{Outcome::kOvertaken, "it has moved to " + own->node};
+    if (!own->lock.empty()) return Progress{Outcome::kOvertaken, fmt::format("it is locked ({})", own->lock)};
+    for (const std::string& node : {step_.from, step_.node}) {
+      if (!is_online(node)) return Progress{Outcome::kOvertaken, node + " is not online"};
+    }
+    if (std::string objection = objection_to(with_.api, with_.inventory, step_); !objection.empty()) {
+      return Progress{
+          .outcome = Outcome::kOvertaken, .note = std::move(objection), .suspects = {step_.workload}};
+    }
+    const auto earlier = migrations_of(with_.api, step_.from, step_.workload, asked_at_ - kClockSkew);
+    if (!earlier) return waiting(fmt::format("waiting for {} to answer", step_.from));
+    for (const Task& task : *earlier) earlier_.insert(task.upid);
+    return send(parameters(*own));
+  }
+
+  [[nodiscard]] Parameters parameters(const GuestRecord& own) const {
+    Parameters all{{"target", step_.node}};
+    if (with_.settings.bandwidth > 0)
+      all.emplace_back("bwlimit", std::to_string(std::max<std::int64_t>(1, with_.settings.bandwidth / 1024)));
+    if (!own.running()) return all;
+    all.emplace_back(own.container ? "restart" : "online", "1");
+    if (own.container) return all;
+    // Only where the plan knew of one, so that a disk added since is not copied unasked.
+    const Records& records = with_.inventory.records();
+    const auto is_local = [&](const Volume& volume) {
+      const auto nodes = records.storages.find(volume.storage);
+      return nodes != records.storages.end() && !nodes->second.begin()->second.shared;
+    };
+    const auto details = records.guest_details.find(step_.workload);
+    if (details != records.guest_details.end() && std::ranges::any_of(details->second.volumes, is_local)) {
+      all.emplace_back("with-local-disks", "1");
+    }
+    if (!with_.settings.drop_connections && with_.inventory.major_version(step_.from) >= 9)
+      all.emplace_back("with-conntrack-state", "1");
+    return all;
+  }
+
+  Result send(const Parameters& parameters) {
+    const std::string path = guest_path(step_.from, step_.workload) + "/migrate";
+    const io::Reply reply = with_.api.post(path, parameters);
+    const std::string words = words_of(reply);
+    const bool lost = (reply.status == 0 && reply.sent) || reply.status > io::http::kServerError;
+    if (reply.ok() || lost) enter(Phase::kSearch);
+    if (lost) return std::nullopt;
+    if (reply.ok()) {
+      with_.api.read(path, reply, [&](io::Json upid) { upid_ = upid.string(); });
+      // Returning here gets the task into the journal at once.
+      if (!upid_.empty()) enter(Phase::kFollow);
+      return waiting("starting");
+    }
+    if (reply.status != io::http::kServerError && reply.status != io::http::kBadRequest) {
+      with_.api.fail("migrate " + step_.workload, reply);
+    }
+    if (words.find("no quorum") != std::string::npos) return waiting("waiting for quorum");
+    if (words.find("is locked") != std::string::npos || words.find("does not exist") != std::string::npos) {
+      return Progress{Outcome::kOvertaken, words};
+    }
+    failure_ = words;
+    return enter(Phase::kLocate);
+  }
+
+  /// The newest of the guest's tasks that began since we asked, one that is running before all others.
+  [[nodiscard]] std::optional<Task> new_task(const std::vector<Task>& tasks) const {
+    std::optional<Task> found;
+    for (const Task& task : tasks) {
+      if (!earlier_.contains(task.upid) && (!found || (task.running && !found->running))) found = task;
+    }
+    return found;
+  }
+
+  Result search() {
+    const auto tasks = migrations_of(with_.api, step_.from, step_.workload, asked_at_ - kClockSkew);
+    if (!tasks) return source_is_silent();
+    if (const auto task = new_task(*tasks)) {
+      upid_ = task->upid;
+      return enter(Phase::kFollow);
+    }
+    if (now_ - since_ < kTaskAppears && io::unix_seconds() - asked_at_ < 2 * kClockSkew)
+      return waiting("looking for its task");
+    const GuestRecord* own = guest();
+    if (own != nullptr && own->node != step_.from) return enter(Phase::kLocate);
+    return Progress{adopted_ ? Outcome::kCancelled : Outcome::kOvertaken, "the request never arrived"};
+  }
+
+  Result source_is_silent() {
+    if (is_online(step_.from)) return waiting(fmt::format("waiting for {} to answer", step_.from));
+    failure_ = step_.from + " was lost";
+    return enter(Phase::kLocate);
+  }
+
+  Result follow() {
+    const auto task = read_task(with_.api, upid_);
+    if (!task) {
+      // A node forgets old tasks, so one that is merely missing must not be waited for.
+      const auto tasks = migrations_of(with_.api, step_.from, step_.workload, asked_at_ - kClockSkew);
+      if (!tasks || std::ranges::count(*tasks, upid_, &Task::upid) > 0) return source_is_silent();
+      failure_ = "its task has vanished";
+      return enter(Phase::kLocate);
+    }
+    if (task->running) return waiting("migrating: " + log_.latest(with_.api, upid_));
+    earlier_.insert(upid_);
+    if (task->succeeded()) return enter(task->asks_ha() ? Phase::kAwaitHa : Phase::kLocate);
+    static_cast<void>(log_.latest(with_.api, upid_));
+    failure_ = task->exit_status + (log_.first_error().empty() ? "" : " (" + log_.first_error() + ")");
+    return enter(Phase::kLocate);
+  }
+
+  Result await_ha() {
+    const GuestRecord* own = guest();
+    if (own == nullptr || own->node != step_.from) return enter(Phase::kLocate);
+    const auto tasks = migrations_of(with_.api, step_.from, step_.workload, asked_at_ - kClockSkew);
+    if (!tasks) return source_is_silent();
+    // Without a list from before the request, a task that has ended may be an older one.
+    if (const auto task = new_task(*tasks);
+        task && !task->asks_ha() && (task->running || (!adopted_ && !upid_.empty()))) {
+      upid_ = task->upid;
+      return enter(Phase::kFollow);
+    }
+    if (is_moved_by_ha(*own)) since_ = now_;
+    if (now_ - since_ < kHaAnswers) return waiting("waiting for HA");
+    return Progress{Outcome::kFailed, "HA has dropped the request"};
+  }
+
+  Result locate() {
+    // The list of this round may be from before the task's end.
+    if (now_ == since_) return waiting("finishing");
+    const GuestRecord* own = guest();
+    if (own == nullptr) return Progress{Outcome::kFailed, "it has been deleted"};
+    if (is_moved_by_ha(*own) && is_online(own->node)) return waiting("waiting for HA");
+    const bool patient = now_ - since_ < kListsCatchUp;
+    if (own->node == step_.from) {
+      if (failure_.empty() && patient) return waiting("finishing");
+      return Progress{Outcome::kFailed,
+                      fmt::format("{}; it is still on {}",
+                                  failure_.empty() ? "its task ended well" : failure_, own->node)};
+    }
+    if (was_running_ && !is_running_on(own->node)) {
+      if (failure_.empty() && patient) return waiting("starting on " + own->node);
+      return Progress{Outcome::kFailed, fmt::format("{}it is on {}, but not running",
+                                                    failure_.empty() ? "" : failure_ + "; ", own->node)};
+    }
+    if (own->node != step_.node) return Progress{Outcome::kMissed, "it is on " + own->node};
+    return Progress{Outcome::kDone, failure_.empty()
+                                        ? ""
+                                        : fmt::format("it arrived, but check {}: {}", step_.from, failure_)};
+  }
+
+  [[nodiscard]] bool is_running_on(const std::string& node) const {
+    bool running = false;
+    with_.api.try_get(guest_path(node, step_.workload) + "/status/current", {},
+                      [&](io::Json status) { running = status["status"].text() == "running"; });
+    return running;
+  }
+
+  Movers with_;
+  Step step_;
+  Phase phase_ = Phase::kAsk;
+  double now_ = 0;
+  double since_ = 0;
+  std::int64_t asked_at_ = 0;
+  bool adopted_ = false;
+  bool was_running_ = false;
+  std::string upid_;
+  /// Tasks that are not, or no longer, the one to follow.
+  std::set<std::string> earlier_;
+  TaskLog log_;
+  std::string failure_;
+};
+
+}  // namespace
+
+std::string objection_to(Api& api, Inventory& inventory, const Step& step) {
+  const bool container = step.workload.starts_with("lxc/");
+  const int source = inventory.major_version(step.from);
+  if (container && source < 9) return {};
+  std::vector<std::string> causes;
+  const std::string refusal = api.try_get(
+      guest_path(step.from, step.workload) + "/migrate", {{"target", step.node}}, [&](io::Json answer) {
+        for (const io::Json device : answer["local_resources"].elements())
+          causes.push_back("local device " + device.string());
+        // A node that is allowed is listed here too, with no causes.
+        for (const io::Json cause :
+             answer[container ? "not-allowed-nodes" : "not_allowed_nodes"][step.node].members()) {
+          if (!cause.is_array() || !cause.elements().empty()) causes.emplace_back(cause.key());
+        }
+        const int target = inventory.major_version(step.node);
+        if (!container && answer["running"].flag() && target > 0 && target < source)
+          causes.emplace_back("an older Proxmox VE");
+      });
+  return causes.empty() ? refusal : fmt::format("{} refuses it: {}", step.node, some_of(causes));
+}
+
+std::unique_ptr<apply::Operation> migration(Movers movers, Step step) {
+  return std::make_unique<Migration>(std::move(movers), std::move(step));
+}
+
+std::unique_ptr<apply::Operation> adopted_migration(Movers movers, const Entry& entry) {
+  auto operation = std::make_unique<Migration>(std::move(movers), entry.step);
+  operation->adopt(entry);
+  return operation;
+}
+
+}  // namespace evenkeel::proxmox

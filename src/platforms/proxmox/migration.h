@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "apply/platform.h"
+#include "platforms/proxmox/inventory.h"
+
+namespace evenkeel::proxmox {
+
+/// What the migrations of one run share.
+struct Movers {
+  Api& api;
+  Inventory& inventory;
+  const Settings& settings;
+  /// The rows of `/cluster/resources`, at most one round of polls old.
+  std::function<const Records&()> resources;
+};
+
+/// Done when the guest is on the target, however its task ended.
+[[nodiscard]] std::unique_ptr<apply::Operation> migration(Movers movers, Step step);
+/// Follows whatever an earlier run started, and starts nothing.
+[[nodiscard]] std::unique_ptr<apply::Operation> adopted_migration(Movers movers, const Entry& entry);
+
+/// What the cluster has against the step right now. Empty if nothing.
+[[nodiscard]] std::string objection_to(Api& api, Inventory& inventory, const Step& step);
+
+}  // namespace evenkeel::proxmox

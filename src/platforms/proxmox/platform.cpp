@@ -1,0 +1,104 @@
+#include "platforms/proxmox/platform.h"
+
+#include <fmt/core.h>
+
+#include "apply/folder_lock.h"
+#include "apply/journal.h"
+#include "platforms/proxmox/migration.h"
+
+namespace evenkeel::proxmox {
+namespace {
+
+constexpr std::string_view kClosed = "closed";
+
+}  // namespace
+
+class Proxmox::Acting final : public apply::Turn {
+ public:
+  explicit Acting(Proxmox& cluster)
+      : cluster_(cluster),
+        lock_(cluster.setup_.state_folder, cluster.identity()),
+        journal_(cluster.setup_.state_folder) {}
+
+  std::unique_ptr<apply::Operation> begin(const Step& step) override {
+    if (step.kind == ActionKind::kMove) return migration(movers(), step);
+    return apply::at_once([this, step] {
+      if (!read_membership(cluster_.api_).quorate) return apply::Progress{.note = "waiting for quorum"};
+      journal_.set_note(cluster_.identity(), kClosed, step.node,
+                        step.kind == ActionKind::kClose ? kForMaintenance : "");
+      return apply::Progress{Outcome::kDone};
+    });
+  }
+
+  std::unique_ptr<apply::Operation> adopt(const Entry& entry) override {
+    return entry.step.kind == ActionKind::kMove ? adopted_migration(movers(), entry) : nullptr;
+  }
+
+  void tick() override { resources_.reset(); }
+
+  void reboot(const std::string& node) override {
+    const io::Reply reply = cluster_.api_.post(node_path(node) + "/status", {{"command", "reboot"}});
+    // A node that is going down may not get to answer.
+    const bool lost = (reply.status == 0 && reply.sent) || reply.status > io::http::kServerError;
+    if (!reply.ok() && !lost) cluster_.api_.fail("reboot " + node, reply);
+  }
+
+ private:
+  Movers movers() {
+    return {cluster_.api_, cluster_.inventory_, cluster_.setup_.settings, [this]() -> const Records& {
+              if (!resources_) resources_ = read_resources(cluster_.api_);
+              return *resources_;
+            }};
+  }
+
+  Proxmox& cluster_;
+  apply::FolderLock lock_;
+  apply::Journal journal_;
+  std::optional<Records> resources_;
+};
+
+Cluster Proxmox::observe() {
+  inventory_.refresh();
+  Records& records = inventory_.records();
+  identity_ = identity_of(records.name);
+  if (apply::Journal::exists_in(setup_.state_folder))
+    records.closures = apply::Journal(setup_.state_folder).notes(identity_, kClosed);
+  if (setup_.newcomer) add_newcomer(*setup_.newcomer, records);
+  return lower(records, inventory_.interest());
+}
+
+std::optional<Cluster> Proxmox::look_closer(const std::vector<Step>& steps) {
+  std::vector<std::string> guests;
+  for (const Step& step : steps) guests.push_back(step.workload);
+  if (!inventory_.examine(guests)) return std::nullopt;
+  return lower(inventory_.records(), inventory_.interest());
+}
+
+std::string Proxmox::identity() {
+  if (identity_.empty()) identity_ = identity_of(read_membership(api_).name);
+  return identity_;
+}
+
+History Proxmox::history(bool with_moves) {
+  if (!with_moves || !apply::Journal::exists_in(setup_.state_folder)) return {};
+  return {apply::Journal(setup_.state_folder).arrivals(identity())};
+}
+
+std::string Proxmox::prepare(const Cluster& cluster, const Plan& /*plan*/) {
+  if (inventory_.records().quorate) return {};
+  throw io::InputError(fmt::format(
+      "{} has no quorum, so nothing was done. Bring its nodes back: see pvecm status.", cluster.name));
+}
+
+std::string Proxmox::rehearse(const Step& step) {
+  if (step.kind != ActionKind::kMove) return {};
+  // A second move of one guest starts from where it is not yet.
+  const auto guest = inventory_.records().guests.find(step.workload);
+  return guest == inventory_.records().guests.end() || guest->second.node == step.from
+             ? objection_to(api_, inventory_, step)
+             : "";
+}
+
+std::unique_ptr<apply::Turn> Proxmox::take_turn() { return std::make_unique<Acting>(*this); }
+
+}  // namespace evenkeel::proxmox

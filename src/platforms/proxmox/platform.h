@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "apply/platform.h"
+#include "platforms/proxmox/inventory.h"
+
+namespace evenkeel::proxmox {
+
+/// A live cluster. Nothing in it can carry a mark of ours, so closures and cooldowns are in the journal.
+class Proxmox final : public apply::Platform {
+ public:
+  struct Setup {
+    Settings settings;
+    double request_timeout = 60;
+    std::string state_folder;
+    Inventory::Setup inventory;
+    std::optional<Newcomer> newcomer;
+  };
+
+  explicit Proxmox(Setup setup)
+      : setup_(std::move(setup)),
+        api_(setup_.settings, setup_.request_timeout),
+        inventory_(api_, setup_.inventory) {}
+
+  [[nodiscard]] Cluster observe() override;
+  [[nodiscard]] bool leaves_details_out() const override { return true; }
+  [[nodiscard]] std::optional<Cluster> look_closer(const std::vector<Step>& steps) override;
+  [[nodiscard]] std::string identity() override;
+  [[nodiscard]] History history(bool with_moves) override;
+  [[nodiscard]] std::vector<Diagnosis> diagnose() override;
+  [[nodiscard]] apply::Pace usual_pace() const override {
+    return {.step_timeout = 3600, .parallel = 2, .parallel_per_node = 1};
+  }
+  [[nodiscard]] std::string unreadiness(const std::string& leaving) override;
+  [[nodiscard]] std::optional<std::int64_t> booted_at(const std::string& node) override;
+  std::string prepare(const Cluster& cluster, const Plan& plan) override;
+  [[nodiscard]] std::string rehearse(const Step& step) override;
+  [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
+
+ private:
+  class Acting;
+
+  Setup setup_;
+  Api api_;
+  Inventory inventory_;
+  std::string identity_;
+};
+
+}  // namespace evenkeel::proxmox

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace evenkeel::proxmox {
+
+/// Pressure counts only where the means reach `full` and `some`, or a recent peak reaches `peak`.
+struct Heat {
+  double full = 0;
+  double some = 0;
+  double peak = 100;
+};
+
+/// How a live cluster is reached and acted on. Times are in seconds.
+struct Settings {
+  /// Addresses to try in turn, or `local` alone.
+  std::vector<std::string> hosts;
+  /// `USER@REALM!NAME=SECRET`.
+  std::string token;
+  std::string token_file;
+  std::string user;
+  std::string password;
+  std::string password_file;
+  std::string authority_file;
+  std::vector<std::string> fingerprints;
+  bool insecure = false;
+  double connect_timeout = 5;
+  std::int64_t attempts = 2;
+  double retry_wait = 1;
+
+  /// Bytes a second for each migration. Zero leaves it to the cluster.
+  std::int64_t bandwidth = 0;
+  bool drop_connections = false;
+  std::optional<Heat> hot_node;
+  std::optional<Heat> hot_guest;
+};
+
+}  // namespace evenkeel::proxmox
