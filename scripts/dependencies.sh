@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced by the other scripts, from the repository's root.
 
-export PATH="$PATH:$PWD/.tools/conda/bin:$PWD/.tools/debian/usr/bin"
+export PATH="$PATH:$PWD/.tools/conda/bin:$PWD/.tools/debian/usr/bin:$PWD/.tools/debian/usr/sbin:/usr/sbin"
 export PYTHONDONTWRITEBYTECODE=1
 
 # Installs the Debian packages that are missing.

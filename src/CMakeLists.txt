@@ -18,11 +18,14 @@ add_layer(control evenkeel_planner evenkeel_apply)
 add_layer(platforms/kubernetes evenkeel_apply)
 add_layer(platforms/proxmox evenkeel_apply)
 add_layer(platforms/simulated evenkeel_apply)
+add_layer(platforms/slurm evenkeel_apply)
+add_layer(power evenkeel_apply)
+add_layer(simulation evenkeel_control evenkeel_power evenkeel_platforms_simulated)
 add_layer(usage evenkeel_model evenkeel_io)
 add_layer(formats evenkeel_model evenkeel_io nlohmann_json::nlohmann_json)
 add_layer(report evenkeel_model)
 add_layer(cli evenkeel_control evenkeel_formats evenkeel_report evenkeel_usage evenkeel_platforms_kubernetes
-          evenkeel_platforms_proxmox evenkeel_platforms_simulated CLI11::CLI11)
+          evenkeel_platforms_proxmox evenkeel_platforms_slurm evenkeel_simulation CLI11::CLI11)
 target_compile_definitions(evenkeel_cli PRIVATE EVENKEEL_VERSION="${PROJECT_VERSION}")
 
 # The scans over bins rely on the compiler's vectoriser.

@@ -93,7 +93,12 @@ std::optional<double> Executor::ride_out(const Outage& outage) {
   const double since = outage_since_.value_or(now);
   outage_since_ = since;
   if (now - since >= kLongestOutage || now - stopping_since_.value_or(now) >= 2 * kStoppingGrace) {
-    give_up(fmt::format("the cluster stayed out of reach, so marks may be left. {}", kHowToRecover));
+    try {
+      removed_ = site_.turn.clean_up();
+      give_up(fmt::format("it kept failing: {}", outage.what()));
+    } catch (const std::runtime_error&) {
+      give_up(fmt::format("the cluster stayed out of reach, so marks may be left. {}", kHowToRecover));
+    }
     return std::nullopt;
   }
   return backed_off();
@@ -149,9 +154,10 @@ void Executor::launch(double now) {
     tasks_.insert(tasks_.begin(), admitted_.begin(), admitted_.end());
     admitted_.clear();
   }
-  for (auto task = admitted_.begin();
-       task != admitted_.end() && std::ssize(flights_) < site_.pace.parallel;) {
-    if (flights_.arriving_at(task->step.node) >= site_.pace.parallel_per_node) {
+  for (auto task = admitted_.begin(); task != admitted_.end();) {
+    if (task->step.kind == ActionKind::kMove &&
+        (flights_.moves() >= site_.pace.parallel ||
+         flights_.moves(task->step.node) >= site_.pace.parallel_per_node)) {
       ++task;
       continue;
     }
@@ -164,9 +170,11 @@ double Executor::fly(double now) {
   if (stopping_since_) flights_.abandon(now, now - *stopping_since_ < kStoppingGrace);
   launch(now);
   if (flights_.poll(now)) pause_ = 0;
+  if (site_.lingering != nullptr) flights_.hand_over(*site_.lingering);
   judge_landings();
   if (flights_.size() > 0 || !admitted_.empty()) return backed_off();
 
+  site_.turn.rest();
   phase_ = tasks_.empty() ? Phase::kCleanUp : Phase::kAdmit;
   if (phase_ == Phase::kAdmit && settled_at_ > now + kLongestPause) {
     site_.say(fmt::format("Settling for {}.", duration_text(settled_at_ - now)));

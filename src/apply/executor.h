@@ -19,6 +19,8 @@ struct Site {
   io::Clock& clock;
   Pace pace;
   Say say;
+  /// If set, boots and shutdowns are left to these, and a run does not wait for them.
+  Flights* lingering = nullptr;
 };
 
 /// Carries out one plan after another, wave by wave. It never waits: advance() says when to call again.

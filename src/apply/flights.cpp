@@ -34,17 +34,33 @@ void Flights::adopt(Entry entry, double now) {
   }
 }
 
-std::int64_t Flights::arriving_at(const std::string& node) const {
-  return std::ranges::count_if(flights_,
-                               [&](const Flight& flight) { return flight.entry.step.node == node; });
+std::int64_t Flights::moves(std::string_view to) const {
+  return std::ranges::count_if(flights_, [&](const Flight& flight) {
+    return flight.entry.step.kind == ActionKind::kMove && (to.empty() || flight.entry.step.node == to);
+  });
+}
+
+void Flights::hand_over(Flights& other) {
+  for (auto flight = flights_.begin(); flight != flights_.end();) {
+    const auto own = flight++;
+    if (own->operation->can_linger()) other.flights_.splice(other.flights_.end(), flights_, own);
+  }
 }
 
 bool Flights::poll(double now) {
   bool changed = false;
   turn_->tick();
   for (auto flight = flights_.begin(); flight != flights_.end();) {
-    Progress progress = flight->operation->poll(now);
-    const bool overdue = progress.outcome == Outcome::kUnderWay && now >= flight->deadline;
+    Progress progress;
+    try {
+      progress = flight->operation->poll(now);
+    } catch (const Outage&) {
+      // It may be the only one in trouble, so the others go first next time.
+      flights_.splice(flights_.end(), flights_, flight);
+      throw;
+    }
+    const bool overdue = progress.outcome == Outcome::kUnderWay && now >= flight->deadline &&
+                         !flight->operation->times_itself();
     if (progress.outcome == Outcome::kUnderWay && !overdue) {
       changed = follow(*flight++, progress, now) || changed;
       continue;

@@ -31,7 +31,11 @@ class Flights {
   void abandon(double now, bool gently);
 
   [[nodiscard]] std::size_t size() const { return flights_.size(); }
-  [[nodiscard]] std::int64_t arriving_at(const std::string& node) const;
+  /// The moves under way, or only those to one node.
+  [[nodiscard]] std::int64_t moves(std::string_view to = {}) const;
+  /// Gives those that can linger to `other`, which polls them from then on.
+  void hand_over(Flights& other);
+  [[nodiscard]] std::vector<Landing> take_landed() { return std::exchange(landed_, {}); }
   [[nodiscard]] const std::vector<Landing>& landed() const { return landed_; }
 
  private:

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <filesystem>
 
 #include "io/error.h"
@@ -14,6 +16,9 @@ namespace {
 
 constexpr std::int64_t kKeptSeconds = std::int64_t{366} * 24 * 3600;
 
+constexpr std::int64_t kFewestKeptRuns = 1000;
+constexpr std::int64_t kMostKeptRows = 100'000;
+
 /// The schema's version is the number of these that a file has been through. Only ever append.
 constexpr std::array kMigrations{R"(
   CREATE TABLE IF NOT EXISTS runs (
@@ -22,7 +27,12 @@ constexpr std::array kMigrations{R"(
     id INTEGER PRIMARY KEY, run INTEGER NOT NULL REFERENCES runs, wave INTEGER NOT NULL, kind TEXT NOT NULL,
     workload TEXT NOT NULL, source TEXT NOT NULL, node TEXT NOT NULL, reason TEXT NOT NULL,
     outcome TEXT NOT NULL, note TEXT NOT NULL DEFAULT '', handle TEXT NOT NULL DEFAULT '',
-    begun INTEGER NOT NULL, ended INTEGER NOT NULL DEFAULT 0);
+    begun INTEGER NOT NULL, ended INTEGER NOT NULL DEFAULT 0, spare INTEGER NOT NULL, count INTEGER NOT NULL);
+  CREATE INDEX IF NOT EXISTS runs_by_time ON runs (begun);
+  CREATE INDEX IF NOT EXISTS steps_by_run ON steps (run);
+  CREATE TABLE IF NOT EXISTS power (
+    id INTEGER PRIMARY KEY, cluster TEXT NOT NULL, pool TEXT NOT NULL, node TEXT NOT NULL, time INTEGER NOT NULL,
+    state TEXT NOT NULL, milliwatts INTEGER NOT NULL, measured INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS notes (
     identity TEXT NOT NULL, topic TEXT NOT NULL, subject TEXT NOT NULL, text TEXT NOT NULL,
     PRIMARY KEY (identity, topic, subject)))"};
@@ -46,7 +56,7 @@ Entry entry_of(const io::Database::Row& row) {
           .run = row.integer(1),
           .cluster = row.text(2),
           .step = {static_cast<std::int32_t>(row.integer(3)), read_word<ActionKind>(row.text(4)), row.text(5),
-                   row.text(6), row.text(7), row.text(8)},
+                   row.text(6), row.text(7), row.text(8), row.integer(14) != 0, row.integer(15)},
           .outcome = read_word<Outcome>(row.text(9)),
           .note = row.text(10),
           .handle = row.text(11),
@@ -76,21 +86,27 @@ bool Journal::exists_in(const std::string& folder) {
 }
 
 void Journal::begin_run(const std::string& identity, const std::string& name, std::int64_t now) {
-  database_.run_atomically(
-      fmt::format("DELETE FROM steps WHERE run IN (SELECT id FROM runs WHERE begun < {0});"
-                  "DELETE FROM runs WHERE begun < {0}",
-                  now - kKeptSeconds));
-  run_ = database_.number("INSERT INTO runs (identity, cluster, begun) VALUES (?, ?, ?) RETURNING id",
-                          {identity, name, now});
+  database_.atomically([&] {
+    run_ = database_.number("INSERT INTO runs (identity, cluster, begun) VALUES (?, ?, ?) RETURNING id",
+                            {identity, name, now});
+    // Both must hold, so that a clock that jumps ahead cannot empty the journal.
+    const std::int64_t old = database_.number("SELECT max(id) FROM runs WHERE begun < ? AND id < ?",
+                                              {now - kKeptSeconds, run_ - kFewestKeptRuns});
+    const std::int64_t crowded =
+        database_.number("SELECT run FROM steps WHERE id = (SELECT max(id) FROM steps) - ?", {kMostKeptRows});
+    database_.run("DELETE FROM steps WHERE run <= ?", {std::max(old, crowded - 1)});
+    database_.run("DELETE FROM runs WHERE id <= ?", {std::max(old, crowded - 1)});
+    database_.run("DELETE FROM power WHERE id <= (SELECT max(id) FROM power) - ?", {kMostKeptRows});
+  });
   cluster_ = name;
 }
 
 Entry Journal::intend(const Step& step, std::int64_t now) {
   const std::int64_t id = database_.number(
-      "INSERT INTO steps (run, wave, kind, workload, source, node, reason, outcome, begun) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+      "INSERT INTO steps (run, wave, kind, workload, source, node, reason, outcome, begun, spare, count) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
       {run_, std::int64_t{step.wave}, name_of(step.kind), step.workload, step.from, step.node, step.reason,
-       name_of(Outcome::kUnderWay), now});
+       name_of(Outcome::kUnderWay), now, std::int64_t{step.spare ? 1 : 0}, step.count});
   return {.id = id, .run = run_, .cluster = cluster_, .step = step, .begun = now};
 }
 
@@ -134,6 +150,30 @@ std::map<std::string, std::string> Journal::notes(const std::string& identity, s
   return found;
 }
 
+void Journal::set_notes(const std::string& identity, std::string_view topic,
+                        const std::map<std::string, std::string>& changes) {
+  database_.atomically([&] {
+    for (const auto& [subject, text] : changes) set_note(identity, topic, subject, text);
+  });
+}
+
+void Journal::log_power(const PowerChange& change) {
+  database_.run("INSERT INTO power VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                {change.cluster, change.pool, change.node, change.time, name_of(change.power),
+                 std::int64_t{std::llround(1000 * change.watts)}, std::int64_t{change.measured ? 1 : 0}});
+}
+
+std::vector<PowerChange> Journal::power_changes() {
+  std::vector<PowerChange> changes;
+  database_.run("SELECT cluster, pool, node, time, state, milliwatts, measured FROM power ORDER BY id", {},
+                [&](const io::Database::Row& row) {
+                  changes.push_back({row.text(0), row.text(1), row.text(2), row.integer(3),
+                                     read_word<Power>(row.text(4)),
+                                     static_cast<double>(row.integer(5)) / 1000, row.integer(6) != 0});
+                });
+  return changes;
+}
+
 void Journal::drop_notes(const std::string& identity, std::string_view topic) {
   database_.run("DELETE FROM notes WHERE identity = ? AND topic = ?", {identity, topic});
 }
@@ -141,10 +181,11 @@ void Journal::drop_notes(const std::string& identity, std::string_view topic) {
 std::vector<Entry> Journal::entries(std::string_view condition, const io::Database::Value& value) {
   std::vector<Entry> found;
   database_.run(
-      fmt::format("SELECT steps.id, run, cluster, wave, kind, workload, source, node, reason, outcome, "
-                  "note, handle, steps.begun, ended FROM steps JOIN runs ON run = runs.id WHERE {} "
-                  "ORDER BY steps.id",
-                  condition),
+      fmt::format(
+          "SELECT steps.id, run, cluster, wave, kind, workload, source, node, reason, outcome, "
+          "note, handle, steps.begun, ended, spare, count FROM steps JOIN runs ON run = runs.id WHERE {} "
+          "ORDER BY steps.id",
+          condition),
       {value}, [&](const io::Database::Row& row) { found.push_back(entry_of(row)); });
   return found;
 }

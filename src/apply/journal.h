@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/database.h"
+#include "model/energy.h"
 #include "model/history.h"
 
 namespace evenkeel::apply {
@@ -17,8 +18,8 @@ class Journal {
   explicit Journal(const std::string& folder = "");
   [[nodiscard]] static bool exists_in(const std::string& folder);
 
-  /// The entries that follow belong to a new run, on the cluster with this identity and name. Entries
-  /// of more than a year ago are dropped.
+  /// The entries that follow belong to a new run, on the cluster with this identity and name. Old
+  /// entries are dropped: those of more than a year ago, and all but the last 100,000.
   void begin_run(const std::string& identity, const std::string& name, std::int64_t now);
   [[nodiscard]] Entry intend(const Step& step, std::int64_t now);
   /// Stores the entry's outcome, note, handle and end.
@@ -35,9 +36,15 @@ class Journal {
   /// Notes are what a run must remember and the platform cannot hold. An empty text removes one.
   void set_note(const std::string& identity, std::string_view topic, const std::string& subject,
                 std::string_view text);
+  void set_notes(const std::string& identity, std::string_view topic,
+                 const std::map<std::string, std::string>& changes);
   /// By subject.
   [[nodiscard]] std::map<std::string, std::string> notes(const std::string& identity, std::string_view topic);
   void drop_notes(const std::string& identity, std::string_view topic);
+
+  void log_power(const PowerChange& change);
+  /// Of all clusters, in order of time.
+  [[nodiscard]] std::vector<PowerChange> power_changes();
 
  private:
   [[nodiscard]] std::vector<Entry> entries(std::string_view condition, const io::Database::Value& value);

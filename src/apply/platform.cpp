@@ -1,5 +1,7 @@
 #include "apply/platform.h"
 
+#include "model/gauge.h"
+
 namespace evenkeel::apply {
 namespace {
 
@@ -19,6 +21,15 @@ class Call final : public Operation {
 };
 
 }  // namespace
+
+std::string Platform::objection_to_stopping(const std::string& node) {
+  const Cluster cluster = observe();
+  const auto id = cluster.find_node(node);
+  if (!id) return "it has gone";
+  const auto& closure = cluster.nodes[*id].closure;
+  if (!closure || !closure->ours) return "it is no longer closed by evenkeel";
+  return nodes_in_use(cluster, positions_of(cluster))[*id] ? "work has landed on it" : "";
+}
 
 std::unique_ptr<Operation> at_once(std::function<Progress()> call) {
   return std::make_unique<Call>(std::move(call));

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "apply/board.h"
+#include "apply/power_driver.h"
 #include "io/error.h"
 #include "model/cluster.h"
 #include "model/history.h"
@@ -66,6 +68,10 @@ class Operation {
   [[nodiscard]] virtual Progress abandon() = 0;
   /// Whether a few more polls would save the landing, or leave much less to undo.
   [[nodiscard]] virtual bool is_delicate() const { return false; }
+  /// It has limits of its own, so the run's timeout does not apply.
+  [[nodiscard]] virtual bool times_itself() const { return false; }
+  /// What is left of it may go on beside later plans.
+  [[nodiscard]] virtual bool can_linger() const { return false; }
 };
 
 /// The sole right to act on a cluster, for as long as this lives.
@@ -80,8 +86,14 @@ class Turn {
   [[nodiscard]] virtual std::unique_ptr<Operation> begin(const Step& step) = 0;
   /// Follows a step that an earlier run began, and never starts it again. Null if there is no way to.
   [[nodiscard]] virtual std::unique_ptr<Operation> adopt(const Entry& /*entry*/) { return nullptr; }
+  /// Throws unless the right to act still holds.
+  virtual void require() {}
   /// Comes before each round of polls.
   virtual void tick() {}
+  /// Comes after each wave.
+  virtual void rest() {}
+  /// For a node that has just joined the cluster.
+  virtual void welcome(const std::string& /*node*/) {}
   /// Removes every passing mark of ours, whichever run made it, and says what it removed.
   virtual std::vector<std::string> clean_up() { return {}; }
   virtual void reboot(const std::string& node) {
@@ -117,6 +129,18 @@ class Platform {
     return std::nullopt;
   }
   [[nodiscard]] virtual History history(bool with_moves) = 0;
+  [[nodiscard]] virtual Board& board() = 0;
+  /// Empty while the node is down. Otherwise text that is sure to change when it has booted again.
+  [[nodiscard]] virtual std::string pulse(const std::string& node) = 0;
+  /// A last look: empty only if the node is closed by us and has no work.
+  [[nodiscard]] virtual std::string objection_to_stopping(const std::string& node);
+  /// Null unless the platform can switch its nodes itself.
+  [[nodiscard]] virtual std::shared_ptr<const PowerDriver> power_driver(const std::string& /*node*/) {
+    return nullptr;
+  }
+  [[nodiscard]] virtual std::string obstacle_to_rebooting() {
+    return "only Proxmox VE has an API for that. Give a command instead, as in: -- ssh {node} reboot";
+  }
   /// Why this is no time for the node, if one is named, to go down. Empty if nothing speaks against it.
   [[nodiscard]] virtual std::string unreadiness(const std::string& /*leaving*/) { return {}; }
   /// In Unix seconds. Nothing if the node does not answer.

@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 
+#include "check/power.h"
 #include "check/rules.h"
 #include "model/words.h"
 
@@ -72,7 +73,8 @@ class Replay {
       moved_.insert(move.workload);
     }
     for (const Action& action : actions) {
-      if (action.kind != ActionKind::kMove) change_closure(action);
+      const bool closure = action.kind == ActionKind::kClose || action.kind == ActionKind::kOpen;
+      if (closure && !action.spare) change_closure(action);
     }
   }
 
@@ -200,6 +202,20 @@ class Replay {
 
 }  // namespace
 
-std::vector<Violation> check_plan(const Scope& scope, const Plan& plan) { return Replay(scope).run(plan); }
+std::vector<Violation> check_plan(const Scope& scope, const Plan& plan) {
+  std::vector<Violation> violations = check_power(scope, plan);
+  const bool has_moves = plan.moves() > 0;
+  std::optional<Cluster> resized;
+  // Moves are judged with the spare nodes already closed and opened.
+  for (const Action& action : plan.actions) {
+    if (!action.spare || !has_moves) continue;
+    if (!resized) resized = scope.cluster();
+    resized->nodes[action.node].closure =
+        action.kind == ActionKind::kClose ? std::optional(our_closure(kForSpare)) : std::nullopt;
+  }
+  std::ranges::move(resized ? Replay(Scope(*resized, scope.policy())).run(plan) : Replay(scope).run(plan),
+                    std::back_inserter(violations));
+  return violations;
+}
 
 }  // namespace evenkeel::check

@@ -81,11 +81,16 @@ int run(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     const auto chosen = app.get_subcommands();
-    const char* hint = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && !chosen.empty()
-                           ? " Each input file follows -f."
-                           : "";
-    return fail(fmt::format("{}.{} See evenkeel {}--help.", error.what(), hint,
-                            chosen.empty() ? "" : chosen.front()->get_name() + " "));
+    const std::string help =
+        fmt::format("See evenkeel {}--help.", chosen.empty() ? "" : chosen.front()->get_name() + " ");
+    if (dynamic_cast<const CLI::ExtrasError*>(&error) == nullptr || chosen.empty())
+      return fail(fmt::format("{}. {}", error.what(), help));
+    // What follows an unknown flag is not repeated, since it may be a secret.
+    for (const std::string& extra : app.remaining(true)) {
+      if (extra.starts_with('-'))
+        return fail(fmt::format("{} was not expected. {}", extra.substr(0, extra.find('=')), help));
+    }
+    return fail(fmt::format("{}. Each input file follows -f. {}", error.what(), help));
   } catch (const control::Bug& bug) {
     return fail(
         fmt::format("this is a bug in evenkeel: {}. Please report it with your flags and the output of "

@@ -49,10 +49,8 @@ void seek_approval(const Options& options, const Plan& plan, bool may_replan) {
   require_approval(options, "Apply this plan?");
 }
 
-}  // namespace
-
-int run_apply(const Options& given) {
-  Options options = given;
+/// A saved plan changes the options.
+int apply_with(Options options) {
   std::optional<formats::SavedPlan> saved;
   if (!options.arguments.empty()) saved = load_plan(options);
   const auto platform = require_platform(options, terminal_host());
@@ -83,5 +81,9 @@ int run_apply(const Options& given) {
   print(options, formats::run_json(report), report::run_view(report));
   return report.shortfall.empty() ? 0 : 1;
 }
+
+}  // namespace
+
+int run_apply(const Options& options) { return apply_with(options); }
 
 }  // namespace evenkeel::cli

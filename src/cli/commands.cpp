@@ -60,8 +60,8 @@ std::vector<Command> commands() {
        source + Topics{kActing, kPlainOutput}, run_recover},
       {"history",
        "Show what has been done, from the journal",
-       "evenkeel history --last 200",
-       {kConfig, kState, kHistory, kPlainOutput},
+       "evenkeel history --last 200\nevenkeel history --energy --price 0.30",
+       {kConfig, kState, kHistory, kPrice, kPlainOutput},
        run_history},
       {"doctor", "Check access, rights, usage figures, steering and rivals. Exits 1 if something is broken",
        "evenkeel doctor\n"
@@ -74,7 +74,7 @@ std::vector<Command> commands() {
       {"place", "Print the best node for a new guest or pod. Exits 1 if none takes it",
        "evenkeel place --proxmox pve1 --cpus 4 --memory 8Gi --tags plb_anti_affinity_db\n"
        "evenkeel place --cpus 500m --memory 1Gi --tags app=web,namespace=shop -o json",
-       source + Topics{kPlace, kGoal, kView, kPlainOutput}, run_place},
+       source + Topics{kSize, kPlace, kGoal, kView, kPlainOutput}, run_place},
       {"roll",
        "Drain, patch and reopen the nodes one at a time, then rebalance",
        "evenkeel roll --proxmox pve1 --reboot -- ssh root@{node} apt-get -y dist-upgrade\n"
@@ -82,6 +82,21 @@ std::vector<Command> commands() {
        source + goals + Topics{kRoll, kMoving, kActing, kApproval, kPlainOutput},
        run_roll,
        {{"COMMAND...", "After --: what to run for each node, in which {node} is its name", false}}},
+      {"power",
+       "Show, switch, exempt or reserve the nodes of power pools",
+       "evenkeel power status -c evenkeel.yaml\n"
+       "evenkeel power disable node-3 -c evenkeel.yaml\n"
+       "evenkeel power on --all -c evenkeel.yaml\n"
+       "evenkeel power reserve --cpus 64 --memory 256Gi --for 1h --wait -c evenkeel.yaml",
+       source + Topics{kPower, kSize, kView, kActing, kPlainOutput},
+       run_power,
+       {{"ACTION", "status, on, off, enable, disable, reset or reserve"}, {"NODE...", "One or more", false}}},
+      {"simulate",
+       "Replay a log in virtual time, to see what evenkeel would save",
+       "evenkeel simulate --trace jobs.swf --nodes 128 --idle-timeout 30m\n"
+       "evenkeel simulate --trace jobs.swf --idle-timeout 5m,30m,1h -o html > savings.html",
+       {kConfig, kSimulate, kReportOutput},
+       run_simulate},
       {"config",
        "Check a configuration file, or print another tool's in our format",
        "evenkeel config check evenkeel.yaml\n"

@@ -36,6 +36,8 @@ int run_explain(const Options& options);
 int run_history(const Options& options);
 int run_place(const Options& options);
 int run_plan(const Options& options);
+int run_power(const Options& options);
+int run_simulate(const Options& options);
 int run_recover(const Options& options);
 int run_roll(const Options& options);
 int run_snapshot(const Options& options);

@@ -20,6 +20,8 @@ int run_config(const Options& options) {
     action.fail(fmt::format("give the file, as in: evenkeel config {} FILE", action.text()));
   const std::string& path = options.arguments.back();
   const formats::Config config = load_config(path);
+  if (action.is("import") && config.kind == formats::kOwnKind)
+    action.fail(path + " is in evenkeel's format already");
   for (const std::string& warning : config.warnings) say("evenkeel: warning: " + warning);
   io::write_standard_output(action.is("import")
                                 ? formats::config_yaml(config)

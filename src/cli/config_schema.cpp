@@ -46,11 +46,22 @@ JsonText rules_schema() {
                                    {"properties", keys}})}});
 }
 
+JsonText pools_schema() {
+  const std::vector<std::string> keys = pool_keys();
+  return object(
+      {{"description", "Nodes that are closed, stopped and woken with demand"},
+       {"type", "array"},
+       {"items", object({{"type", "object"},
+                         {"required", list({"name"})},
+                         {"propertyNames", object({{"enum", list({keys.begin(), keys.end()})}})}})}});
+}
+
 }  // namespace
 
 std::string config_schema() {
   std::vector<std::string> lines{R"("format":)" + object({{"const", formats::kConfigFormat}}).text(),
-                                 R"("rules":)" + rules_schema().text()};
+                                 R"("rules":)" + rules_schema().text(),
+                                 R"("pools":)" + pools_schema().text()};
   std::set<std::string> seen;
   for (const Setting* setting : all_settings()) {
     if (setting->topic == Topic::kConfig || !seen.insert(setting->name()).second) continue;

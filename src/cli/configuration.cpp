@@ -18,7 +18,7 @@ bool names_a_source(const Setting& setting) { return std::ranges::count(kSources
 
 std::vector<const Setting*> settings_called(const formats::Config::Setting& entry) {
   std::vector<const Setting*> found;
-  std::vector<std::string> keys{"rules"};
+  std::vector<std::string> keys{"rules", "pools"};
   for (const Setting* setting : all_settings()) {
     if (setting->topic == Topic::kConfig) continue;
     keys.push_back(setting->name());
@@ -39,6 +39,7 @@ void apply_config(const formats::Config& config, const Line& line, Options& opti
   const bool has_source =
       std::ranges::any_of(line.flags, [](const auto& flag) { return names_a_source(*flag.first); });
   options.policy.house.rules = config.rules;
+  options.pools = read_pools(config.pools);
   for (const formats::Config::Setting& entry : config.settings) {
     for (const Setting* setting : settings_called(entry)) {
       const bool taken =
@@ -65,9 +66,21 @@ formats::Config load_config(const std::string& path) {
     setting.store(scratch, given);
     if (setting.takes == "FILE" || setting.takes == "DIR") anchor_paths(entry, path);
   }
+  static_cast<void>(read_pools(config.pools));
   // A key with no value leaves its default.
   std::erase_if(config.settings, [](const auto& entry) { return entry.texts.empty() && !entry.is_list; });
   return config;
+}
+
+Policy policy_at(const Options& options, std::int64_t time) {
+  Policy policy = options.unscheduled;
+  for (const auto& [node, window] : options.maintenance_windows) {
+    if (window.contains(time)) policy.house.maintenance.push_back(node);
+  }
+  policy.pools = options.pools.at(time);
+  if (options.keep_closed && policy.pools.empty()) policy.pools = {{.name = "all"}};
+  for (PowerPool& pool : policy.pools) pool.keep_closed = options.keep_closed.value_or(pool.keep_closed);
+  return policy;
 }
 
 Options options_of(const Line& line) {
@@ -84,9 +97,8 @@ Options options_of(const Line& line) {
     if (setting->topic == Topic::kGoal || setting->topic == Topic::kView)
       options.goal_flags.push_back(given.place);
   }
-  for (const auto& [node, window] : options.maintenance_windows) {
-    if (window.contains(io::unix_seconds())) options.policy.house.maintenance.push_back(node);
-  }
+  options.unscheduled = options.policy;
+  options.policy = policy_at(options, io::unix_seconds());
   options.reload = [line] { return options_of(line); };
   return options;
 }

@@ -11,6 +11,8 @@
 #include "platforms/kubernetes/platform.h"
 #include "platforms/proxmox/platform.h"
 #include "platforms/simulated/simulated.h"
+#include "platforms/slurm/platform.h"
+#include "power/powered.h"
 #include "usage/average.h"
 
 namespace evenkeel::cli {
@@ -89,7 +91,7 @@ std::unique_ptr<apply::Platform> find_proxmox(const Options& options, const appl
 
 proxmox::Interest interest_of(const Options& options) {
   return {options.policy.resources, options.policy.usage == Figure::kRequested, options.proxmox.hot_node,
-          options.proxmox.hot_guest};
+          options.proxmox.hot_guest, std::ranges::any_of(options.pools.pools, &PowerPool::power_off)};
 }
 
 std::string own_node(const Options& options) {
@@ -101,9 +103,11 @@ std::string own_node(const Options& options) {
 std::unique_ptr<apply::Platform> find_platform(const Options& options, const apply::Host& host) {
   const bool proxmox = !options.proxmox.hosts.empty();
   const bool live = !options.kubeconfig.empty() || !options.context.empty();
-  if (std::ranges::count(std::array{options.demo, !options.files.empty(), live, proxmox}, true) > 1) {
+  if (std::ranges::count(std::array{options.demo, !options.files.empty(), live, proxmox, options.slurm},
+                         true) > 1) {
     throw PolicyError(
-        "-f, --demo, --proxmox and --kubeconfig or --context each name a cluster. Give one of them.");
+        "-f, --demo, --proxmox, --slurm and --kubeconfig or --context each name a cluster. Give one of "
+        "them.");
   }
   if (!options.prometheus.url.empty() &&
       (options.demo || proxmox || !options.files.empty() || options.policy.usage != Figure::kMeasured)) {
@@ -112,8 +116,19 @@ std::unique_ptr<apply::Platform> find_platform(const Options& options, const app
         "--demo.");
   }
   if (!options.files.empty()) return nullptr;
-  if (options.demo) return std::make_unique<simulated::Simulation>(simulated::demo_cluster());
-  return proxmox ? find_proxmox(options, host) : find_kubernetes(options, host);
+  std::unique_ptr<apply::Platform> platform;
+  if (options.demo) {
+    platform = std::make_unique<simulated::Simulation>(simulated::demo_cluster());
+  } else if (options.slurm) {
+    platform = std::make_unique<slurm::Slurm>(state_folder(options), options.request_timeout);
+  } else {
+    platform = proxmox ? find_proxmox(options, host) : find_kubernetes(options, host);
+  }
+  if (options.pools.pools.empty()) return platform;
+  return std::make_unique<power::Powered>(
+      std::move(platform), power::Powered::Setup{options.pools.pools, options.pools.gear, own_node(options),
+                                                 options.demo ? options.state_dir : state_folder(options),
+                                                 std::make_shared<io::SystemClock>()});
 }
 
 std::unique_ptr<apply::Platform> require_platform(const Options& options, const apply::Host& host) {

@@ -7,10 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "cli/pools.h"
 #include "daemon/settings.h"
 #include "io/weekly.h"
 #include "model/newcomer.h"
 #include "model/policy.h"
+#include "model/replay.h"
 #include "model/roll.h"
 #include "platforms/kubernetes/settings.h"
 #include "platforms/proxmox/settings.h"
@@ -31,6 +33,7 @@ struct Options {
 
   std::vector<std::string> files;
   bool demo = false;
+  bool slurm = false;
   std::string kubeconfig;
   std::string context;
   double request_timeout = 60;
@@ -43,9 +46,13 @@ struct Options {
   double sample_interval = 15;
   usage::PrometheusSettings prometheus;
 
+  /// As of when the options were read, and as it is outside all schedules.
   Policy policy;
+  Policy unscheduled;
   std::vector<std::pair<std::string, io::Weekly>> maintenance_windows;
   std::string own_node;
+  Pools pools;
+  std::optional<std::int64_t> keep_closed;
   /// The flags given that a saved plan has already decided.
   std::vector<std::string> goal_flags;
   /// Zero means the cores available.
@@ -64,12 +71,27 @@ struct Options {
   RollOrders roll;
   daemon::Settings daemon;
 
+  bool all = false;
+  std::int64_t reserved_nodes = 0;
+  double reserved_for = 0;
+  bool wait = false;
+  bool energy = false;
+  std::optional<double> price;
+
+  std::vector<std::string> traces;
+  std::int64_t simulated_nodes = 0;
+  std::vector<double> idle_timeouts;
+  PowerModel power_model;
+
   Output output = Output::kText;
   std::string out;
   bool detailed_exit_code = false;
   bool anonymize = false;
   std::int64_t last = 50;
 };
+
+/// The policy with what its schedules say about this time, in Unix seconds.
+[[nodiscard]] Policy policy_at(const Options& options, std::int64_t time);
 
 /// The whole program.
 int run(int argc, const char* const* argv);

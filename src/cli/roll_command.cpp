@@ -21,21 +21,29 @@ int run_roll(const Options& options) {
   if (orders.command.empty() && !orders.reboot) {
     throw PolicyError("roll: give a command after --, or --reboot, or both. See evenkeel roll --help.");
   }
-  if (orders.reboot && options.proxmox.hosts.empty()) {
-    throw PolicyError(
-        "--reboot: only Proxmox VE has an API for that. Give a command instead, as in: -- ssh {node} reboot");
-  }
   if (!options.policy.drain.empty() || !options.policy.open.empty()) {
     throw PolicyError(
         "roll drains and opens each node by itself. Drop --drain and --open, and choose nodes with --nodes.");
   }
   const auto platform = require_platform(options, terminal_host());
+  if (const std::string obstacle = orders.reboot ? platform->obstacle_to_rebooting() : ""; !obstacle.empty())
+    throw PolicyError("--reboot: " + obstacle);
+  const auto outline = [&](const std::vector<std::string>& nodes, std::string_view verb) {
+    return fmt::format("In turn, {} {} drained, {}{}and opened.", some_of(nodes, 30), verb,
+                       orders.command.empty() ? "" : fmt::format("given \"{}\", ", join(orders.command, " ")),
+                       orders.reboot ? "rebooted, " : "");
+  };
+  if (options.dry_run) {
+    const control::Observer observer(*platform, options.policy, io::SystemClock().now());
+    const std::string message =
+        "Dry run: nothing was changed. " +
+        outline(control::nodes_to_roll(Scope(observer.cluster(), options.policy), orders), "would be");
+    print(options, formats::done_json(message), {message});
+    return 0;
+  }
   const Stage stage(*platform, options);
   control::Roll roll(stage.site(), options.policy, orders, planner_for(options), io::Interruption::happened);
-  say(fmt::format("In turn, {} will be drained, {}{}and opened.", some_of(roll.queue(), 30),
-                  orders.command.empty() ? "" : fmt::format("given \"{}\", ", join(orders.command, " ")),
-                  orders.reboot ? "rebooted, " : ""));
-  if (options.dry_run) return 0;
+  say(outline(roll.queue(), "will be"));
   require_approval(options, "Begin?");
   const RollReport report = roll.run();
   print(options, formats::roll_json(report), report::roll_view(report));

@@ -31,6 +31,7 @@ formats::SavedPlan load_plan(Options& options) {
   append(policy.drain, given.drain);
   append(policy.open, given.open);
   // The rules of today's configuration hold besides those of the day on which the plan was made.
+  policy.pools = given.pools;
   HouseRules& house = policy.house;
   append(house.rules, given.house.rules);
   append(house.maintenance, given.house.maintenance);

@@ -4,8 +4,9 @@ namespace evenkeel::cli {
 
 std::vector<const Setting*> all_settings() {
   std::vector<const Setting*> all;
-  for (const auto table : {command_settings(), daemon_settings(), source_settings(), proxmox_settings(),
-                           planning_settings(), house_settings(), acting_settings(), output_settings()}) {
+  for (const auto table :
+       {command_settings(), daemon_settings(), source_settings(), proxmox_settings(), power_settings(),
+        planning_settings(), house_settings(), acting_settings(), output_settings()}) {
     for (const Setting& setting : table) all.push_back(&setting);
   }
   return all;
@@ -13,8 +14,12 @@ std::vector<const Setting*> all_settings() {
 
 std::string_view heading_of(Topic topic) {
   switch (topic) {
+    case Topic::kSize:
     case Topic::kPlace:
-      return "The new workload";
+    case Topic::kPower:
+      return "What is asked for";
+    case Topic::kSimulate:
+      return "Simulation";
     case Topic::kRoll:
       return "Each node";
     case Topic::kDaemon:

@@ -20,8 +20,12 @@ enum class Topic : std::uint8_t {
   kLive,
   kProxmox,
   kHouse,
+  kSize,
   kPlace,
   kRoll,
+  kPower,
+  kSimulate,
+  kPrice,
   kDaemon,
   kState,
   kUsage,
@@ -62,6 +66,7 @@ struct Setting {
 [[nodiscard]] std::span<const Setting> proxmox_settings();
 [[nodiscard]] std::span<const Setting> house_settings();
 [[nodiscard]] std::span<const Setting> command_settings();
+[[nodiscard]] std::span<const Setting> power_settings();
 [[nodiscard]] std::span<const Setting> daemon_settings();
 [[nodiscard]] std::span<const Setting> output_settings();
 [[nodiscard]] std::vector<const Setting*> all_settings();

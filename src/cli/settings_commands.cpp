@@ -13,9 +13,9 @@ using enum Topic;
 using enum Shape;
 
 constexpr std::array kSettings{
-    Setting{kPlace, "cpus", kValue, "CORES", "Its processors",
+    Setting{kSize, "cpus", kValue, "CORES", "Processors, such as 2 or 500m",
             [](Options& o, const Given& v) { newcomer(o).millicores = v.millicores(); }},
-    Setting{kPlace, "memory", kValue, "SIZE", "Its memory, such as 4Gi. A bare number is MiB",
+    Setting{kSize, "memory", kValue, "SIZE", "Memory, such as 4Gi. A bare number is MiB",
             [](Options& o, const Given& v) { newcomer(o).memory = v.bytes(); }},
     Setting{kPlace, "tags", kList, "LIST", "Its tags and pool=NAME; or a pod's labels and namespace=NAME",
             [](Options& o, const Given& v) { newcomer(o).tags = v.words(",; "); }},

@@ -7,18 +7,6 @@
 namespace evenkeel::cli {
 namespace {
 
-void store_fingerprints(Options& options, const Given& given) {
-  options.proxmox.fingerprints.clear();
-  for (const std::string& word : given.words()) {
-    std::string digits = lower_case(word);
-    std::erase(digits, ':');
-    if (digits.size() != 64 || digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
-      given.fail("give the 32 bytes of a SHA-256 fingerprint, as \"pvenode cert info\" prints them");
-    }
-    options.proxmox.fingerprints.push_back(std::move(digits));
-  }
-}
-
 proxmox::Heat read_heat(const Given& given) {
   const std::vector<Given> levels = given.each_word();
   if (levels.size() != 3) given.fail("give three percentages: FULL,SOME,PEAK");
@@ -38,7 +26,10 @@ constexpr std::array kSettings{
     Setting{kSecret, "proxmox-token", kValue, "SECRET", "The token itself",
             [](Options& o, const Given& v) { o.proxmox.token = v.text(); }},
     Setting{kProxmox, "proxmox-user", kValue, "USER@REALM", "Log in with a password instead",
-            [](Options& o, const Given& v) { o.proxmox.user = v.text(); }},
+            [](Options& o, const Given& v) {
+              o.proxmox.user = v.text();
+              o.proxmox.token = o.proxmox.token_file = "";
+            }},
     Setting{kProxmox, "proxmox-password-file", kValue, "FILE",
             "Holds the password [$EVENKEEL_PROXMOX_PASSWORD]",
             [](Options& o, const Given& v) { o.proxmox.password_file = v.text(); }},
@@ -47,7 +38,7 @@ constexpr std::array kSettings{
     Setting{kProxmox, "proxmox-ca", kValue, "FILE", "Trust this authority [the system's]",
             [](Options& o, const Given& v) { o.proxmox.authority_file = v.text(); }},
     Setting{kProxmox, "proxmox-fingerprint", kList, "SHA256", "Trust only these certificates. Repeatable",
-            store_fingerprints},
+            [](Options& o, const Given& v) { o.proxmox.fingerprints = v.fingerprints(); }},
     Setting{kProxmox, "proxmox-insecure", kToggle, "", "Do not verify the certificate",
             [](Options& o, const Given& v) { o.proxmox.insecure = v.flag(); }},
     Setting{kProxmox, "proxmox-connect-timeout", kValue, "TIME", "Then try the next host [5s]",

@@ -87,6 +87,17 @@ Amount Given::bytes() const {
   return std::llround(bytes);
 }
 
+std::vector<std::string> Given::fingerprints() const {
+  std::vector<std::string> all = words();
+  for (std::string& digits : all) {
+    digits = lower_case(digits);
+    std::erase(digits, ':');
+    if (digits.size() != 64 || digits.find_first_not_of("0123456789abcdef") != std::string::npos)
+      fail("give the 32 bytes of a SHA-256 fingerprint, in hex");
+  }
+  return all;
+}
+
 io::Weekly Given::weekly() const {
   if (auto weekly = io::Weekly::parse(text())) return std::move(*weekly);
   fail(fmt::format("\"{}\" is no time of the week, or its zone is unknown: {}", text(), io::Weekly::kForms));

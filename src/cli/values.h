@@ -37,6 +37,8 @@ struct Given {
   [[nodiscard]] Amount millicores() const;
   /// Such as `4Gi` or `4G`, which Proxmox VE's users write for the same. A bare number is MiB.
   [[nodiscard]] Amount bytes() const;
+  /// SHA-256, in lower-case hex.
+  [[nodiscard]] std::vector<std::string> fingerprints() const;
   [[nodiscard]] io::Weekly weekly() const;
   /// A list's elements as they are, or one text split at blanks outside quotes. No shell ever reads it.
   [[nodiscard]] std::vector<std::string> command() const;

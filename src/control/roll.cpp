@@ -16,14 +16,19 @@ namespace {
 constexpr std::string_view kStage = "roll-stage";
 constexpr std::string_view kToOpen = "roll-opens";
 constexpr std::string_view kOldBoot = "roll-old-boot";
+constexpr std::string_view kProcess = "roll-process";
+constexpr std::string_view kLastDone = "roll-time";
 constexpr std::string_view kCommandRan = "command-ran";
 constexpr std::string_view kDone = "done";
 
+/// After so long a pause, the same command means another round of patches.
+constexpr double kLongestPause = 86'400;
 /// A boot time is worked out from an uptime, so two readings of one boot differ a little.
 constexpr std::int64_t kBootJitter = 30;
 
 std::string signature_of(const RollOrders& orders) {
-  return join(orders.command, " ") + (orders.reboot ? " --reboot" : "");
+  return join(orders.command, " ") + (orders.reboot ? " --reboot" : "") +
+         (orders.nodes.empty() ? "" : " --nodes " + join(orders.nodes, ","));
 }
 
 Policy only_closures(Policy policy) {
@@ -45,6 +50,8 @@ Roll::Roll(const apply::Site& site, Policy policy, RollOrders orders, Planner pl
       planner_(std::move(planner)),
       interrupted_(std::move(interrupted)),
       identity_(site.platform.identity()) {
+  const std::string last_done = note(kLastDone, "");
+  if (!last_done.empty() && site_.clock.now() - std::stod(last_done) > kLongestPause) orders_.restart = true;
   const auto stages = site_.journal.notes(identity_, kStage);
   if (const auto earlier = stages.find("");
       earlier != stages.end() && earlier->second != signature_of(orders_) && !orders_.restart) {
@@ -53,18 +60,29 @@ Roll::Roll(const apply::Site& site, Policy policy, RollOrders orders, Planner pl
                     earlier->second));
   }
   const Observer observer(site_.platform, policy_, site_.clock.now());
-  const Scope scope(observer.cluster(), policy_);
   report_.cluster = observer.cluster().name;
-  for (const std::string& name : orders_.nodes) static_cast<void>(scope.node_named(name, "--nodes"));
-  for (const NodeId id : scope.cluster().nodes.ids()) {
-    const std::string& name = scope.cluster().nodes[id].name;
-    if (!scope.role(id).pool || std::ranges::count(policy_.house.ignored_nodes, name) > 0) continue;
-    if (!orders_.nodes.empty() && std::ranges::count(orders_.nodes, name) == 0) continue;
+  for (const std::string& name : nodes_to_roll(Scope(observer.cluster(), policy_), orders_)) {
     (note(kStage, name) == kDone && !orders_.restart ? report_.done : queue_).push_back(name);
   }
-  std::ranges::stable_sort(queue_, {}, [&](const std::string& name) {
-    return std::pair{note(kToOpen, name).empty(), is_host(name, orders_.own_node)};
-  });
+  std::ranges::stable_partition(queue_,
+                                [&](const std::string& name) { return !note(kToOpen, name).empty(); });
+  if (!report_.done.empty())
+    site_.say(fmt::format("Going on with an unfinished roll, which has done {}. --restart begins anew.",
+                          some_of(report_.done)));
+}
+
+std::vector<std::string> nodes_to_roll(const Scope& scope, const RollOrders& orders) {
+  for (const std::string& name : orders.nodes) static_cast<void>(scope.node_named(name, "--nodes"));
+  std::vector<std::string> names;
+  for (const NodeId id : scope.cluster().nodes.ids()) {
+    const std::string& name = scope.cluster().nodes[id].name;
+    const bool asked_for = orders.nodes.empty() || std::ranges::count(orders.nodes, name) > 0;
+    if (asked_for && scope.role(id).pool && std::ranges::count(scope.policy().house.ignored_nodes, name) == 0)
+      names.push_back(name);
+  }
+  std::ranges::stable_partition(names,
+                                [&](const std::string& name) { return !is_host(name, orders.own_node); });
+  return names;
 }
 
 std::string Roll::note(std::string_view topic, const std::string& node) {
@@ -73,7 +91,8 @@ std::string Roll::note(std::string_view topic, const std::string& node) {
 
 RollReport Roll::run() {
   if (orders_.restart) {
-    for (const std::string_view topic : {kStage, kOldBoot}) site_.journal.drop_notes(identity_, topic);
+    for (const std::string_view topic : {kStage, kOldBoot, kLastDone})
+      site_.journal.drop_notes(identity_, topic);
   }
   site_.journal.set_note(identity_, kStage, "", signature_of(orders_));
   try {
@@ -81,13 +100,16 @@ RollReport Roll::run() {
       site_.say(fmt::format("Node {}, {} of {}", node, &node - queue_.data() + 1, queue_.size()));
       roll(node);
     }
+    if (report_.skipped.empty()) {
+      for (const std::string_view topic : {kStage, kLastDone}) site_.journal.drop_notes(identity_, topic);
+    }
     site_.say("Rebalancing");
     report_.shortfall = carry_out(policy_).shortfall;
     if (!report_.skipped.empty()) {
       report_.shortfall = fmt::format("{} could not be done, not being up. Repeat the command for the rest",
                                       some_of(report_.skipped));
     }
-    if (report_.shortfall.empty()) site_.journal.drop_notes(identity_, kStage);
+
   } catch (const std::runtime_error& error) {
     report_.shortfall = fmt::format("{} Repeat the command to go on from there.", error.what());
   }
@@ -123,6 +145,7 @@ void Roll::roll(const std::string& node) {
     }
   }
   site_.journal.set_note(identity_, kStage, node, kDone);
+  site_.journal.set_note(identity_, kLastDone, "", std::to_string(site_.clock.now()));
   for (const std::string_view topic : {kToOpen, kOldBoot}) site_.journal.set_note(identity_, topic, node, "");
   report_.done.push_back(node);
 }
@@ -155,6 +178,9 @@ void Roll::require_empty(const std::string& node) {
 }
 
 void Roll::run_command(const std::string& node) {
+  await([&] {
+    return io::Process::is_running(note(kProcess, "")) ? "the command of an earlier run has not ended" : "";
+  });
   require_empty(node);
   io::Program program = apply::program_for(orders_.command, {{"node", node}});
   program.shows_output = program.shows_errors = true;
@@ -162,6 +188,7 @@ void Roll::run_command(const std::string& node) {
   io::Process process(program);
   // An upgrade that is cut off does more harm than one that runs on, so it is never killed.
   process.let_go();
+  site_.journal.set_note(identity_, kProcess, "", process.stamp());
   const auto exit = process.wait(orders_.timeout);
   if (!exit)
     throw io::InputError(
@@ -193,8 +220,11 @@ void Roll::reboot(const std::string& node) {
 std::string Roll::why_not_now(const std::string& leaving) {
   if (std::string cause = site_.platform.unreadiness(leaving); !cause.empty()) return cause;
   if (orders_.check.empty()) return {};
-  const auto exit =
-      io::Process(apply::program_for(orders_.check, {{"node", current_}})).wait(orders_.timeout);
+  io::Process check(apply::program_for(orders_.check, {{"node", current_}}));
+  std::optional<io::Exit> exit;
+  for (const double due = site_.clock.now() + orders_.timeout;
+       !exit && site_.clock.now() < due && !interrupted_();)
+    exit = check.wait(0.2);
   if (exit && exit->status == 0) return {};
   return "--check fails with " + (exit ? exit->complaint() : "no answer");
 }

@@ -11,6 +11,9 @@
 
 namespace evenkeel::control {
 
+/// In order: the one that hosts evenkeel comes last.
+[[nodiscard]] std::vector<std::string> nodes_to_roll(const Scope& scope, const RollOrders& orders);
+
 /// Patches a cluster one node at a time. The journal holds how far each node has come, so that a
 /// run with the same orders goes on from there.
 class Roll {

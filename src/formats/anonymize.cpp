@@ -32,6 +32,11 @@ void anonymize(Cluster& cluster) {
   cluster.identity.clear();
   anonymize_labels(cluster);
   cluster.notes.clear();
+  cluster.incoming.clear();
+  for (Node& node : cluster.nodes) {
+    // A drain's reason is free text.
+    if (node.closure) node.closure->reason = node.closure->reason.substr(0, node.closure->reason.find(" ("));
+  }
   for (Profile& profile : cluster.profiles) profile.labels.clear();
   for (const NodeId id : cluster.nodes.ids())
     cluster.nodes[id].name = numbered("n", index(id), cluster.nodes.size());

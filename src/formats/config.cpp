@@ -48,10 +48,12 @@ Config read_own(const Yaml& document) {
                     ? fmt::format("this file is {}, which needs a newer evenkeel", format.text())
                     : fmt::format("give {}", kConfigFormat));
   }
-  Config config{"evenkeel's configuration"};
+  Config config{std::string(kOwnKind)};
   for (const Yaml& member : document.members()) {
     if (member.key == "rules") {
       for (const Yaml& entry : member.elements()) config.rules.push_back(read_rule(entry));
+    } else if (member.key == "pools") {
+      config.pools = member;
     } else if (member.key != "format") {
       const bool is_list = member.shape == Yaml::Shape::kList;
       config.settings.push_back(

@@ -12,6 +12,8 @@ namespace evenkeel::formats {
 
 inline constexpr std::string_view kConfigFormat = "evenkeel.config/1";
 
+inline constexpr std::string_view kOwnKind = "evenkeel's configuration";
+
 /// A configuration file of any kind, in our own terms. What its settings mean is the caller's business.
 struct Config {
   struct Setting {
@@ -29,6 +31,8 @@ struct Config {
   std::string kind;
   std::vector<Setting> settings;
   std::vector<HouseRule> rules;
+  /// As the file has them.
+  io::Yaml pools;
   std::vector<std::string> warnings;
 
   void set(std::string key, std::string text, const io::Yaml& from);

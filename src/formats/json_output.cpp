@@ -78,7 +78,10 @@ Json pool_spread(const Scope& scope, const BalancedLoads& load, const Pool& pool
 }
 
 Json node_entry(const Scope& scope, NodeId id) {
-  return {{"name", scope.cluster().nodes[id].name}, {"open", !scope.role(id).closed}};
+  return {{"name", scope.cluster().nodes[id].name},
+          {"open", !scope.role(id).closed},
+          {"power", name_of(scope.cluster().nodes[id].power)},
+          {"state", scope.role(id).refusal}};
 }
 
 std::vector<NodeId> pooled_nodes(const Scope& scope) {

@@ -2,9 +2,11 @@
 
 #include <string>
 
+#include "model/energy.h"
 #include "model/insight.h"
 #include "model/outcome.h"
 #include "model/plan.h"
+#include "model/replay.h"
 #include "model/roll.h"
 #include "model/scope.h"
 
@@ -20,6 +22,10 @@ inline constexpr std::string_view kPlanFormat = "evenkeel.plan/1";
 
 [[nodiscard]] std::string placement_json(const Cluster& cluster, const Options& nodes);
 
+[[nodiscard]] std::string done_json(const std::string& message);
+[[nodiscard]] std::string power_json(const std::vector<PowerStatus>& lines);
+[[nodiscard]] std::string energy_json(const std::vector<NodeEnergy>& accounts, std::optional<double> price);
+[[nodiscard]] std::string job_replay_json(const JobReplay& replay);
 [[nodiscard]] std::string roll_json(const RollReport& report);
 [[nodiscard]] std::string run_json(const RunReport& report);
 [[nodiscard]] std::string rehearsal_json(const std::vector<Entry>& entries);

@@ -35,9 +35,13 @@ template <typename Values, typename Write>
     json["workload"] = step.workload;
     json["from"] = step.from;
     json["to"] = step.node;
+  } else if (step.kind == ActionKind::kGrow) {
+    json["pool"] = step.node;
+    json["count"] = step.count;
   } else {
     json["node"] = step.node;
   }
+  if (step.spare) json["spare"] = true;
   json["reason"] = step.reason;
   return json;
 }

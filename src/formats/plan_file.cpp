@@ -56,7 +56,11 @@ Step read_step(io::Json json) {
     step.workload = json.required("workload").string();
     step.from = json.required("from").string();
   }
-  step.node = json.required(step.kind == ActionKind::kMove ? "to" : "node").string();
+  const bool grows = step.kind == ActionKind::kGrow;
+  if (grows) step.count = json.required("count").integer_within(1, 1'000'000);
+  step.spare = (step.kind == ActionKind::kClose || step.kind == ActionKind::kOpen) && json["spare"].flag();
+  const char* place = grows ? "pool" : "node";
+  step.node = json.required(step.kind == ActionKind::kMove ? "to" : place).string();
   return step;
 }
 
@@ -73,7 +77,7 @@ SavedPlan read_document(io::Json json) {
       .cut_short = json["summary"]["cut_short"].flag()};
   // A hand-written plan says what it drains and opens by its actions alone.
   for (const Step& step : saved.steps) {
-    if (step.kind == ActionKind::kMove) continue;
+    if (step.spare || (step.kind != ActionKind::kClose && step.kind != ActionKind::kOpen)) continue;
     auto& names = step.kind == ActionKind::kClose ? saved.policy.drain : saved.policy.open;
     if (std::ranges::count(names, step.node) == 0) names.push_back(step.node);
   }

@@ -47,6 +47,11 @@ std::string read_next_name(Json json, const Table<Id, Value>& table) {
 void read_cluster(Json json, Cluster& cluster) {
   cluster.name = json["name"].string();
   cluster.notes = read_strings(json["notes"]);
+  cluster.work_moves = !json["work_moves"].present() || json["work_moves"].flag();
+  cluster.knows_idle_times = json["knows_idle_times"].flag();
+  if (json["spare_votes"].present()) cluster.spare_votes = json["spare_votes"].int32();
+  for (const Json pool : json["incoming"].members())
+    cluster.incoming.emplace(pool.key(), pool.integer_within(0, 10'000));
   cluster.identity = json["identity"].string();
   cluster.platform = json.required("platform").string();
   cluster.noun = json.required("noun").string();
@@ -72,7 +77,15 @@ void read_node(Json json, Cluster& cluster) {
             .power = read_enum<Power>(json.required("power")),
             .manager = json["manager"].string(),
             .undisturbed = json["undisturbed"].string(),
-            .permanent = json["permanent"].flag()};
+            .permanent = json["permanent"].flag(),
+            .vital = json["vital"].string(),
+            .holds_data = json["holds_data"].string(),
+            .votes = read_amount(json["votes"])};
+  if (const Json own = json["vigil"]; own.present()) {
+    node.vigil = {read_amount(own["idle"]), read_amount(own["in_state"]), read_amount(own["idle_watts"]),
+                  own["disabled"].flag(),   own["not_to_stop"].string(),  own["not_to_wake"].string(),
+                  own["notice"].string()};
+  }
   node.labels = read_labels(json["labels"]);
   for (const Json amount : json["capacity"].elements()) node.capacity.add(read_amount(amount));
   require_size(json, "capacity", node.capacity.size(), cluster.resources.size());
@@ -128,7 +141,9 @@ void read_profile(Json json, Cluster& cluster) {
                   .priority = json["priority"].int32(),
                   .per_node = json["per_node"].flag(),
                   .dormant = json["dormant"].flag(),
-                  .keeps_identity = json["keeps_identity"].flag()};
+                  .keeps_identity = json["keeps_identity"].flag(),
+                  .gang = json["gang"].flag(),
+                  .needs_empty_node = json["needs_empty_node"].flag()};
   profile.requests = read_list(json["requests"], [&](Json request) {
     return Request{read_id(request.required("resource"), cluster.resources),
                    read_amount(request.required("amount"))};

@@ -34,6 +34,15 @@ Json record(const Node& node) {
   if (!node.manager.empty()) json["manager"] = node.manager;
   if (!node.undisturbed.empty()) json["undisturbed"] = node.undisturbed;
   if (node.permanent) json["permanent"] = true;
+  if (!node.vital.empty()) json["vital"] = node.vital;
+  if (!node.holds_data.empty()) json["holds_data"] = node.holds_data;
+  if (node.votes > 0) json["votes"] = node.votes;
+  if (const Vigil& own = node.vigil; own != Vigil{}) {
+    json["vigil"] = {
+        {"idle", own.idle},         {"in_state", own.in_state},       {"idle_watts", own.idle_watts},
+        {"disabled", own.disabled}, {"not_to_stop", own.not_to_stop}, {"not_to_wake", own.not_to_wake},
+        {"notice", own.notice}};
+  }
   return json;
 }
 
@@ -73,6 +82,8 @@ Json record(const Profile& profile) {
             {"per_node", profile.per_node},
             {"dormant", profile.dormant},
             {"keeps_identity", profile.keeps_identity}};
+  if (profile.gang) json["gang"] = true;
+  if (profile.needs_empty_node) json["needs_empty_node"] = true;
   for (const auto& [key, value] : profile.labels) json["labels"][key] = value;
   add_list(json, "requests", profile.requests, [](const Request& request) {
     return Json{{"resource", request.resource}, {"amount", request.amount}};
@@ -118,7 +129,11 @@ std::string snapshot_json(const Cluster& cluster) {
          {"noun", cluster.noun},
          {"default_usage", name_of(cluster.default_figure)},
          {"gaps", cluster.gaps},
-         {"notes", cluster.notes}});
+         {"notes", cluster.notes},
+         {"work_moves", cluster.work_moves},
+         {"knows_idle_times", cluster.knows_idle_times},
+         {"spare_votes", cluster.spare_votes ? Json(*cluster.spare_votes) : Json()},
+         {"incoming", cluster.incoming}});
   write_all(cluster.resources);
   write_all(cluster.nodes);
   write_all(cluster.filters);

@@ -41,12 +41,28 @@ void Database::run_atomically(const std::string& script) {
   throw InputError(message);
 }
 
+void Database::atomically(const std::function<void()>& work) {
+  run("BEGIN IMMEDIATE");
+  try {
+    work();
+    run("COMMIT");
+  } catch (const InputError&) {
+    sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+}
+
 void Database::run(std::string_view statement, const std::vector<Value>& values,
                    const std::function<void(const Row&)>& each_row) {
-  sqlite3_stmt* prepared = nullptr;
-  sqlite3_prepare_v2(handle_.get(), statement.data(), static_cast<int>(statement.size()), &prepared, nullptr);
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(prepared, sqlite3_finalize);
-  if (prepared == nullptr) throw InputError(complaint());
+  auto known = prepared_.find(statement);
+  if (known == prepared_.end()) {
+    sqlite3_stmt* fresh = nullptr;
+    sqlite3_prepare_v2(handle_.get(), statement.data(), static_cast<int>(statement.size()), &fresh, nullptr);
+    if (fresh == nullptr) throw InputError(complaint());
+    known = prepared_.try_emplace(std::string(statement), fresh, sqlite3_finalize).first;
+  }
+  sqlite3_stmt* prepared = known->second.get();
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> rewinder(prepared, sqlite3_reset);
   int position = 0;
   for (const Value& value : values) {
     if (const auto* text = std::get_if<std::string_view>(&value)) {

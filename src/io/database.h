@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -34,6 +35,8 @@ class Database {
 
   /// Several statements, which take effect together or not at all.
   void run_atomically(const std::string& script);
+  /// The same for whatever `work` runs.
+  void atomically(const std::function<void()>& work);
   /// One statement, with `values` for its question marks.
   void run(std::string_view statement, const std::vector<Value>& values = {},
            const std::function<void(const Row&)>& each_row = {});
@@ -45,6 +48,8 @@ class Database {
 
   std::string path_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  /// Preparing a statement costs more than running it.
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>> prepared_;
 };
 
 }  // namespace evenkeel::io

@@ -8,6 +8,8 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <fstream>
+#include <sstream>
 #include <system_error>
 
 #include "io/clock.h"
@@ -44,6 +46,18 @@ std::string content_of(const Descriptor& file) {
     content.append(buffer.data(), static_cast<std::size_t>(count));
   }
   return content;
+}
+
+/// Its id and its start, which no later process shares. Empty once it has ended.
+std::string stamp_of(const std::string& id) {
+  std::ifstream file("/proc/" + id + "/stat");
+  std::string line;
+  std::getline(file, line);
+  std::istringstream fields(line.substr(line.rfind(')') + 1));
+  std::string field;
+  if (!(fields >> field) || field == "Z") return {};
+  for (int position = 3; position < 22; ++position) fields >> field;
+  return id + " " + field;
 }
 
 int memory_file() { return memfd_create("evenkeel", MFD_CLOEXEC); }
@@ -91,6 +105,12 @@ Process::~Process() {
   kill(own_group_ ? -id_ : id_, SIGKILL);
   while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
   }
+}
+
+std::string Process::stamp() const { return stamp_of(std::to_string(id_)); }
+
+bool Process::is_running(const std::string& stamp) {
+  return !stamp.empty() && stamp_of(stamp.substr(0, stamp.find(' '))) == stamp;
 }
 
 std::optional<Exit> Process::wait(double seconds) {

@@ -47,6 +47,9 @@ class Process {
   /// Nothing if it is still running after `seconds`.
   [[nodiscard]] std::optional<Exit> wait(double seconds = 0);
   void let_go() { kills_ = false; }
+  /// By this, is_running() knows it even from another process.
+  [[nodiscard]] std::string stamp() const;
+  [[nodiscard]] static bool is_running(const std::string& stamp);
 
  private:
   Descriptor output_;

@@ -42,7 +42,8 @@ std::string utc_time(std::int64_t unix_seconds) {
   std::tm fields{};
   gmtime_r(&time, &fields);
   std::array<char, 40> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &fields)};
+  const std::size_t length = std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &fields);
+  return {text.data(), length};
 }
 
 }  // namespace evenkeel::io

@@ -198,7 +198,7 @@ double Yaml::number(double fallback) const {
   if (digits.ends_with('%')) digits.remove_suffix(1);
   double value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-  if (error != std::errc{} || end != digits.end() || !(value >= 0 && value <= 1e15)) {
+  if (error != std::errc{} || end != digits.end() || std::isnan(value) || value < 0 || value > 1e15) {
     fail(fmt::format("give a number that is not negative, not \"{}\"", scalar));
   }
   return value;

@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -39,7 +40,23 @@ inline constexpr ResourceId kCpu{0};
 inline constexpr ResourceId kMemory{1};
 using Reading = std::array<Amount, 2>;
 
-enum class Power : std::uint8_t { kOn, kOff, kUnknown };
+enum class Power : std::uint8_t { kOn, kOff, kUnknown, kBooting, kStopping };
+
+/// What those who watch over a node's power know of it. Times are in seconds.
+struct Vigil {
+  /// How long it has had no work, and how long it has been in its present power state.
+  std::int64_t idle = 0;
+  std::int64_t in_state = kLargestAmount;
+  std::int64_t idle_watts = 0;
+  bool disabled = false;
+  /// If set, why it may not be switched that way for now.
+  std::string not_to_stop;
+  std::string not_to_wake;
+  /// Sentences for the operator.
+  std::string notice;
+
+  bool operator==(const Vigil&) const = default;
+};
 
 /// Why a node takes no new work.
 struct Closure {
@@ -69,6 +86,14 @@ struct Node {
   std::string undisturbed;
   /// Emptying it gains nothing, because it is never switched off.
   bool permanent = false;
+  /// If set, why it gets no arrivals although it is open. Follows "it is".
+  std::string aside;
+  /// If set, why it is never switched off, and why only if the operator names it.
+  std::string vital;
+  std::string holds_data;
+  /// In the cluster's quorum.
+  std::int64_t votes = 0;
+  Vigil vigil;
 
   bool operator==(const Node&) const = default;
 };
@@ -128,6 +153,9 @@ struct Profile {
   bool dormant = false;
   /// Still the same workload after a move, so one plan may move it twice.
   bool keeps_identity = false;
+  /// The waiting workloads with this profile start all at once or not at all.
+  bool gang = false;
+  bool needs_empty_node = false;
 
   [[nodiscard]] bool occupies() const { return !per_node && !dormant; }
   [[nodiscard]] Amount request(ResourceId resource) const;
@@ -161,6 +189,13 @@ struct Cluster {
   std::vector<std::string> gaps;
   /// Whole sentences that a reader of any plan for it should see.
   std::vector<std::string> notes;
+  bool work_moves = true;
+  /// The platform itself says how long each node has been idle.
+  bool knows_idle_times = false;
+  /// How many votes may go off. Unset where there is no quorum to keep.
+  std::optional<std::int64_t> spare_votes;
+  /// By power pool, the nodes that have been asked for and have yet to join.
+  std::map<std::string, std::int64_t> incoming;
 
   Table<ResourceId, Resource> resources;
   Table<NodeId, Node> nodes;

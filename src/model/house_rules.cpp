@@ -13,28 +13,6 @@ namespace {
 
 constexpr std::int32_t kPreferredWeight = 50;
 
-std::vector<WorkloadId> chosen(const Cluster& cluster, const Choice& choice) {
-  const Selector selector = parse_selector(choice.labels);
-  const bool listless = choice.names.empty() && choice.tags.empty() && choice.pools.empty();
-  std::vector<WorkloadId> found;
-  for (const WorkloadId id : cluster.workloads.ids()) {
-    const Workload& workload = cluster.workloads[id];
-    const Labels& labels = cluster.profile_of(id).labels;
-    const std::string* pool = find_label(labels, kPoolLabel);
-    const auto is_called = [&](const std::string& pattern) {
-      return matches_pattern(pattern, workload.name) || matches_pattern(pattern, workload.alias);
-    };
-    const auto has_tag = [&](const std::string& tag) {
-      return find_label(labels, std::string(kTagPrefix) + lower_case(tag)) != nullptr;
-    };
-    const bool listed = listless || std::ranges::any_of(choice.names, is_called) ||
-                        std::ranges::any_of(choice.tags, has_tag) ||
-                        (pool != nullptr && std::ranges::count(choice.pools, *pool) > 0);
-    if (listed && selects(selector, labels) && !cluster.profile_of(id).per_node) found.push_back(id);
-  }
-  return found;
-}
-
 void impose_pin(const HouseRule& rule, const std::vector<WorkloadId>& members, Cluster& cluster) {
   Filter pin{FilterKind::kPin, fmt::format("pin of {} to {}", rule.name, some_of(rule.nodes))};
   for (const Node& node : cluster.nodes) {
@@ -65,8 +43,11 @@ void impose_pin(const HouseRule& rule, const std::vector<WorkloadId>& members, C
 
 void impose_rule(const HouseRule& rule, Cluster& cluster) {
   const std::vector<WorkloadId> members = chosen(cluster, rule.workloads);
-  if (members.empty()) return;
-  if (rule.kind == Decree::kPin) {
+  if (members.empty()) {
+    const Choice by_labels_alone{.labels = rule.workloads.labels};
+    if (rule.workloads != by_labels_alone)
+      cluster.notes.push_back(fmt::format("The rule {} matches no {}.", rule.name, cluster.noun));
+  } else if (rule.kind == Decree::kPin) {
     impose_pin(rule, members, cluster);
   } else if (rule.kind == Decree::kIgnore) {
     amend(cluster, members,
@@ -186,6 +167,30 @@ void note_strangers(const HouseRules& house, Cluster& cluster) {
 }
 
 }  // namespace
+
+std::vector<WorkloadId> chosen(const Cluster& cluster, const Choice& choice) {
+  const Selector selector = parse_selector(choice.labels);
+  const bool listless = choice.names.empty() && choice.tags.empty() && choice.pools.empty();
+  std::vector<WorkloadId> found;
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    const Workload& workload = cluster.workloads[id];
+    const Labels& labels = cluster.profile_of(id).labels;
+    const std::string* pool = find_label(labels, kPoolLabel);
+    const auto is_called = [&](const std::string& pattern) {
+      const std::string_view bare = std::string_view(workload.name).substr(workload.name.find('/') + 1);
+      return matches_pattern(pattern, workload.name) || matches_pattern(pattern, workload.alias) ||
+             matches_pattern(pattern, bare);
+    };
+    const auto has_tag = [&](const std::string& tag) {
+      return find_label(labels, std::string(kTagPrefix) + lower_case(tag)) != nullptr;
+    };
+    const bool listed = listless || std::ranges::any_of(choice.names, is_called) ||
+                        std::ranges::any_of(choice.tags, has_tag) ||
+                        (pool != nullptr && std::ranges::count(choice.pools, *pool) > 0);
+    if (listed && selects(selector, labels) && !cluster.profile_of(id).per_node) found.push_back(id);
+  }
+  return found;
+}
 
 bool matches_pattern(std::string_view pattern, std::string_view text) {
   const std::size_t star = pattern.find('*');

@@ -15,7 +15,7 @@ inline constexpr std::string_view kPoolLabel = "pool";
 
 /// A workload is chosen if `labels` selects it and, where any of the lists is given, one entry matches.
 struct Choice {
-  /// Names or aliases, in which `*` stands for any text.
+  /// Names, with or without their prefix, or aliases, in which `*` stands for any text.
   std::vector<std::string> names;
   std::vector<std::string> tags;
   std::vector<std::string> pools;
@@ -64,6 +64,9 @@ struct HouseRules {
 
 /// Writes them into the model, as the platform's own rules are. Throws PolicyError for a bad selector.
 void impose(const HouseRules& house, Cluster& cluster);
+
+/// Those that run on every node are never chosen.
+[[nodiscard]] std::vector<WorkloadId> chosen(const Cluster& cluster, const Choice& choice);
 
 /// `*` in the pattern stands for any text.
 [[nodiscard]] bool matches_pattern(std::string_view pattern, std::string_view text);

@@ -25,11 +25,15 @@ constexpr auto names(Figure /*tag*/) { return spelt("requests", "actual"); }
 constexpr auto names(Survive /*tag*/) { return spelt("none", "node"); }
 constexpr auto names(Unit /*tag*/) { return spelt("millicores", "bytes", "count"); }
 constexpr auto names(Fit /*tag*/) { return spelt("always", "when-packing", "never"); }
-constexpr auto names(Power /*tag*/) { return spelt("on", "off", "unknown"); }
+constexpr auto names(Power /*tag*/) { return spelt("on", "off", "unknown", "booting", "stopping"); }
+constexpr auto names(Shrink /*tag*/) { return spelt("wait", "move"); }
+constexpr auto names(Order /*tag*/) { return spelt("count", "load", "label"); }
 constexpr auto names(FilterKind /*tag*/) { return spelt("placement", "taint", "hardware", "pin"); }
 constexpr auto names(Decree /*tag*/) { return spelt("apart", "together", "pin", "ignore"); }
 constexpr auto names(RuleKind /*tag*/) { return spelt("apart", "near", "spread", "together"); }
-constexpr auto names(ActionKind /*tag*/) { return spelt("move", "close", "open"); }
+constexpr auto names(ActionKind /*tag*/) {
+  return spelt("move", "close", "open", "power-on", "power-off", "grow");
+}
 constexpr auto names(Health /*tag*/) { return spelt("ok", "warning", "broken"); }
 constexpr auto names(Outcome /*tag*/) {
   return spelt("under-way", "done", "missed", "failed", "overtaken", "cancelled", "interrupted");

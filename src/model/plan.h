@@ -9,7 +9,11 @@
 
 namespace evenkeel {
 
-enum class ActionKind : std::uint8_t { kMove, kClose, kOpen };
+enum class ActionKind : std::uint8_t { kMove, kClose, kOpen, kPowerOn, kPowerOff, kGrow };
+
+[[nodiscard]] constexpr bool is_about_power(ActionKind kind) {
+  return kind >= ActionKind::kPowerOn && kind <= ActionKind::kGrow;
+}
 
 struct Action {
   std::int32_t wave = 1;
@@ -20,6 +24,11 @@ struct Action {
   /// A move's destination, or the node acted on.
   NodeId node{};
   std::string reason;
+  /// It closes or opens a node for the sake of demand, not of maintenance.
+  bool spare = false;
+  /// What grows, in place of a node, and by how many.
+  std::string pool;
+  std::int64_t count = 0;
 
   bool operator==(const Action&) const = default;
 };
@@ -42,6 +51,8 @@ struct Plan {
   std::optional<std::int64_t> fewest_nodes;
   /// A limit ended the plan early, so planning again after it may give more moves.
   bool cut_short = false;
+  /// Seconds until a timer alone would give another plan.
+  std::optional<std::int64_t> next_change;
 
   [[nodiscard]] std::int64_t moves() const;
   [[nodiscard]] std::int32_t waves() const { return actions.empty() ? 0 : actions.back().wave; }

@@ -9,6 +9,7 @@
 
 #include "model/cluster.h"
 #include "model/house_rules.h"
+#include "model/power.h"
 
 namespace evenkeel {
 
@@ -52,6 +53,7 @@ struct Policy {
   /// Seconds for which a workload that has moved stays put.
   std::int64_t cooldown = 0;
   HouseRules house;
+  std::vector<PowerPool> pools;
 
   /// The search's length, in percent of the default.
   std::int64_t effort = 100;

@@ -97,11 +97,15 @@ void Scope::assign_roles() {
 
   for (const NodeId id : cluster_->nodes.ids()) {
     const Node& node = cluster_->nodes[id];
+    const std::string_view state = node.power == Power::kUnknown ? "unreachable" : name_of(node.power);
     NodeRole role;
     if (const auto& closure = closures[id]) {
       role = {.closed = true, .drained = closure->drains, .refusal = closure->reason};
+      if (node.power != Power::kOn) role.refusal = fmt::format("{}, and {}", state, role.refusal);
     } else if (node.power != Power::kOn) {
-      role = {.closed = true, .refusal = node.power == Power::kOff ? "off" : "unreachable"};
+      role = {.closed = true, .refusal = std::string(state)};
+    } else if (!node.aside.empty()) {
+      role.refusal = node.aside;
     } else if (needs_reading && !node.own_use) {
       role.refusal = "without a usage reading";
     }

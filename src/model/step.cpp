@@ -9,8 +9,10 @@ namespace evenkeel {
 Step step_of(const Cluster& cluster, const Action& action) {
   Step step{.wave = action.wave,
             .kind = action.kind,
-            .node = cluster.nodes[action.node].name,
-            .reason = action.reason};
+            .node = action.kind == ActionKind::kGrow ? action.pool : cluster.nodes[action.node].name,
+            .reason = action.reason,
+            .spare = action.spare,
+            .count = action.count};
   if (action.kind == ActionKind::kMove) {
     step.workload = cluster.workloads[action.workload].name;
     step.from = cluster.nodes[action.from].name;
@@ -26,18 +28,27 @@ Resolved resolve(const Cluster& cluster, const std::vector<Step>& steps) {
       if (!id) resolved.strangers.emplace_back(step.wave, fmt::format("there is no {} {}", what, name));
       return id.value_or(typename decltype(id)::value_type{});
     };
-    Action action{.wave = step.wave, .kind = step.kind, .reason = step.reason};
+    Action action{.wave = step.wave,
+                  .kind = step.kind,
+                  .reason = step.reason,
+                  .spare = step.spare,
+                  .count = step.count};
     if (step.kind == ActionKind::kMove) {
       action.workload = known(cluster.find_workload(step.workload), cluster.noun, step.workload);
       action.from = known(cluster.find_node(step.from), "node", step.from);
     }
-    action.node = known(cluster.find_node(step.node), "node", step.node);
+    if (step.kind == ActionKind::kGrow) {
+      action.pool = step.node;
+    } else {
+      action.node = known(cluster.find_node(step.node), "node", step.node);
+    }
     if (resolved.strangers.size() == strangers) resolved.plan.actions.push_back(std::move(action));
   }
   return resolved;
 }
 
 std::string describe(const Step& step) {
+  if (step.kind == ActionKind::kGrow) return fmt::format("grow {} by {}", step.node, step.count);
   if (step.kind != ActionKind::kMove) return fmt::format("{} {}", name_of(step.kind), step.node);
   return fmt::format("{} {} → {}", step.workload, step.from, step.node);
 }

@@ -15,8 +15,11 @@ struct Step {
   /// The next two are for moves only.
   std::string workload;
   std::string from;
+  /// For kGrow, the pool.
   std::string node;
   std::string reason;
+  bool spare = false;
+  std::int64_t count = 0;
 
   bool operator==(const Step&) const = default;
 };

@@ -5,6 +5,7 @@
 #include "model/words.h"
 #include "planner/planner.h"
 #include "planner/round.h"
+#include "planner/sizing.h"
 #include "planner/survey.h"
 
 namespace evenkeel::planner {
@@ -92,6 +93,8 @@ Explanation explain_node(const Scope& scope, const Plan& plan, Survey& survey, N
   if (const std::string& refusal = scope.role(node).refusal; !refusal.empty()) {
     verdict.push_back("Nothing may arrive, because it is " + refusal + ".");
   }
+  if (std::string power = explain_power(scope, plan, node); !power.empty())
+    verdict.insert(verdict.begin(), std::move(power));
   for (const Filter& filter : cluster.filters) {
     if (filter.kind == FilterKind::kTaint && !filter.allowed[node])
       verdict.push_back("It has the " + filter.words + ".");

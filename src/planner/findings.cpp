@@ -278,7 +278,8 @@ class Writer {
         std::ranges::copy_if(residents_[node], std::back_inserter(unreachable),
                              [&](WorkloadId id) { return cluster_.profile_of(id).occupies(); });
       }
-      if (role.pool && !role.closed && !role.refusal.empty()) unmeasured.push_back(node);
+      if (role.pool && !role.closed && !role.refusal.empty() && cluster_.nodes[node].aside.empty())
+        unmeasured.push_back(node);
     }
     for (const auto& [manager, nodes] : managed) {
       add(some(nodes),

@@ -6,6 +6,7 @@
 #include "planner/findings.h"
 #include "planner/reasons.h"
 #include "planner/round.h"
+#include "planner/sizing.h"
 #include "planner/waves.h"
 
 namespace evenkeel::planner {
@@ -37,8 +38,9 @@ class Planner {
     const std::vector<BrokenRule> broken = Survey(round_->layout, round_->placement()).broken_rules();
     round_->run();
     note_motives(*round_);
-    Plan plan{
-        .actions = closures(), .fewest_moves = fewest_moves(*round_), .fewest_nodes = round_->fewest_nodes};
+    Plan plan{.actions = requested_closures(scope_),
+              .fewest_moves = fewest_moves(*round_),
+              .fewest_nodes = round_->fewest_nodes};
     budget_ = round_->drain_moves + scope_.policy().max_moves;
     ending_.over_budget = round_->over_budget;
     if (round_->may_go_further && !round_->over_budget && round_->placement().cost().moves > 0) settle();
@@ -134,20 +136,6 @@ class Planner {
     return moves;
   }
 
-  [[nodiscard]] std::vector<Action> closures() const {
-    std::vector<Action> actions;
-    for (const NodeId id : scope_.cluster().nodes.ids()) {
-      const bool was_closed = scope_.cluster().nodes[id].closure.has_value();
-      if (scope_.role(id).drained && !was_closed) {
-        actions.push_back({.kind = ActionKind::kClose, .node = id, .reason = "asked for with --drain"});
-      } else if (was_closed &&
-                 std::ranges::count(scope_.policy().open, scope_.cluster().nodes[id].name) > 0) {
-        actions.push_back({.kind = ActionKind::kOpen, .node = id, .reason = "asked for with --open"});
-      }
-    }
-    return actions;
-  }
-
   const Scope& scope_;
   std::size_t threads_;
   search::Signals own_signals_;
@@ -162,6 +150,26 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(const Scope& scope, const Runtime& runtime) { return Planner(scope, runtime).run(); }
+std::vector<Action> requested_closures(const Scope& scope) {
+  std::vector<Action> actions;
+  for (const NodeId id : scope.cluster().nodes.ids()) {
+    const Node& node = scope.cluster().nodes[id];
+    // A spare is opened on demand, so a drain must mark it anew.
+    const bool stays_closed = node.closure && (!node.closure->ours || node.closure->drains);
+    if (scope.role(id).drained && !stays_closed) {
+      actions.push_back({.kind = ActionKind::kClose, .node = id, .reason = "asked for with --drain"});
+    } else if (node.closure && std::ranges::count(scope.policy().open, node.name) > 0) {
+      actions.push_back({.kind = ActionKind::kOpen, .node = id, .reason = "asked for with --open"});
+    }
+  }
+  return actions;
+}
+
+Plan plan_moves(const Scope& scope, const Runtime& runtime) { return Planner(scope, runtime).run(); }
+
+Plan make_plan(const Scope& scope, const Runtime& runtime) {
+  const bool only_moves = scope.policy().pools.empty() && scope.cluster().work_moves;
+  return only_moves ? plan_moves(scope, runtime) : plan_with_power(scope, runtime);
+}
 
 }  // namespace evenkeel::planner

@@ -24,6 +24,10 @@ struct Runtime {
 
 [[nodiscard]] Status status_of(const Scope& scope);
 
+enum class Provision : std::uint8_t { kReady, kOnItsWay, kNone };
+/// How the worst off stands, among the waiting workloads whose names start so.
+[[nodiscard]] Provision provision_for(const Scope& scope, std::string_view prefix);
+
 /// Where a waiting workload could start, the best node for the goal first.
 [[nodiscard]] Options rank_nodes(const Scope& scope, WorkloadId newcomer);
 

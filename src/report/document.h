@@ -53,11 +53,29 @@ struct Chart {
   std::vector<Column> columns;
 };
 
+/// Lines over two axes. Only HTML has room for it.
+struct Plot {
+  struct Point {
+    double x = 0;
+    double y = 0;
+    std::string label;
+  };
+  struct Series {
+    std::string name;
+    std::vector<Point> points;
+  };
+
+  std::string title;
+  std::string x_label;
+  std::string y_label;
+  std::vector<Series> series;
+};
+
 struct Document {
   std::string title;
   /// Bars above this are drawn as too high.
   Share limit = kFull;
-  std::vector<std::variant<Heading, Paragraph, Grid, Notes, Chart>> blocks;
+  std::vector<std::variant<Heading, Paragraph, Grid, Notes, Chart, Plot>> blocks;
 };
 
 [[nodiscard]] std::string as_text(const Document& document, bool colour);
@@ -66,6 +84,8 @@ struct Document {
 
 /// `text` with every character that could steer a terminal, or reorder what it shows, spelt out.
 [[nodiscard]] std::string printable(std::string_view text);
+[[nodiscard]] std::string html_escaped(std::string_view text);
+[[nodiscard]] std::string plot_html(const Plot& plot);
 /// Ten characters wide.
 [[nodiscard]] std::string bar_text(Share share);
 

@@ -45,6 +45,16 @@ Document run_view(const RunReport& report) {
     if (const auto count = report.moves(outcome); count > 0)
       parts.push_back(fmt::format("{} {}", count, name_of(outcome)));
   }
+  for (const auto& own : {std::pair{ActionKind::kPowerOn, "woken"},
+                          {ActionKind::kPowerOff, "stopped"},
+                          {ActionKind::kClose, "closed"},
+                          {ActionKind::kOpen, "opened"}}) {
+    const auto count = std::ranges::count_if(report.entries, [&](const Entry& entry) {
+      return entry.step.kind == own.first && entry.outcome == Outcome::kDone;
+    });
+    if (count > 0) parts.push_back(fmt::format("{} {}", count_of(count, "node"), own.second));
+  }
+  if (report.planned_moves == 0 && parts.size() > 1) parts.erase(parts.begin());
   if (report.replans > 0) parts.push_back(fmt::format("planned again {}", count_of(report.replans, "time")));
   return ending("Applied", report.cluster, join(parts, ", "), report.shortfall);
 }

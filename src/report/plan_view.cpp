@@ -37,6 +37,11 @@ bool leaves_drain_incomplete(const Scope& scope, const Plan& plan) {
 std::string verdict(const Scope& scope, const Plan& plan, const std::vector<BalancedLoads>& states) {
   std::string work = "no moves";
   if (plan.moves() > 0) work = count_of(plan.moves(), "move") + " in " + count_of(plan.waves(), "wave");
+  for (const auto& [kind, words] :
+       {std::pair{ActionKind::kPowerOn, "to wake"}, {ActionKind::kPowerOff, "to stop"}}) {
+    const auto count = std::ranges::count(plan.actions, kind, &Action::kind);
+    if (count > 0) work += fmt::format(", {} {}", count_of(count, "node"), words);
+  }
   if (leaves_drain_incomplete(scope, plan)) work += ", drain incomplete";
   if (!plan.findings.empty()) work += ", " + count_of(std::ssize(plan.findings), "finding");
   return fmt::format("Plan for {}: {}; {}", scope.cluster().name, work, outcome(scope, plan, states));
@@ -57,8 +62,10 @@ void add_bounds(const Scope& scope, const Plan& plan, Document& document) {
 }
 
 std::vector<Cell> action_row(const Cluster& cluster, const Action& action) {
-  const std::string& node = cluster.nodes[action.node].name;
   const Cell kind{std::string(name_of(action.kind))};
+  if (action.kind == ActionKind::kGrow)
+    return {kind, {action.pool}, {"by " + count_of(action.count, "node")}, {action.reason}};
+  const std::string& node = cluster.nodes[action.node].name;
   if (action.kind != ActionKind::kMove) return {kind, {node}, {}, {action.reason}};
   return {kind,
           {cluster.title(action.workload)},

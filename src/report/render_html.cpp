@@ -31,6 +31,7 @@ rect { fill: var(--fill); } rect.high { fill: var(--high); } rect:hover { fill: 
 line { stroke: var(--high); stroke-dasharray: 4 4; vector-effect: non-scaling-stroke; }
 .names { display: flex; color: var(--soft); font-size: .8rem; } .names span { flex: 1 1 0; text-align: center; }
 dl div { border-left: 3px solid var(--note); padding-left: .8rem; margin: .7rem 0; }
+.plot { height: auto; background: none; font-size: 12px; } text { fill: var(--soft); } .rule { stroke: var(--track); }
 dt { font-weight: 600; } dd { margin: 0; }
 </style>
 )";
@@ -38,39 +39,27 @@ dt { font-weight: 600; } dd { margin: 0; }
 constexpr std::size_t kMostNamedColumns = 12;
 constexpr std::size_t kMostSpacedColumns = 100;
 
-std::string escaped(std::string_view text) {
-  constexpr std::string_view kMarkup = "&<>\"'";
-  std::string safe;
-  for (const char symbol : printable(text)) {
-    if (kMarkup.find(symbol) == std::string_view::npos) {
-      safe += symbol;
-    } else {
-      safe += fmt::format("&#{};", static_cast<int>(symbol));
-    }
-  }
-  return safe;
-}
-
 double extent(Share share) { return static_cast<double>(std::clamp<Share>(share, 0, kFull)) / kPoint; }
 
 struct HtmlWriter {
   Share limit;
   std::string out;
 
-  void operator()(const Heading& heading) { out += "<h2>" + escaped(heading.text) + "</h2>\n"; }
-  void operator()(const Paragraph& paragraph) { out += "<p>" + escaped(paragraph.text) + "</p>\n"; }
+  void operator()(const Heading& heading) { out += "<h2>" + html_escaped(heading.text) + "</h2>\n"; }
+  void operator()(const Paragraph& paragraph) { out += "<p>" + html_escaped(paragraph.text) + "</p>\n"; }
 
   void operator()(const Notes& notes) {
     out += "<dl>\n";
     for (const Note& note : notes.entries) {
-      out += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", escaped(note.subject), escaped(note.text));
+      out += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>\n", html_escaped(note.subject),
+                         html_escaped(note.text));
     }
     out += "</dl>\n";
   }
 
   void operator()(const Grid& grid) {
     out += "<table><tr>";
-    for (const std::string& title : grid.header) out += "<th>" + escaped(title) + "</th>";
+    for (const std::string& title : grid.header) out += "<th>" + html_escaped(title) + "</th>";
     out += "</tr>\n";
     for (const auto& row : grid.rows) {
       out += "<tr>";
@@ -80,12 +69,14 @@ struct HtmlWriter {
           out += fmt::format(R"(<span class="bar"><i{} style="width:{:.0f}%"></i></span>)", mark(*cell.bar),
                              extent(*cell.bar));
         }
-        out += escaped(cell.text) + "</td>";
+        out += html_escaped(cell.text) + "</td>";
       }
       out += "</tr>\n";
     }
     out += "</table>\n";
   }
+
+  void operator()(const Plot& plot) { out += plot_html(plot); }
 
   void operator()(const Chart& chart) {
     if (chart.columns.empty()) return;
@@ -104,16 +95,16 @@ struct HtmlWriter {
     out += fmt::format(
         R"(<figure><figcaption>{0}{1}</figcaption><svg role="img" aria-label="{0}{1}" viewBox="0 0 {2} 100" )"
         R"(preserveAspectRatio="none" shape-rendering="crispEdges">)",
-        escaped(chart.title), when, count);
+        html_escaped(chart.title), when, count);
     std::string names;
     double x = 0;
     for (const Chart::Column& column : chart.columns) {
       const Share share = after ? column.after.value_or(0) : column.before;
       out += fmt::format(
           R"(<rect{} x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"><title>{}: {}</title></rect>)",
-          mark(share), x + gap, 100 - extent(share), 1 - 2 * gap, extent(share), escaped(column.name),
+          mark(share), x + gap, 100 - extent(share), 1 - 2 * gap, extent(share), html_escaped(column.name),
           percent(share));
-      if (count <= kMostNamedColumns) names += "<span>" + escaped(column.name) + "</span>";
+      if (count <= kMostNamedColumns) names += "<span>" + html_escaped(column.name) + "</span>";
       x += 1;
     }
     if (names.empty())
@@ -128,9 +119,22 @@ struct HtmlWriter {
 
 }  // namespace
 
+std::string html_escaped(std::string_view text) {
+  constexpr std::string_view kMarkup = "&<>\"'";
+  std::string safe;
+  for (const char symbol : printable(text)) {
+    if (kMarkup.find(symbol) == std::string_view::npos) {
+      safe += symbol;
+    } else {
+      safe += fmt::format("&#{};", static_cast<int>(symbol));
+    }
+  }
+  return safe;
+}
+
 std::string as_html(const Document& document) {
   HtmlWriter writer{document.limit, fmt::format("{0}<title>{1}</title></head><body>\n<h1>{1}</h1>\n", kHead,
-                                                escaped(document.title))};
+                                                html_escaped(document.title))};
   for (const auto& block : document.blocks) std::visit(writer, block);
   return writer.out + "</body></html>\n";
 }

@@ -28,6 +28,7 @@ struct MarkdownWriter {
   void operator()(const Heading& heading) { out += "\n## " + escaped(heading.text) + "\n"; }
   void operator()(const Paragraph& paragraph) { out += "\n" + escaped(paragraph.text) + "\n"; }
   void operator()(const Chart& /*chart*/) {}
+  void operator()(const Plot& /*plot*/) {}
 
   void operator()(const Notes& notes) {
     out += '\n';

@@ -71,6 +71,7 @@ class TextWriter {
   }
 
   void operator()(const Chart& /*chart*/) {}
+  void operator()(const Plot& /*plot*/) {}
 
   std::string take() { return std::move(out_); }
 

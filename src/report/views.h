@@ -1,8 +1,10 @@
 #pragma once
 
+#include "model/energy.h"
 #include "model/insight.h"
 #include "model/outcome.h"
 #include "model/plan.h"
+#include "model/replay.h"
 #include "model/roll.h"
 #include "model/scope.h"
 #include "report/document.h"
@@ -14,6 +16,9 @@ namespace evenkeel::report {
 [[nodiscard]] Document explanation_view(const Cluster& cluster, const Explanation& explanation);
 
 [[nodiscard]] Document verdict_view(const Cluster& cluster, const Resolved& verdict);
+[[nodiscard]] Document power_view(const std::string& cluster, const std::vector<PowerStatus>& lines);
+[[nodiscard]] Document energy_view(const std::vector<NodeEnergy>& accounts, std::optional<double> price);
+[[nodiscard]] Document job_replay_view(const JobReplay& replay);
 [[nodiscard]] Document roll_view(const RollReport& report);
 [[nodiscard]] Document run_view(const RunReport& report);
 /// Each entry's note is the platform's objection, if it has one.

@@ -271,6 +271,25 @@ class Routes:
         options = {key: value for key, value in call.items() if key not in ("node", "kind", "vmid", "target")}
         return self.state.ask_to_migrate(guest, call["target"], options).upid
 
+    def ceph_metadata(self, _):
+        """GET /cluster/ceph/metadata scope"""
+        if not self.state.ceph_hosts:
+            raise Refused("binary not installed: /usr/bin/ceph-mon")
+        return {"mon": {f"{host}@{host}": {"hostname": host} for host in self.state.ceph_hosts}} | {
+            kind: {} for kind in ("mgr", "mds", "osd", "node")
+        }
+
+    def node_config(self, call):
+        """GET /nodes/{node}/config"""
+        mac = self.state.nodes[call["node"]].mac
+        return {"wakeonlan": mac} if mac else {}
+
+    def wake(self, call):
+        """POST /nodes/{node}/wakeonlan"""
+        self.need("Sys.PowerMgmt")
+        self.state.power_up(call["node"])
+        return self.state.nodes[call["node"]].mac
+
     def power(self, call):
         """POST /nodes/{node}/status command"""
         self.need("Sys.PowerMgmt")

@@ -47,11 +47,13 @@ class Migrating(ProxmoxCase):
     def test_where_the_guest_ends_up_decides(self):
         state = self.given("abc", "aaaa")
         state.fates = {100: "abort", 101: "late", 102: "stops", 103: "warns"}
-        outcomes = self.outcomes(self.apply(*DRAIN, status=1))
+        outcomes = self.outcomes(self.apply(*DRAIN, "--parallel", "4", "--parallel-per-node", "4", status=1))
         self.assertEqual(
             outcomes["qemu/100"], ("failed", "migration aborted (ERROR: the target refused it); it is still on a")
         )
-        self.assertEqual(outcomes["qemu/101"], ("done", "it arrived, but check a: migration problems"))
+        self.assertEqual(
+            outcomes["qemu/101"], ("failed", "it arrived and runs, but check what is left on a: migration problems")
+        )
         self.assertRegex(str(outcomes["qemu/102"]), "failed.*not running")
         self.assertEqual(outcomes["qemu/103"], ("done", ""))
         self.assertEqual(len(state.started), 4)
@@ -151,10 +153,15 @@ class Migrating(ProxmoxCase):
                 with self.subTest(ha=ha, after=seen[-1]):
                     self.evenkeel("recover")
                     (entry,) = self.as_json("history")["actions"]
-                    self.assertEqual(len(state.started), int(step > 1))
-                    self.assertEqual(
-                        (state.homes(), entry["outcome"]), ("b", "done") if step > 1 else ("a", "cancelled")
-                    )
+                    asked = any(call.startswith("POST") for call in seen)
+                    self.assertEqual(len(state.started), int(asked))
+                    self.assertEqual((state.homes(), entry["outcome"]), ("b", "done") if asked else ("a", "cancelled"))
+
+    def test_recover_sees_that_a_guest_has_stopped_on_the_way(self):
+        self.given("ab", "a").fates[100] = "stops"
+        self.server.after = self.once("POST /migrate", lambda: self.process.kill())
+        self.start("apply", "--auto-approve", *DRAIN).wait()
+        self.assertIn("qemu/100 a → b as failed", self.evenkeel("recover"))
 
     def test_an_interrupted_run_leaves_its_task_to_recover_and_a_second_run_is_refused(self):
         state = self.given("ab", "aa")

@@ -46,6 +46,21 @@ class Roll(ProxmoxCase):
         self.assertEqual((self.patched(), self.reboots()), (list("abbc"), list("abc")))
         self.assertTrue(all(node["open"] for node in self.as_json("status")["nodes"]))
 
+    def test_a_command_that_is_still_running_is_not_started_again(self):
+        self.given("abc")
+        slow = ("--nodes", "a", "--", "sh", "-c", "echo start x >> patched; sleep 2; echo end x >> patched")
+        self.evenkeel("roll", *ROLL, "--dry-run", *slow)
+        first = self.start("roll", *ROLL, "--node-timeout", "0.3", *slow)
+        self.assertEqual(first.wait(), 1)
+        self.evenkeel("roll", *ROLL, *slow)
+        self.assertEqual(self.patched(), ["start", "end", "start", "end"])
+
+    def test_a_missing_right_to_reboot_is_found_before_anything_is_drained(self):
+        self.given("abc", "a")
+        self.server.routes.privileges.remove("Sys.PowerMgmt")
+        self.evenkeel("roll", *ROLL, "--reboot", status=1)
+        self.assertEqual((self.state.started, "Sys.PowerMgmt" in self.errors), ([], True))
+
     def test_it_waits_for_quorum_ceph_backups_and_the_check(self):
         state = self.given("abc", "a")
         impatient = (*ROLL, "--node-timeout", "0.5", "--nodes", "a", "--check", "test ! -e 'stop {node}'", *PATCH)

@@ -4,12 +4,12 @@
 
 #include "io/machine.h"
 #include "model/words.h"
-#include "platforms/kubernetes/cooldowns.h"
 #include "platforms/kubernetes/lease.h"
 #include "platforms/kubernetes/marks.h"
 #include "platforms/kubernetes/move.h"
 #include "platforms/kubernetes/nodes.h"
 #include "platforms/kubernetes/platform.h"
+#include "platforms/kubernetes/prepull.h"
 
 namespace evenkeel::kubernetes {
 namespace {
@@ -40,8 +40,9 @@ apply::Progress change_closure(Client& client, const Step& step) {
   if (!found) return {Outcome::kOvertaken, "it has gone"};
   bool cordoned = false;
   change_node(client, *found, [&](NodeMarks& node) {
-    step.kind == ActionKind::kClose ? node.close(kForMaintenance) : node.open();
-    cordoned = node.cordoned;
+    if (step.kind == ActionKind::kClose) node.close(step.spare ? kForSpare : kForMaintenance);
+    if (step.kind == ActionKind::kOpen && (!step.spare || node.closed_for != kForMaintenance)) node.open();
+    cordoned = node.cordoned && node.closed_for.empty();
   });
   if (cordoned && step.kind == ActionKind::kOpen)
     return {Outcome::kOvertaken, "someone else has cordoned it"};
@@ -62,12 +63,27 @@ class Kubernetes::Acting final : public apply::Turn {
     if (step.kind != ActionKind::kMove) {
       return apply::at_once([this, step] {
         lease_.require();
-        return change_closure(client_, step);
+        apply::Progress progress = change_closure(client_, step);
+        if (step.kind == ActionKind::kOpen && progress.outcome == Outcome::kDone)
+          progress.note = prepull(client_, step.node, cluster_.setup_.settings.prepull);
+        return progress;
       });
     }
     return pod_move({client_, *families_, steering(), cluster_.setup_.surge, [this] { lease_.require(); },
-                     [this](const std::string& pod) { arrivals_[pod] = io::unix_seconds(); }},
+                     [this](const std::string& pod) { arrivals_[pod] = std::to_string(io::unix_seconds()); }},
                     step);
+  }
+
+  void require() override { lease_.require(); }
+
+  void rest() override {
+    lease_.require();
+    if (steering_) steering_->rest();
+  }
+
+  void welcome(const std::string& node) override {
+    const std::string trouble = prepull(client_, node, cluster_.setup_.settings.prepull);
+    if (!trouble.empty()) cluster_.setup_.host.say(fmt::format("On {}, {}.", node, trouble));
   }
 
   void tick() override {
@@ -112,9 +128,13 @@ class Kubernetes::Acting final : public apply::Turn {
 
   void record_arrivals() {
     if (arrivals_.empty()) return;
-    History history = cluster_.history(true);
-    for (const auto& [pod, time] : arrivals_) history.moved_at[pod] = time;
-    write_history(client_, cluster_.setup_.settings.name_space, history);
+    // Even with the longest names, this many fit in a ConfigMap beside our other notes.
+    constexpr std::size_t kMostRemembered = 2000;
+    std::vector<std::pair<std::int64_t, std::string>> known;
+    for (const auto& [pod, time] : cluster_.history(true).moved_at) known.emplace_back(time, pod);
+    std::ranges::sort(known, std::greater{});
+    for (std::size_t at = kMostRemembered; at < known.size(); ++at) arrivals_.try_emplace(known[at].second);
+    cluster_.board_.post(kMoved, arrivals_);
     arrivals_.clear();
   }
 
@@ -123,7 +143,7 @@ class Kubernetes::Acting final : public apply::Turn {
   Lease lease_;
   std::unique_ptr<Families> families_;
   std::unique_ptr<Steering> steering_;
-  std::map<std::string, std::int64_t> arrivals_;
+  apply::Notes arrivals_;
 };
 
 std::unique_ptr<apply::Turn> Kubernetes::take_turn() { return std::make_unique<Acting>(*this); }

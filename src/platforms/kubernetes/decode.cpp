@@ -56,6 +56,11 @@ void add_node(const Object& node, Records& records) {
   for (const io::Json taint : spec["taints"].elements()) {
     const std::string_view key = taint["key"].text();
     if (key == kSteeringMark || (steering && key == kCordonTaint)) continue;
+    // These only say that a spare is off, and go when it is woken.
+    const bool of_being_off = key == "node.kubernetes.io/unreachable" ||
+                              key == "node.kubernetes.io/not-ready" ||
+                              key == "node.cloudprovider.kubernetes.io/shutdown";
+    if (of_being_off && record.closed_for == kForSpare) continue;
     record.taints.push_back({std::string(key), taint["value"].string(), taint["effect"].string()});
   }
   for (const io::Json condition : status["conditions"].elements()) {
@@ -68,6 +73,8 @@ void add_pod(const Object& object, Records& records) {
   const PodJson pod{object.metadata, object.whole.required("spec"), object.whole["status"]};
   const std::string_view phase = pod.status["phase"].text();
   if (phase == "Succeeded" || phase == "Failed") return;
+  if (namespace_of(pod.metadata) == kPrepullNamespace && pod.metadata["labels"][kPrepullMark].present())
+    return;
   if (pod.metadata["deletionTimestamp"].present() && pod.spec["nodeName"].text().empty()) return;
   const PodShape& shape = *records.shapes.insert(decode_pod(pod, object.now)).first;
   store(records.pods, object.key, PodRecord{&shape, pod.spec["nodeName"].string()});

@@ -28,9 +28,9 @@ std::string path_in(const std::string& name_space) {
 
 }  // namespace
 
-Lease::Lease(const Access& access, const std::string& name_space, const apply::Host& host)
+Lease::Lease(const Access& access, std::string name_space, const apply::Host& host)
     : client_(access, kRequestTimeout),
-      name_space_(name_space),
+      name_space_(std::move(name_space)),
       us_(fmt::format("{} ({:08x})", io::process_name(), std::random_device{}())) {
   for (bool taken = false; !taken;) {
     State seen = read();

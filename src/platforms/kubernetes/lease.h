@@ -15,7 +15,7 @@ namespace evenkeel::kubernetes {
 class Lease {
  public:
   /// Waits to see whether a present holder is alive. Throws InputError if so.
-  Lease(const Access& access, const std::string& name_space, const apply::Host& host);
+  Lease(const Access& access, std::string name_space, const apply::Host& host);
   ~Lease();
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;

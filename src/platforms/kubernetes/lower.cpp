@@ -100,6 +100,7 @@ Cluster lower(const Records& records, bool surge) {
   lower_nodes(lowering);
   lower_pods(lowering);
   lower_usage(lowering);
+  lower_data_holders(lowering);
   lower_node_rules(lowering);
   const PodIndex pods(lowering);
   lower_pod_rules(lowering, pods);

@@ -37,6 +37,36 @@ bool runs_cluster_autoscaler(const Records& records) {
 
 }  // namespace
 
+void lower_data_holders(Lowering& lowering) {
+  constexpr std::array<std::string_view, 9> kDaemons{"rook-ceph-osd",     "rook-ceph-mon", "longhorn-manager",
+                                                     "linstor-satellite", "io-engine",     "cstor-pool",
+                                                     "portworx",          "glusterfs",     "storageos"};
+  Cluster& cluster = lowering.cluster;
+  Table<ProfileId, bool> stores;
+  for (const PodShape* shape : lowering.shapes) {
+    stores.add(std::ranges::any_of(
+        kDaemons, [&](std::string_view name) { return shape->owner.name.find(name) != std::string::npos; }));
+  }
+  for (const Workload& pod : cluster.workloads) {
+    if (pod.node && stores[pod.profile])
+      cluster.nodes[*pod.node].holds_data = "it runs a storage daemon, and also-stop does not name it";
+  }
+  std::set<std::string> hosts;
+  for (const auto& [name, volume] : lowering.records.volumes) {
+    for (const NodeTerm& term : volume.node_affinity.value_or(NodeTerms{})) {
+      for (const Requirement& need : term.labels) {
+        if (need.key.ends_with("/hostname") || need.key.ends_with("/node") || need.key.ends_with("/nodename"))
+          hosts.insert(need.values.begin(), need.values.end());
+      }
+    }
+  }
+  for (Node& node : cluster.nodes) {
+    const std::string* host = find_label(node.labels, "kubernetes.io/hostname");
+    if (hosts.contains(node.name) || (host != nullptr && hosts.contains(*host)))
+      node.holds_data = "it has a local volume, and also-stop does not name it";
+  }
+}
+
 void lower_nodes(Lowering& lowering) {
   const bool autoscaled = runs_cluster_autoscaler(lowering.records);
   Cluster& cluster = lowering.cluster;
@@ -46,6 +76,11 @@ void lower_nodes(Lowering& lowering) {
               .power = record.ready ? Power::kOn : Power::kUnknown,
               .closure = closure_of(record),
               .permanent = record.permanent};
+    if (find_label(record.labels, "node-role.kubernetes.io/control-plane") != nullptr ||
+        find_label(record.labels, "node-role.kubernetes.io/master") != nullptr ||
+        find_label(record.labels, "node-role.kubernetes.io/etcd") != nullptr) {
+      node.vital = "it is part of the control plane";
+    }
     if (autoscaled) node.manager = "cluster-autoscaler";
     if (find_label(record.labels, "karpenter.sh/nodepool") != nullptr) node.manager = "Karpenter";
     if (record.undisturbed) node.undisturbed = "on a node annotated karpenter.sh/do-not-disrupt";

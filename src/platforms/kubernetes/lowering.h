@@ -67,6 +67,7 @@ inline constexpr TopologyId kHosts{0};
 [[nodiscard]] bool tolerates(const PodShape& shape, const Taint& taint);
 
 void lower_nodes(Lowering& lowering);
+void lower_data_holders(Lowering& lowering);
 void lower_node_rules(Lowering& lowering);
 void lower_pod_rules(Lowering& lowering, const PodIndex& pods);
 void lower_volumes(Lowering& lowering);

@@ -22,6 +22,10 @@ inline constexpr std::string_view kForSteering = "steering";
 /// A label that holds a surging pod's template hash while the pod is taken out of its ReplicaSet.
 inline constexpr std::string_view kSurgeMark = "evenkeel.io/surge";
 
+/// The label and the namespace of the pods that only pull images.
+inline constexpr std::string_view kPrepullMark = "evenkeel.io/prepull";
+inline constexpr std::string_view kPrepullNamespace = "evenkeel-prepull";
+
 inline constexpr std::string_view kTemplateHash = "pod-template-hash";
 inline constexpr std::string_view kCordonTaint = "node.kubernetes.io/unschedulable";
 

@@ -60,7 +60,7 @@ void NodeMarks::drop_taint(std::string_view key) {
 }
 
 void NodeMarks::close(std::string_view purpose) {
-  if (cordoned) return;
+  if (cordoned && (closed_for != kForSpare || purpose != kForMaintenance)) return;
   cordoned = annotated = true;
   closed_for = purpose;
 }
@@ -82,6 +82,17 @@ std::vector<NodeMarks> list_nodes(Client& client) {
 std::optional<NodeMarks> find_node(Client& client, const std::string& name) {
   const io::Json json = client.fetch(path_of(name));
   return json.present() ? std::optional(marks_of(json)) : std::nullopt;
+}
+
+std::string pulse_of(Client& client, const std::string& name) {
+  const io::Json status = client.fetch(path_of(name))["status"];
+  for (const io::Json condition : status["conditions"].elements()) {
+    if (condition["type"].text() != "Ready" || condition["status"].text() != "True") continue;
+    // A kubelet reports as it starts, so the heartbeat serves where there is no boot id.
+    const std::string boot = status["nodeInfo"]["bootID"].string();
+    return boot.empty() ? "up " + condition["lastHeartbeatTime"].string() : boot;
+  }
+  return {};
 }
 
 bool change_node(Client& client, NodeMarks node, const std::function<void(NodeMarks&)>& change) {

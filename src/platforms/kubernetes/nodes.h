@@ -30,7 +30,7 @@ struct NodeMarks {
 
   [[nodiscard]] bool has_taint(std::string_view key) const;
   void drop_taint(std::string_view key);
-  /// Leaves a node that is already cordoned as it is.
+  /// Leaves a node that is already cordoned as it is, unless a spare of ours is now to be maintained.
   void close(std::string_view purpose);
   /// Lifts a cordon of ours, and never another's.
   void open();
@@ -40,6 +40,9 @@ struct NodeMarks {
 
 [[nodiscard]] std::vector<NodeMarks> list_nodes(Client& client);
 [[nodiscard]] std::optional<NodeMarks> find_node(Client& client, const std::string& name);
+
+/// See Platform::pulse().
+[[nodiscard]] std::string pulse_of(Client& client, const std::string& name);
 
 /// Makes `change` in one request, starting over from the fresh node if someone else wrote first.
 /// Whether that altered anything.

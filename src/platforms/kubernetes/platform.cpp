@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
-#include "platforms/kubernetes/cooldowns.h"
 #include "platforms/kubernetes/live.h"
 #include "platforms/kubernetes/marks.h"
+#include "platforms/kubernetes/nodes.h"
 #include "platforms/kubernetes/steering.h"
 
 namespace evenkeel::kubernetes {
@@ -32,8 +33,14 @@ std::string Kubernetes::identity() {
 }
 
 History Kubernetes::history(bool with_moves) {
-  return with_moves ? read_history(client_, setup_.settings.name_space) : History{};
+  History history;
+  for (const auto& [pod, time] : with_moves ? board_.read(kMoved) : apply::Notes{}) {
+    std::from_chars(time.data(), time.data() + time.size(), history.moved_at[pod]);
+  }
+  return history;
 }
+
+std::string Kubernetes::pulse(const std::string& node) { return pulse_of(client_, node); }
 
 std::string Kubernetes::prepare(const Cluster& cluster, const Plan& plan) {
   if (plan.moves() == 0) return {};
@@ -42,10 +49,10 @@ std::string Kubernetes::prepare(const Cluster& cluster, const Plan& plan) {
   may_fall_back_ = asked == Steer::kAuto && steer_ == Steer::kGate && obstacle_to_taints(cluster).empty();
   constexpr std::array<std::string_view, 5> kWays{
       "", "Each replacement is gated, and nominated for its node.",
-      "The other nodes get a soft taint for the moment of each move, which also draws unrelated new pods to "
+      "The other nodes get a soft taint during each move, which also draws unrelated new pods to "
       "its target.",
-      "The other nodes are cordoned for the moment of each move, so unrelated new pods can go only to its "
-      "target.",
+      "The other nodes are cordoned during each move. Meanwhile new pods can go only to its target, and a "
+      "cordon by hand cannot be told from ours.",
       "Nothing steers the replacements, so they land where the scheduler likes."};
   return fmt::format("Steering by {}. {}{}", name_of(steer_), kWays.at(index(steer_)),
                      setup_.surge ? " Each is Ready before the old pod goes." : "");

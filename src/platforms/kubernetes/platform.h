@@ -6,7 +6,7 @@
 #include "apply/platform.h"
 #include "model/newcomer.h"
 #include "model/readings.h"
-#include "platforms/kubernetes/client.h"
+#include "platforms/kubernetes/board.h"
 #include "platforms/kubernetes/settings.h"
 
 namespace evenkeel::kubernetes {
@@ -35,11 +35,15 @@ class Kubernetes final : public apply::Platform {
   };
 
   explicit Kubernetes(Setup setup)
-      : setup_(std::move(setup)), client_(setup_.access, setup_.request_timeout) {}
+      : setup_(std::move(setup)),
+        client_(setup_.access, setup_.request_timeout),
+        board_(client_, setup_.settings.name_space) {}
 
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] std::string identity() override;
   [[nodiscard]] History history(bool with_moves) override;
+  [[nodiscard]] apply::Board& board() override { return board_; }
+  [[nodiscard]] std::string pulse(const std::string& node) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] apply::Pace usual_pace() const override { return {.settle = setup_.measuring.lag}; }
   std::string prepare(const Cluster& cluster, const Plan& plan) override;
@@ -48,9 +52,12 @@ class Kubernetes final : public apply::Platform {
 
  private:
   class Acting;
+  /// The board's topic for when each pod arrived.
+  static constexpr std::string_view kMoved = "moved";
 
   Setup setup_;
   Client client_;
+  ConfigMapBoard board_;
   Steer steer_ = Steer::kNone;
   bool may_fall_back_ = false;
 };

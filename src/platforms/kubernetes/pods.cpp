@@ -117,6 +117,9 @@ Eviction evict(Client& client, const Pod& pod, bool dry_run) {
     const bool budget = reply.body.find("DisruptionBudget") != std::string::npos;
     return {Answer::kNotNow, budget ? "held by its disruption budget" : "held by the API server: " + message};
   }
+  // The API server is well, so this is no outage, and steering must not stay armed for it.
+  if (message.find("failed calling webhook") != std::string::npos)
+    return {Answer::kNotNow, "held by a webhook that does not answer"};
   const bool ours_to_blame =
       reply.status == kUnauthorized || message.find("cannot create resource") != std::string::npos;
   const bool lasting =

@@ -16,6 +16,7 @@ struct Settings {
   Steer steer = Steer::kAuto;
   /// Holds the Lease and the ConfigMap of cooldowns.
   std::string name_space = "kube-system";
+  std::vector<std::string> prepull;
 };
 
 }  // namespace evenkeel::kubernetes

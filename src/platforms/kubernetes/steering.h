@@ -28,6 +28,8 @@ class Steering {
   virtual void disarm(const Pod& /*old*/) {}
   /// Comes before each round of polls.
   virtual void tick() {}
+  /// No move is under way.
+  virtual void rest() {}
 };
 
 /// Admission and the scheduler learn of a change through their caches, which trail by less than this.

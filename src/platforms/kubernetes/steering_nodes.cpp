@@ -43,7 +43,11 @@ class MarkOthers final : public Steering {
 
   void tick() override {
     // The next move gets a round in which to take the marks over, which spares most of the requests.
-    if (!users_.empty() || !marked_ || ++idle_ticks_ < 2) return;
+    if (users_.empty() && ++idle_ticks_ >= 2) rest();
+  }
+
+  void rest() override {
+    if (!marked_) return;
     target_.clear();
     std::vector<std::string> unreported;
     unmark_nodes(*client_, unreported);

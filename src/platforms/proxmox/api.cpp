@@ -37,6 +37,11 @@ std::string words_of(const io::Reply& reply) {
   return words;
 }
 
+bool means_no_ceph(std::string_view refusal) {
+  const auto says = [&](std::string_view words) { return refusal.find(words) != std::string_view::npos; };
+  return says("not installed") || says("not initialized") || says("not enabled");
+}
+
 std::string node_path(const std::string& node) { return "/nodes/" + io::url_encoded(node); }
 
 std::string guest_path(const std::string& node, const std::string& id) { return node_path(node) + "/" + id; }

@@ -35,6 +35,8 @@ class Api {
 
 /// What the server says, in its status line and its body.
 [[nodiscard]] std::string words_of(const io::Reply& reply);
+/// Whether a refusal of a Ceph route says only that there is none.
+[[nodiscard]] bool means_no_ceph(std::string_view refusal);
 /// `/nodes/NODE/qemu/100` for the id `qemu/100`.
 [[nodiscard]] std::string guest_path(const std::string& node, const std::string& id);
 [[nodiscard]] std::string node_path(const std::string& node);

@@ -21,10 +21,7 @@ std::string ceph_trouble(Api& api) {
     if (health["checks"].members().empty() && health["status"].text() != "HEALTH_OK")
       checks.push_back(health["status"].string());
   });
-  const bool absent = refusal.find("not installed") != std::string::npos ||
-                      refusal.find("not initialized") != std::string::npos ||
-                      refusal.find("not enabled") != std::string::npos;
-  if (!refusal.empty() && !absent) return "Ceph cannot be asked: " + refusal;
+  if (!refusal.empty() && !means_no_ceph(refusal)) return "Ceph cannot be asked: " + refusal;
   return checks.empty() ? "" : "Ceph reports " + some_of(checks);
 }
 
@@ -47,7 +44,11 @@ Diagnosis check_privileges(Api& api, int version) {
     health =
         std::max(health, lack.fatal || lack.privilege == "VM.Migrate" ? Health::kBroken : Health::kWarning);
   }
-  return {"privileges", health, missing.empty() ? "granted" : "lacks " + join(missing, ", "),
+  return {"privileges", health,
+          missing.empty()
+              ? (may_switch_nodes(api) ? "granted"
+                                       : "granted, apart from Sys.PowerMgmt for rebooting and stopping nodes")
+              : "lacks " + join(missing, ", "),
           token_commands(version)};
 }
 

@@ -96,6 +96,7 @@ void Inventory::refresh() {
   }
   records_ = std::move(fresh);
   read_rules();
+  if (setup_.interest.stops_nodes) read_what_keeps_nodes_on(membership);
   read_node_histories();
   std::vector<std::string> known;
   for (const auto& [id, guest] : records_.guests) {
@@ -127,6 +128,22 @@ void Inventory::read_rules() {
       records_.replicas[job["guest"].integer()].insert(job["target"].string());
     }
   });
+}
+
+void Inventory::read_what_keeps_nodes_on(const Membership& membership) {
+  const Votes votes = membership.clustered ? read_votes(*api_, membership) : Votes{{{membership.name, 1}}};
+  records_.votes = votes.by_node;
+  // One is kept in hand, since a cluster that loses quorum resets its HA nodes.
+  records_.spare_votes = votes.spare - 1;
+  const std::string refusal = api_->try_get("/cluster/ceph/metadata", {}, [&](io::Json metadata) {
+    for (const char* kind : {"mon", "mgr", "mds", "osd"}) {
+      const io::Json daemons = metadata[kind];
+      for (const io::Json daemon : daemons.is_array() ? daemons.elements() : daemons.members())
+        records_.ceph_hosts.insert(daemon["hostname"].string());
+    }
+  });
+  if (refusal.empty() || means_no_ceph(refusal)) return;
+  for (const auto& node : records_.nodes) records_.ceph_hosts.insert(node.first);
 }
 
 void Inventory::read_node_histories() {

@@ -44,6 +44,7 @@ class Inventory {
   void check_privileges();
   void await_figures();
   void read_rules();
+  void read_what_keeps_nodes_on(const Membership& membership);
   void read_node_histories();
   void read_guest_pressures(const std::string& node);
   void smooth(std::vector<std::string> guests);

@@ -61,7 +61,7 @@ void lower_guests(Lowering& lowering) {
   std::int64_t elsewhere = 0;
   for (const auto& [id, guest] : lowering.records.guests) {
     const auto node = cluster.find_node(guest.node);
-    if (!node && id != Newcomer::kName) {
+    if (!node && (id != Newcomer::kName || cluster.nodes.empty())) {
       ++elsewhere;
       continue;
     }
@@ -74,10 +74,8 @@ void lower_guests(Lowering& lowering) {
     if (!profile.dormant && guest.use) {
       workload.measured = rounded(*guest.use);
       // What is left is the host's own. Page sharing can make it negative.
-      if (node && own_use[*node]) {
-        Use& own = own_use[*node].value();
-        own = {own.cores - guest.use->cores, own.memory - guest.use->memory};
-      }
+      if (auto& own = own_use[node.value_or(NodeId{})]; node && own)
+        *own = {own->cores - guest.use->cores, own->memory - guest.use->memory};
     }
     workload.profile = cluster.profiles.add(std::move(profile));
     cluster.workloads.add(std::move(workload));
@@ -88,6 +86,26 @@ void lower_guests(Lowering& lowering) {
   }
   if (elsewhere > 0)
     cluster.gaps.push_back(fmt::format("the nodes of {}, which are left out", count_of(elsewhere, "guest")));
+}
+
+void lower_what_keeps_nodes_on(Lowering& lowering) {
+  const Records& records = lowering.records;
+  Cluster& cluster = lowering.cluster;
+  const auto holds = [&](const std::string& node, std::string_view what) {
+    if (const auto id = cluster.find_node(node))
+      cluster.nodes[*id].holds_data = fmt::format("it has {}, and also-stop does not name it", what);
+  };
+  for (const GuestRecord* guest : lowering.guests) {
+    if (guest->is_template || guest->status == "stopped") holds(guest->node, "stopped guests or templates");
+  }
+  for (const auto& replica : records.replicas) {
+    for (const std::string& node : replica.second) holds(node, "replicas");
+  }
+  for (const std::string& node : records.ceph_hosts) holds(node, "Ceph daemons");
+  for (const auto& [node, votes] : records.votes) {
+    if (const auto id = cluster.find_node(node)) cluster.nodes[*id].votes = votes;
+  }
+  cluster.spare_votes = records.spare_votes;
 }
 
 }  // namespace
@@ -126,7 +144,8 @@ Cluster lower(const Records& records, const Interest& interest) {
   for (const auto& [name, record] : records.nodes) cluster.nodes.add(lower_node(name, record, records));
   cluster.topologies.add(host_topology(cluster.nodes.size()));
   lower_guests(lowering);
-  for (const auto step : {lower_tags, lower_ha, lower_hardware, lower_storage, lower_other_loads})
+  for (const auto step :
+       {lower_tags, lower_ha, lower_hardware, lower_storage, lower_other_loads, lower_what_keeps_nodes_on})
     step(lowering);
   return std::move(lowering.cluster);
 }

@@ -17,6 +17,7 @@ struct Interest {
   bool configured_sizes = false;
   std::optional<Heat> hot_node;
   std::optional<Heat> hot_guest;
+  bool stops_nodes = false;
 
   [[nodiscard]] bool in_disk() const;
   [[nodiscard]] bool in_pressure() const;

@@ -33,7 +33,12 @@ class Migration final : public apply::Operation {
   void adopt(const Entry& entry) {
     adopted_ = true;
     asked_at_ = entry.begun;
-    upid_ = entry.handle;
+    const std::vector<std::string> words = words_in(entry.handle, " ");
+    if (words.size() < 2) return;
+    was_running_ = words[0] == "running";
+    upid_ = words[1] == "-" ? "" : words[1];
+    earlier_.insert(words.begin() + 2, words.end());
+    checked_ = true;
     phase_ = upid_.empty() ? Phase::kSearch : Phase::kFollow;
   }
 
@@ -42,7 +47,7 @@ class Migration final : public apply::Operation {
     if (since_ == 0) since_ = now;
     for (;;) {
       if (auto progress = advance()) {
-        progress->handle = upid_;
+        progress->handle = handle();
         if (progress->outcome == Outcome::kFailed) progress->suspects = {step_.workload};
         return std::move(*progress);
       }
@@ -51,7 +56,7 @@ class Migration final : public apply::Operation {
 
   Progress abandon() override {
     if (phase_ == Phase::kAsk) return {.outcome = Outcome::kCancelled, .suspects = {step_.workload}};
-    return {Outcome::kUnderWay, "it goes on without evenkeel", upid_};
+    return {Outcome::kUnderWay, "it goes on without evenkeel", handle()};
   }
 
  private:
@@ -74,6 +79,13 @@ class Migration final : public apply::Operation {
     return locate();
   }
 
+  /// All that a later run needs in order to follow it. Empty for as long as nothing can have been sent.
+  [[nodiscard]] std::string handle() const {
+    if (!checked_) return {};
+    return fmt::format("{} {} {}", was_running_ ? "running" : "stopped", upid_.empty() ? "-" : upid_,
+                       join({earlier_.begin(), earlier_.end()}, " "));
+  }
+
   Result enter(Phase phase) {
     phase_ = phase;
     since_ = now_;
@@ -94,18 +106,23 @@ class Migration final : public apply::Operation {
   }
 
   Result ask() {
+    if (adopted_) return Progress{Outcome::kCancelled, "it was never asked for"};
     if (!read_membership(with_.api).quorate) return waiting("waiting for quorum");
     const GuestRecord* own = guest();
     if (own == nullptr) return Progress{Outcome::kOvertaken, "it has been deleted"};
     was_running_ = own->running();
     asked_at_ = io::unix_seconds();
     // HA moves a guest's partners along with it.
-    if (own->node == step_.node || is_moved_by_ha(*own)) return enter(Phase::kAwaitHa);
+    if (own->node == step_.node || is_moved_by_ha(*own)) {
+      checked_ = true;
+      return enter(Phase::kAwaitHa);
+    }
     if (own->node != step_.from) return Progress{Outcome::kOvertaken, "it has moved to " + own->node};
     if (!own->lock.empty()) return Progress{Outcome::kOvertaken, fmt::format("it is locked ({})", own->lock)};
     for (const std::string& node : {step_.from, step_.node}) {
       if (!is_online(node)) return Progress{Outcome::kOvertaken, node + " is not online"};
     }
+    if (std::exchange(cleared_, false)) return send(parameters(*own));
     if (std::string objection = objection_to(with_.api, with_.inventory, step_); !objection.empty()) {
       return Progress{
           .outcome = Outcome::kOvertaken, .note = std::move(objection), .suspects = {step_.workload}};
@@ -113,7 +130,9 @@ class Migration final : public apply::Operation {
     const auto earlier = migrations_of(with_.api, step_.from, step_.workload, asked_at_ - kClockSkew);
     if (!earlier) return waiting(fmt::format("waiting for {} to answer", step_.from));
     for (const Task& task : *earlier) earlier_.insert(task.upid);
-    return send(parameters(*own));
+    // The request waits for the next poll, so that the handle is in the journal before it.
+    checked_ = cleared_ = true;
+    return waiting("about to start");
   }
 
   [[nodiscard]] Parameters parameters(const GuestRecord& own) const {
@@ -213,9 +232,8 @@ class Migration final : public apply::Operation {
     if (own == nullptr || own->node != step_.from) return enter(Phase::kLocate);
     const auto tasks = migrations_of(with_.api, step_.from, step_.workload, asked_at_ - kClockSkew);
     if (!tasks) return source_is_silent();
-    // Without a list from before the request, a task that has ended may be an older one.
-    if (const auto task = new_task(*tasks);
-        task && !task->asks_ha() && (task->running || (!adopted_ && !upid_.empty()))) {
+    // For a guest that HA takes along unasked, a task that has ended may be an older one.
+    if (const auto task = new_task(*tasks); task && !task->asks_ha() && (task->running || !upid_.empty())) {
       upid_ = task->upid;
       return enter(Phase::kFollow);
     }
@@ -229,8 +247,12 @@ class Migration final : public apply::Operation {
     if (now_ == since_) return waiting("finishing");
     const GuestRecord* own = guest();
     if (own == nullptr) return Progress{Outcome::kFailed, "it has been deleted"};
-    if (is_moved_by_ha(*own) && is_online(own->node)) return waiting("waiting for HA");
-    const bool patient = now_ - since_ < kListsCatchUp;
+    if (is_moved_by_ha(*own) && is_online(own->node)) {
+      since_ = now_;
+      return waiting("waiting for HA");
+    }
+    // HA starts a container in a later round of its own.
+    const bool patient = now_ - since_ < kListsCatchUp + (own->ha_state.empty() ? 0 : kHaAnswers);
     if (own->node == step_.from) {
       if (failure_.empty() && patient) return waiting("finishing");
       return Progress{Outcome::kFailed,
@@ -243,9 +265,9 @@ class Migration final : public apply::Operation {
                                                     failure_.empty() ? "" : failure_ + "; ", own->node)};
     }
     if (own->node != step_.node) return Progress{Outcome::kMissed, "it is on " + own->node};
-    return Progress{Outcome::kDone, failure_.empty()
-                                        ? ""
-                                        : fmt::format("it arrived, but check {}: {}", step_.from, failure_)};
+    if (failure_.empty()) return Progress{Outcome::kDone};
+    return Progress{Outcome::kFailed, fmt::format("it arrived and runs, but check what is left on {}: {}",
+                                                  step_.from, failure_)};
   }
 
   [[nodiscard]] bool is_running_on(const std::string& node) const {
@@ -262,6 +284,8 @@ class Migration final : public apply::Operation {
   double since_ = 0;
   std::int64_t asked_at_ = 0;
   bool adopted_ = false;
+  bool checked_ = false;
+  bool cleared_ = false;
   bool was_running_ = false;
   std::string upid_;
   /// Tasks that are not, or no longer, the one to follow.

@@ -16,16 +16,17 @@ constexpr std::string_view kClosed = "closed";
 class Proxmox::Acting final : public apply::Turn {
  public:
   explicit Acting(Proxmox& cluster)
-      : cluster_(cluster),
-        lock_(cluster.setup_.state_folder, cluster.identity()),
-        journal_(cluster.setup_.state_folder) {}
+      : cluster_(cluster), lock_(cluster.setup_.state_folder, cluster.identity()) {}
 
   std::unique_ptr<apply::Operation> begin(const Step& step) override {
     if (step.kind == ActionKind::kMove) return migration(movers(), step);
     return apply::at_once([this, step] {
       if (!read_membership(cluster_.api_).quorate) return apply::Progress{.note = "waiting for quorum"};
-      journal_.set_note(cluster_.identity(), kClosed, step.node,
-                        step.kind == ActionKind::kClose ? kForMaintenance : "");
+      const std::string_view purpose = step.spare ? kForSpare : kForMaintenance;
+      if (!step.spare || cluster_.board_.read_one(kClosed, step.node) != kForMaintenance) {
+        cluster_.board_.post(kClosed,
+                             {{step.node, std::string(step.kind == ActionKind::kClose ? purpose : "")}});
+      }
       return apply::Progress{Outcome::kDone};
     });
   }
@@ -53,7 +54,7 @@ class Proxmox::Acting final : public apply::Turn {
 
   Proxmox& cluster_;
   apply::FolderLock lock_;
-  apply::Journal journal_;
+
   std::optional<Records> resources_;
 };
 
@@ -61,8 +62,7 @@ Cluster Proxmox::observe() {
   inventory_.refresh();
   Records& records = inventory_.records();
   identity_ = identity_of(records.name);
-  if (apply::Journal::exists_in(setup_.state_folder))
-    records.closures = apply::Journal(setup_.state_folder).notes(identity_, kClosed);
+  records.closures = board_.read(kClosed);
   if (setup_.newcomer) add_newcomer(*setup_.newcomer, records);
   return lower(records, inventory_.interest());
 }

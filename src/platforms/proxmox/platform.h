@@ -21,13 +21,18 @@ class Proxmox final : public apply::Platform {
   explicit Proxmox(Setup setup)
       : setup_(std::move(setup)),
         api_(setup_.settings, setup_.request_timeout),
-        inventory_(api_, setup_.inventory) {}
+        inventory_(api_, setup_.inventory),
+        board_(setup_.state_folder, [this] { return identity(); }) {}
 
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] bool leaves_details_out() const override { return true; }
   [[nodiscard]] std::optional<Cluster> look_closer(const std::vector<Step>& steps) override;
   [[nodiscard]] std::string identity() override;
   [[nodiscard]] History history(bool with_moves) override;
+  [[nodiscard]] apply::Board& board() override { return board_; }
+  [[nodiscard]] std::string pulse(const std::string& node) override;
+  [[nodiscard]] std::shared_ptr<const apply::PowerDriver> power_driver(const std::string& node) override;
+  [[nodiscard]] std::string obstacle_to_rebooting() override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] apply::Pace usual_pace() const override {
     return {.step_timeout = 3600, .parallel = 2, .parallel_per_node = 1};
@@ -44,6 +49,7 @@ class Proxmox final : public apply::Platform {
   Setup setup_;
   Api api_;
   Inventory inventory_;
+  apply::JournalBoard board_;
   std::string identity_;
 };
 

@@ -45,9 +45,7 @@ std::string gap_in(const Grants& grants, const Need& need) {
   return {};
 }
 
-}  // namespace
-
-std::vector<Lack> missing_privileges(Api& api, int major_version) {
+Grants read_grants(Api& api) {
   Grants grants;
   api.get("/access/permissions", [&](io::Json paths) {
     for (const io::Json path : paths.members()) {
@@ -55,6 +53,15 @@ std::vector<Lack> missing_privileges(Api& api, int major_version) {
       for (const io::Json privilege : path.members()) privileges.emplace(privilege.key(), privilege.flag());
     }
   });
+  return grants;
+}
+
+}  // namespace
+
+bool may_switch_nodes(Api& api) { return gap_in(read_grants(api), {"Sys.PowerMgmt", "/nodes"}).empty(); }
+
+std::vector<Lack> missing_privileges(Api& api, int major_version) {
+  const Grants grants = read_grants(api);
   std::vector<Lack> lacks;
   for (const Need& need : kNeeds) {
     const std::string path = major_version >= need.from_version ? gap_in(grants, need) : "";

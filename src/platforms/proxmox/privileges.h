@@ -21,6 +21,8 @@ struct Lack {
 
 [[nodiscard]] std::vector<Lack> missing_privileges(Api& api, int major_version);
 
+[[nodiscard]] bool may_switch_nodes(Api& api);
+
 /// The commands that make a token with all that is needed and no more, one on each line.
 [[nodiscard]] std::string token_commands(int major_version);
 

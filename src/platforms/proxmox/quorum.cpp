@@ -10,6 +10,7 @@ Membership read_membership(Api& api) {
       if (is_cluster || membership.name.empty()) membership.name = row.required("name").string();
       if (is_cluster) membership.quorate = row["quorate"].flag();
       if (!is_cluster && row["online"].flag()) membership.online.insert(row["name"].string());
+      if (row["local"].flag()) membership.local = row["name"].string();
       membership.clustered = membership.clustered || is_cluster;
     }
   });

@@ -14,6 +14,8 @@ struct Membership {
   bool clustered = false;
   bool quorate = true;
   std::set<std::string> online;
+  /// The node that answered.
+  std::string local;
 };
 
 struct Votes {

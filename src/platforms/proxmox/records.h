@@ -163,6 +163,10 @@ struct Records {
   /// Why evenkeel has closed a node.
   std::map<std::string, std::string> closures;
   std::vector<std::string> notes;
+  /// These three are fetched only if nodes may be stopped.
+  std::set<std::string> ceph_hosts;
+  std::map<std::string, std::int64_t> votes;
+  std::optional<std::int64_t> spare_votes;
 };
 
 /// The number in `qemu/100`, `vm:100` or `100`. Zero if there is none.

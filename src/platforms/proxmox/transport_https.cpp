@@ -116,6 +116,8 @@ class Https final : public Transport {
 }  // namespace
 
 std::string url_of_host(std::string host) {
+  if (host.find('@') != std::string::npos)
+    throw io::InputError("--proxmox: an address may not hold a login. Give --proxmox-user.");
   if (host.starts_with("http://"))
     throw io::InputError(fmt::format("--proxmox {}: the API needs https.", host));
   if (host.starts_with("https://")) host.erase(0, host.find('/') + 2);

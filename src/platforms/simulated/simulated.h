@@ -24,6 +24,8 @@ class Simulation final : public apply::Platform {
   [[nodiscard]] Cluster observe() override { return cluster; }
   [[nodiscard]] std::string identity() override { return cluster.identity; }
   [[nodiscard]] History history(bool /*with_moves*/) override { return past; }
+  [[nodiscard]] apply::Board& board() override { return notes; }
+  [[nodiscard]] std::string pulse(const std::string& node) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
   std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
@@ -32,6 +34,7 @@ class Simulation final : public apply::Platform {
 
   Cluster cluster;
   History past;
+  apply::MemoryBoard notes;
   /// Decides how a move ends when its time is up, and may redirect it. Unset, all go as planned.
   std::function<apply::Progress(Step&)> fate;
 };

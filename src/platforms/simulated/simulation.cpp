@@ -55,13 +55,28 @@ void enact(const Plan& plan, Cluster& cluster) {
         cluster.workloads[action.workload].node = action.node;
         break;
       case ActionKind::kClose:
-        cluster.nodes[action.node].closure = our_closure(kForMaintenance);
+        cluster.nodes[action.node].closure = our_closure(action.spare ? kForSpare : kForMaintenance);
         break;
       case ActionKind::kOpen:
         cluster.nodes[action.node].closure.reset();
         break;
+      case ActionKind::kPowerOn:
+        cluster.nodes[action.node].power = Power::kOn;
+        cluster.nodes[action.node].closure.reset();
+        break;
+      case ActionKind::kPowerOff:
+        cluster.nodes[action.node].power = Power::kOff;
+        break;
+      case ActionKind::kGrow:
+        cluster.incoming[action.pool] += action.count;
+        break;
     }
   }
+}
+
+std::string Simulation::pulse(const std::string& node) {
+  const auto id = cluster.find_node(node);
+  return id && cluster.nodes[*id].power == Power::kOn ? "up" : "";
 }
 
 std::vector<Diagnosis> Simulation::diagnose() {

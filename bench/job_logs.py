@@ -1,0 +1,35 @@
+"""Replays the NASA and KTH job logs, and holds the first against two reference replays."""
+
+from __future__ import annotations
+
+import json
+import sys
+from pathlib import Path
+
+from harness import BUILD, Json, arguments, measure, verdict
+
+
+def replay(log: Path) -> Json:
+    run = measure([BUILD / "evenkeel", "simulate", "--trace", log, "--idle-timeout", "30m", "-o", "json"])
+    result: Json = json.loads(run.output)
+    print(
+        f"{log.name}: {result['always_on_kwh']:,.0f} kWh always on; {result['energy_saved_percent']:.1f}% saved, "
+        f"{result['added_wait_seconds']:+.0f} s of waiting, {result['boots']:,} boots; {run.cpu_seconds:.1f} CPU s"
+    )
+    return result
+
+
+def main() -> int:
+    folder = arguments(__doc__, "the folder of .swf files").parse_args().data
+    nasa = replay(folder / "NASA-iPSC-1993-3.1-cln.swf")
+    replay(next(folder.glob("KTH*.swf")))
+    met = [
+        verdict("distance from 39,462 kWh", 100 * abs(nasa["always_on_kwh"] / 39_462 - 1), 1, "%"),
+        verdict("distance from 23.5% saved", abs(nasa["energy_saved_percent"] - 23.5), 1, " points"),
+        verdict("distance from 27.5 s of added wait", abs(nasa["added_wait_seconds"] - 27.5), 7.5, " s"),
+    ]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,252 @@
+#include "cli/pools.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <filesystem>
+#include <set>
+
+#include "cli/values.h"
+#include "formats/config.h"
+#include "model/words.h"
+
+namespace evenkeel::cli {
+namespace {
+
+using io::Yaml;
+using power::Kind;
+using power::Machine;
+using Count = std::pair<std::string_view, std::int64_t PowerPool::*>;
+
+constexpr std::array<Count, 6> kCounts{{{"min", &PowerPool::min},
+                                        {"max", &PowerPool::max},
+                                        {"keep-closed", &PowerPool::keep_closed},
+                                        {"spare-nodes", &PowerPool::spare_nodes},
+                                        {"spare-slots", &PowerPool::spare_slots},
+                                        {"max-booting", &PowerPool::max_booting}}};
+constexpr std::array<Count, 3> kTimes{
+    {{"idle-time", &PowerPool::idle_time}, {"min-on", &PowerPool::min_on}, {"min-off", &PowerPool::min_off}}};
+
+Given given(const Yaml& value) { return {value.place(), value.texts()}; }
+
+power::Command command_in(const Yaml& value) {
+  if (!value.present()) return {};
+  return value.shape == Yaml::Shape::kList ? value.texts() : given(value).command();
+}
+
+std::string path_in(const Yaml& value) {
+  return value.text().empty() ? ""
+                              : (std::filesystem::path(value.file).parent_path() / value.text()).string();
+}
+
+std::vector<std::pair<std::int64_t PowerPool::*, std::int64_t>> numbers_in(const Yaml& map) {
+  std::vector<std::pair<std::int64_t PowerPool::*, std::int64_t>> numbers;
+  for (const auto& [key, field] : kCounts) {
+    if (map[key].present())
+      numbers.emplace_back(field, given(map[key]).count(key == "max-booting" ? 1 : 0, 1'000'000));
+  }
+  for (const auto& [key, field] : kTimes) {
+    if (map[key].present()) numbers.emplace_back(field, std::llround(given(map[key]).seconds_or_zero()));
+  }
+  return numbers;
+}
+
+std::vector<std::string> with_number_keys(std::vector<std::string> keys) {
+  for (const auto& count : kCounts) keys.emplace_back(count.first);
+  for (const auto& time : kTimes) keys.emplace_back(time.first);
+  return keys;
+}
+
+/// What `map` sets replaces what `machine` has.
+void read_machine(const Yaml& map, Machine& machine) {
+  formats::require_known_keys(
+      map, {"type",   "address",   "port",        "user",     "password", "password-file", "cipher",
+            "system", "ca",        "fingerprint", "insecure", "mac",      "agent",         "options",
+            "start",  "shut-down", "cut",         "status",   "id",       "idle-watts",    "off-watts"});
+  if (map["type"].present()) machine.kind = given(map["type"]).named<Kind>();
+  for (const auto& [key, field] : {std::pair{"address", &Machine::address},
+                                   {"port", &Machine::port},
+                                   {"user", &Machine::user},
+                                   {"password", &Machine::password},
+                                   {"cipher", &Machine::cipher},
+                                   {"system", &Machine::system},
+                                   {"mac", &Machine::mac},
+                                   {"agent", &Machine::agent},
+                                   {"id", &Machine::id}}) {
+    if (map[key].present()) machine.*field = map[key].text();
+  }
+  for (const auto& [key, field] : {std::pair{"start", &Machine::start},
+                                   {"shut-down", &Machine::shut_down},
+                                   {"cut", &Machine::cut},
+                                   {"status", &Machine::status}}) {
+    if (map[key].present()) machine.*field = command_in(map[key]);
+  }
+  if (map["password-file"].present()) machine.password_file = path_in(map["password-file"]);
+  if (map["ca"].present()) machine.authority_file = path_in(map["ca"]);
+  if (map["fingerprint"].present()) machine.fingerprints = given(map["fingerprint"]).fingerprints();
+  for (const Yaml& option : map["options"].members()) machine.options[option.key] = option.text();
+  machine.insecure = map["insecure"].flag(machine.insecure);
+  machine.idle_watts = map["idle-watts"].number(machine.idle_watts);
+  machine.off_watts = map["off-watts"].number(machine.off_watts);
+
+  const auto is_byte = [](const std::string& byte) {
+    return byte.size() == 2 && lower_case(byte).find_first_not_of("0123456789abcdef") == std::string::npos;
+  };
+  if (const auto bytes = words_in(machine.mac, ":-");
+      !machine.mac.empty() && (bytes.size() != 6 || !std::ranges::all_of(bytes, is_byte))) {
+    map["mac"].fail("write it like 02:00:00:aa:bb:cc");
+  }
+  if (machine.kind == Kind::kFence && machine.agent.empty())
+    map.fail("name the agent, such as agent: fence_ipmilan");
+}
+
+/// Two nodes behind one address would have one of them switched in place of the other.
+void require_own_address(const Yaml& entry, const Machine& machine, std::set<std::string>& taken) {
+  std::string address = machine.kind == Kind::kWakeOnLan ? lower_case(machine.mac) : machine.address;
+  if (address.empty() || machine.kind == Kind::kProxmox || machine.kind == Kind::kCommand) return;
+  address += " " + machine.port + " " + machine.system;
+  for (const auto& option : machine.options) address += " " + option.second;
+  if (address.find("{node}") == std::string::npos && !taken.insert(address).second) {
+    entry.fail("another node has the same address. Give each its own, or write {node} in it");
+  }
+}
+
+power::PoolGear read_gear(const Yaml& entry, std::set<std::string>& addresses) {
+  power::PoolGear gear{.grow = command_in(entry["grow"]),
+                       .remove = command_in(entry["remove"]),
+                       .force_off = entry["force-off"].flag()};
+  read_machine(entry["driver"], gear.machine);
+  for (const Yaml& own : entry["machines"].members()) {
+    Machine& machine = gear.machines[own.key] = gear.machine;
+    read_machine(own, machine);
+    require_own_address(own, machine, addresses);
+  }
+  // A node that `machines` leaves out must not get the BMC that its pool names for all.
+  std::string shared = gear.machine.address;
+  for (const auto& option : gear.machine.options) shared += option.second;
+  if (gear.machine.kind != Kind::kWakeOnLan && !gear.machine.address.empty() &&
+      shared.find("{node}") == std::string::npos) {
+    if (gear.machines.empty())
+      entry["driver"].fail(
+          "all nodes would have one address. Write {node} in it, or list them under machines");
+    gear.machine = {.kind = Kind::kCommand};
+  }
+  if (!gear.machine.mac.empty()) entry["driver"]["mac"].fail("give each node its own, under machines");
+  for (const Yaml& hook : entry["hooks"].members())
+    gear.hooks[Given{hook.place(), {hook.key}}.named<power::Hook>()] = command_in(hook);
+  for (const auto& [key, field] : {std::pair{"boot-timeout", &power::PoolGear::boot_timeout},
+                                   {"off-timeout", &power::PoolGear::off_timeout},
+                                   {"command-timeout", &power::PoolGear::command_timeout}}) {
+    if (entry[key].present()) gear.*field = given(entry[key]).seconds();
+  }
+  return gear;
+}
+
+Selector selector_in(const Yaml& place, const std::string& text) {
+  try {
+    return parse_selector(text);
+  } catch (const PolicyError& error) {
+    throw PolicyError(fmt::format("{}: {}", place.place(), error.what()));
+  }
+}
+
+PowerPool read_pool(const Yaml& entry) {
+  PowerPool pool{.name = entry["name"].text(),
+                 .selector = selector_in(entry["selector"], entry["selector"].text()),
+                 .nodes = entry["nodes"].texts(),
+                 .priority_label = entry["priority-label"].text(),
+                 .power_off = entry["power-off"].flag(),
+                 .also_stop = entry["also-stop"].texts(),
+                 .grows = entry["grow"].present()};
+  if (pool.name.empty()) entry.fail("give each pool a name");
+  pool.min = pool.grows ? 1 : 0;
+  for (const auto& [field, number] : numbers_in(entry)) pool.*field = number;
+  if (pool.min > pool.max) entry["min"].fail("it is above max. Lower it");
+  if (pool.grows && (pool.min == 0 || !entry["max"].present()))
+    entry["grow"].fail(
+        "a pool that grows needs a max, and a min of 1 or more so that it has a node to go by");
+  if (const Yaml& band = entry["band"]; band.present()) {
+    const std::vector<Given> shares = given(band).each_word();
+    if (shares.size() == 3) pool.band = {shares[0].share(0), shares[1].share(1), shares[2].share(1)};
+    if (!pool.band || pool.band->low > pool.band->target || pool.band->target > pool.band->high)
+      band.fail("give three rising percentages: [LOW, TARGET, HIGH]");
+  }
+  if (const Yaml& slot = entry["slot"]; slot.present()) {
+    formats::require_known_keys(slot, {"cpu", "memory"});
+    pool.slot = {slot["cpu"].present() ? given(slot["cpu"]).millicores() : 0,
+                 slot["memory"].present() ? given(slot["memory"]).bytes() : 0};
+  }
+  if (entry["shrink"].present()) pool.shrink = given(entry["shrink"]).named<Shrink>();
+  pool.order = entry["order"].present()      ? given(entry["order"]).named<Order>()
+               : pool.priority_label.empty() ? Order::kCount
+                                             : Order::kLabel;
+  if (pool.order == Order::kLabel && pool.priority_label.empty())
+    entry["order"].fail("name the label with priority-label");
+  pool.survive = entry["survive"].present() ? given(entry["survive"]).named<Survive>() == Survive::kNode
+                                            : pool.power_off;
+  for (const std::string& space : entry["critical-namespaces"].texts())
+    pool.critical.push_back({.names = {space + "/*"}});
+  for (const std::string& labels : entry["critical-labels"].texts()) {
+    static_cast<void>(selector_in(entry["critical-labels"], labels));
+    pool.critical.push_back({.labels = labels});
+  }
+  return pool;
+}
+
+}  // namespace
+
+std::vector<std::string> pool_keys() {
+  return with_number_keys({"name",
+                           "selector",
+                           "nodes",
+                           "band",
+                           "slot",
+                           "shrink",
+                           "order",
+                           "priority-label",
+                           "critical-namespaces",
+                           "critical-labels",
+                           "power-off",
+                           "survive",
+                           "also-stop",
+                           "schedules",
+                           "driver",
+                           "machines",
+                           "hooks",
+                           "grow",
+                           "remove",
+                           "force-off",
+                           "boot-timeout",
+                           "off-timeout",
+                           "command-timeout"});
+}
+
+Pools read_pools(const Yaml& list) {
+  Pools all;
+  std::set<std::string> addresses;
+  for (const Yaml& entry : list.elements()) {
+    formats::require_known_keys(entry, pool_keys());
+    for (const Yaml& schedule : entry["schedules"].elements()) {
+      formats::require_known_keys(schedule, with_number_keys({"when"}));
+      all.schedules.push_back({all.pools.size(), Given{schedule.place(), {schedule["when"].text()}}.weekly(),
+                               numbers_in(schedule)});
+    }
+    const PowerPool& pool = all.pools.emplace_back(read_pool(entry));
+    if (!all.gear.emplace(pool.name, read_gear(entry, addresses)).second)
+      entry["name"].fail("two pools have this name. Rename one");
+  }
+  return all;
+}
+
+std::vector<PowerPool> Pools::at(std::int64_t unix_seconds) const {
+  std::vector<PowerPool> present = pools;
+  for (const Schedule& schedule : schedules) {
+    if (!schedule.when.contains(unix_seconds)) continue;
+    for (const auto& [field, number] : schedule.changes) present[schedule.pool].*field = number;
+  }
+  return present;
+}
+
+}  // namespace evenkeel::cli

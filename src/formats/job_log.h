@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "io/byte_source.h"
+#include "model/replay.h"
+
+namespace evenkeel::formats {
+
+/// Reads the Standard Workload Format. Jobs that never ran are left out. Throws InputError.
+[[nodiscard]] JobLog read_job_log(io::ByteSource& source);
+
+}  // namespace evenkeel::formats

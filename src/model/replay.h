@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+/// What a simulation takes and gives. Times are in seconds.
+namespace evenkeel {
+
+struct LoggedJob {
+  double submitted = 0;
+  double seconds = 0;
+  /// What the scheduler expects, which is never less.
+  double estimate = 0;
+  std::int64_t processors = 0;
+};
+
+struct JobLog {
+  /// In order of submission.
+  std::vector<LoggedJob> jobs;
+  /// Zero if the log does not say.
+  std::int64_t processors = 0;
+  /// The Unix time of its second zero. By default, a Monday's midnight.
+  std::int64_t start = 1'767'571'200;
+};
+
+/// The defaults are those that Dutot et al. measured ("Towards Energy Budget Control in HPC", 2017).
+struct PowerModel {
+  double busy_watts = 190.74;
+  double idle_watts = 95;
+  double off_watts = 9.75;
+  double boot_watts = 125.17;
+  double shutdown_watts = 101;
+  double boot_seconds = 151.52;
+  double shutdown_seconds = 6.1;
+};
+
+struct Replayed {
+  double idle_timeout = 0;
+  double kwh = 0;
+  double mean_wait = 0;
+  std::int64_t boots = 0;
+  double seconds = 0;
+  /// The mean number of nodes that were not off, in each hour.
+  std::vector<double> nodes_on;
+};
+
+struct JobReplay {
+  std::string trace;
+  std::int64_t nodes = 0;
+  std::int64_t jobs = 0;
+  /// They ask for more nodes than there are.
+  std::int64_t jobs_left_out = 0;
+  Replayed always_on;
+  std::vector<Replayed> runs;
+
+  [[nodiscard]] double saved_percent(const Replayed& run) const {
+    return 100 * (1 - run.kwh / always_on.kwh);
+  }
+  [[nodiscard]] double added_wait(const Replayed& run) const { return run.mean_wait - always_on.mean_wait; }
+};
+
+}  // namespace evenkeel

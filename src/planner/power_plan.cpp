@@ -1,0 +1,283 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "model/words.h"
+#include "planner/round.h"
+#include "planner/sizing.h"
+#include "planner/survival.h"
+
+namespace evenkeel::planner {
+namespace {
+
+/// How many workloads would be left without a node, summed over the failure of each.
+std::int64_t exposure(const Scope& scope, const Positions& positions) {
+  const Layout layout(scope, positions);
+  search::Placement placement = starting_placement(layout);
+  search::Work work = 0;
+  return Survival(layout).losses(placement, work).items;
+}
+
+class PowerPlanner {
+ public:
+  PowerPlanner(const Scope& scope, const Runtime& runtime)
+      : scope_(scope), cluster_(scope.cluster()), runtime_(runtime), sizing_(take_stock(scope)) {
+    book_demand(scope, sizing_);
+    keep_floors(scope, sizing_);
+    choose_leavers(scope, runtime, sizing_);
+  }
+
+  Plan run() {
+    Plan plan = cluster_.work_moves ? most_leavers_that_work() : Plan{.actions = requested_closures(scope_)};
+    std::vector<Action> first;
+    for (const PoolSizing& pool : sizing_.pools) bring_in(pool, first, plan);
+    for (const Leaver& leaver : sizing_.leavers) {
+      if (!leaver.due || cluster_.nodes[leaver.node].closure) continue;
+      first.push_back({.kind = ActionKind::kClose,
+                       .node = leaver.node,
+                       .reason = std::string(leaver.reason),
+                       .spare = true});
+    }
+    const bool moves_first = !plan.actions.empty() && plan.actions.front().kind == ActionKind::kMove;
+    for (Action& action : plan.actions) action.wave += moves_first && !first.empty() ? 1 : 0;
+    plan.actions.insert(plan.actions.begin(), first.begin(), first.end());
+    stop_empty_nodes(plan);
+    add_findings(plan);
+    plan.next_change = sizing_.next_change;
+    return plan;
+  }
+
+  [[nodiscard]] std::string_view cause_of(NodeId node) const {
+    for (const PoolSizing& pool : sizing_.pools) {
+      const auto member = std::ranges::find(pool.members, node, &Member::node);
+      if (member != pool.members.end()) return member->cause;
+    }
+    return "it is in no pool";
+  }
+
+ private:
+  /// The cluster in which the moves are planned, if the first `count` leavers go.
+  [[nodiscard]] Cluster resized(std::size_t count) const {
+    Cluster cluster = cluster_;
+    for (const PoolSizing& pool : sizing_.pools) {
+      for (const std::size_t at : pool.added) {
+        if (pool.members[at].tier == Tier::kClosed) cluster.nodes[pool.members[at].node].closure.reset();
+      }
+    }
+    for (const Leaver& leaver : std::span(sizing_.leavers).first(count)) {
+      Node& node = cluster.nodes[leaver.node];
+      if (leaver.due)
+        node.closure =
+            Closure{.reason = "being closed as a spare", .ours = true, .drains = leaver.needs_moves};
+      if (!leaver.due) node.aside = "left idle, to be closed";
+    }
+    // Their room is on nodes that are yet to open, so no move need make any.
+    const ProfileId content = cluster.profiles.add({});
+    for (const WorkloadId id : sizing_.provided_for) {
+      if (!cluster.workloads[id].node) cluster.workloads[id].profile = content;
+    }
+    return cluster;
+  }
+
+  /// Nothing if the moves would not empty these nodes within the limits, or leave too little room for a
+  /// failure.
+  [[nodiscard]] std::optional<Plan> attempt(std::size_t count) {
+    Cluster cluster = resized(count);
+    const auto leavers = std::span(sizing_.leavers).first(count);
+    Policy policy = scope_.policy();
+    NodeSet emptying(cluster.nodes.size());
+    for (const Leaver& leaver : leavers) emptying[leaver.node] = leaver.needs_moves;
+    for (const Workload& workload : cluster.workloads) {
+      if (workload.node && emptying[*workload.node] && cluster.profiles[workload.profile].occupies())
+        --policy.max_moves;
+    }
+    if (policy.max_moves < 0) return std::nullopt;
+    const Scope scope(cluster, policy);
+    Plan plan = plan_moves(scope, runtime_);
+    const Positions end = positions_after(cluster, plan);
+    const NodeSet used = nodes_in_use(cluster, end);
+    if (std::ranges::any_of(used.ids(), [&](NodeId id) { return emptying[id] && used[id]; }))
+      return std::nullopt;
+    if (std::ranges::any_of(leavers, &Leaver::needs_moves) && passes_max_load(scope, plan, end))
+      return std::nullopt;
+    if (std::ranges::any_of(leavers, &Leaver::must_survive)) {
+      if (!exposure_) exposure_ = exposure(Scope(resized(0), scope_.policy()), positions_of(cluster_));
+      if (exposure(scope, end) > *exposure_) return std::nullopt;
+    }
+    for (Action& move : plan.actions) {
+      if (move.kind == ActionKind::kMove && emptying[move.from])
+        move.reason = "empties " + cluster.nodes[move.from].name;
+    }
+    if (std::ranges::any_of(leavers, &Leaver::needs_moves)) plan.fewest_moves.reset();
+    return plan;
+  }
+
+  static bool passes_max_load(const Scope& scope, const Plan& plan, const Positions& end) {
+    return std::ranges::any_of(scope.limited(), [&](Gauge gauge) {
+      const auto load = loads(scope.cluster(), end, gauge);
+      return std::ranges::any_of(plan.actions, [&](const Action& move) {
+        return move.kind == ActionKind::kMove && amount_of(scope.cluster(), move.workload, gauge) > 0 &&
+               load[move.node] > amount_within(scope.policy().max_load,
+                                               scope.cluster().nodes[move.node].capacity[gauge.resource]);
+      });
+    });
+  }
+
+  /// Drops the leavers that the plan does not take.
+  Plan most_leavers_that_work() {
+    std::vector<Leaver>& leavers = sizing_.leavers;
+    // Those that come before the first conditional one always work.
+    auto works = static_cast<std::size_t>(std::ranges::count_if(
+        leavers, [](const Leaver& leaver) { return !leaver.must_survive && !leaver.needs_moves; }));
+    std::optional<Plan> best;
+    for (std::size_t fails = leavers.size() + 1, count = leavers.size(); count > works;
+         count = (works + fails) / 2) {
+      auto plan = attempt(count);
+      (plan ? works : fails) = count;
+      if (plan) best = std::move(plan);
+    }
+    if (!best) best = attempt(works);
+    for (const Leaver& dropped : std::span(leavers).subspan(works)) {
+      for (PoolSizing& pool : sizing_.pools) {
+        const auto member = std::ranges::find(pool.members, dropped.node, &Member::node);
+        if (member == pool.members.end()) continue;
+        member->cause = "the others could not take the work within the limits, with room left for a failure";
+      }
+    }
+    leavers.resize(works);
+    return best.value_or(Plan{});
+  }
+
+  void bring_in(const PoolSizing& pool, std::vector<Action>& actions, Plan& plan) const {
+    std::int64_t boots =
+        pool.pool->max_booting - std::ranges::count(pool.members, Tier::kBooting, &Member::tier);
+    Action growth{.kind = ActionKind::kGrow, .pool = pool.pool->name};
+    for (const std::size_t at : pool.added) {
+      const Member& member = pool.members[at];
+      const std::string reason(member.cause);
+      if (member.tier == Tier::kClosed) {
+        actions.push_back({.kind = ActionKind::kOpen, .node = member.node, .reason = reason, .spare = true});
+        continue;
+      }
+      // Work can be moved there only by a later plan.
+      plan.cut_short = true;
+      if (boots-- <= 0) continue;
+      if (member.exists) {
+        actions.push_back({.kind = ActionKind::kPowerOn, .node = member.node, .reason = reason});
+      } else {
+        growth.reason = reason;
+        ++growth.count;
+      }
+    }
+    if (growth.count > 0) actions.push_back(std::move(growth));
+  }
+
+  void stop_empty_nodes(Plan& plan) {
+    const NodeSet used = nodes_in_use(cluster_, positions_after(cluster_, plan));
+    NodeSet closing(cluster_.nodes.size());
+    for (const Leaver& leaver : sizing_.leavers) closing[leaver.node] = leaver.due;
+    std::int64_t votes = cluster_.spare_votes.value_or(PowerPool::kNoLimit);
+    const std::int32_t wave = plan.waves() + 1;
+    for (PoolSizing& pool : sizing_.pools) {
+      const PowerPool& rules = *pool.pool;
+      for (Member& member : pool.members) {
+        const Node& node = cluster_.nodes[member.node];
+        if (!member.exists || member.wanted || (member.tier != Tier::kClosed && !closing[member.node]))
+          continue;
+        member.cause =
+            used[member.node] ? "it is closed, but still has work" : obstacle_to_stopping(&rules, node);
+        if (member.cause.empty() && node.votes > votes) member.cause = "the quorum needs its vote";
+        if (member.cause.empty() && !sizing_.elapsed(node.vigil.in_state, rules.min_on))
+          member.cause = "it has not been on for its pool's min-on";
+        if (member.cause.empty() && !sizing_.elapsed(node.vigil.idle, rules.idle_time))
+          member.cause = "it has not been idle for its pool's idle-time";
+        if (!member.cause.empty()) continue;
+        votes -= node.votes;
+        plan.actions.push_back(
+            {.wave = wave,
+             .kind = ActionKind::kPowerOff,
+             .node = member.node,
+             .reason = node.vigil.idle > 0
+                           ? "has been idle for " + duration_text(static_cast<double>(node.vigil.idle))
+                           : "is empty"});
+      }
+    }
+  }
+
+  void add_findings(Plan& plan) const {
+    std::map<std::string_view, std::vector<NodeId>> troubled;
+    for (const PoolSizing& pool : sizing_.pools) {
+      if (const std::string_view lack = shortfall_of(scope_, pool, false);
+          !lack.empty() && sizing_.leavers.empty()) {
+        plan.findings.push_back({"pool " + pool.pool->name,
+                                 "It is short of its minimum, its spares or its band, and has no more "
+                                 "nodes that may be brought in. Add nodes, or raise its max."});
+      }
+      if (pool.wanted() > pool.most) {
+        plan.findings.push_back(
+            {"pool " + pool.pool->name,
+             fmt::format("{} stay open, where {} should. evenkeel explain says why for each.",
+                         count_of(pool.wanted(), "node"), pool.most)});
+      }
+      for (const Member& member : pool.members) {
+        const Vigil& vigil = cluster_.nodes[member.node].vigil;
+        if (member.exists && !vigil.notice.empty()) troubled[vigil.notice].push_back(member.node);
+      }
+    }
+    for (const auto& [notice, nodes] : troubled)
+      plan.findings.push_back({some_of(names_of(cluster_, nodes)), std::string(notice)});
+    if (cluster_.work_moves) return;
+    if (!sizing_.unmet.empty()) {
+      plan.findings.push_back({some_of(names_of(cluster_, sizing_.unmet)),
+                               "Waking nodes would not let it start now, so none is woken for it."});
+    }
+    const NodeSet used = nodes_in_use(cluster_, positions_of(cluster_));
+    for (const NodeId id : used.ids()) {
+      if (used[id] && scope_.role(id).drained)
+        plan.findings.push_back({cluster_.nodes[id].name, "Its work cannot move. Wait for it to end."});
+    }
+  }
+
+  const Scope& scope_;
+  const Cluster& cluster_;
+  Runtime runtime_;
+  Sizing sizing_;
+  std::optional<std::int64_t> exposure_;
+};
+
+}  // namespace
+
+Plan plan_with_power(const Scope& scope, const Runtime& runtime) {
+  return PowerPlanner(scope, runtime).run();
+}
+
+Provision provision_for(const Scope& scope, std::string_view prefix) {
+  Sizing sizing = take_stock(scope);
+  book_demand(scope, sizing);
+  const auto is_meant = [&](WorkloadId id) { return scope.cluster().workloads[id].name.starts_with(prefix); };
+  if (std::ranges::any_of(sizing.unmet, is_meant)) return Provision::kNone;
+  return std::ranges::any_of(sizing.provided_for, is_meant) ? Provision::kOnItsWay : Provision::kReady;
+}
+
+std::string explain_power(const Scope& scope, const Plan& plan, NodeId node) {
+  if (scope.policy().pools.empty()) return {};
+  const Node& own = scope.cluster().nodes[node];
+  for (const Action& action : plan.actions) {
+    if (action.kind == ActionKind::kPowerOn && action.node == node)
+      return fmt::format("It is woken: {}.", action.reason);
+    if (action.kind == ActionKind::kPowerOff && action.node == node)
+      return fmt::format("It is switched off: it {}.", action.reason);
+  }
+  if (own.power == Power::kOff)
+    return fmt::format("It stays off: {}.", own.vigil.not_to_wake.empty()
+                                                ? "nothing that it could serve is waiting"
+                                                : own.vigil.not_to_wake);
+  if (own.power != Power::kOn) return own.vigil.notice;
+  PowerPlanner planner(scope, {});
+  static_cast<void>(planner.run());
+  const std::string_view cause = planner.cause_of(node);
+  return fmt::format("It stays on: {}.", cause.empty() ? "it is closed, and not as a spare" : cause);
+}
+
+}  // namespace evenkeel::planner

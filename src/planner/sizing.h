@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/plan.h"
+#include "model/scope.h"
+#include "planner/planner.h"
+
+/// Decides which nodes of each power pool should be open. No move is planned here.
+namespace evenkeel::planner {
+
+/// In the order in which waiting work is offered to them.
+enum class Tier : std::uint8_t { kOpen, kClosed, kBooting, kOff, kNew, kOutOfPlay };
+
+struct Member {
+  /// For one that does not exist yet, the node that it will resemble.
+  NodeId node{};
+  bool exists = true;
+  Tier tier = Tier::kOutOfPlay;
+  /// Open, or on its way there, once the plan is done.
+  bool wanted = false;
+  /// Why it is wanted, or why it may not go.
+  std::string_view cause;
+  /// The workloads that keep it in use, and those for which room is kept on it.
+  std::int64_t residents = 0;
+  std::int64_t bookings = 0;
+  bool critical = false;
+  /// In CPU and memory, by the policy's figure, with the bookings.
+  Reading load{};
+};
+
+struct PoolSizing {
+  const PowerPool* pool = nullptr;
+  std::vector<Member> members;
+  /// Positions in `members` of those that this plan brings in, the most urgent first.
+  std::vector<std::size_t> added;
+  std::int64_t most = 0;
+
+  [[nodiscard]] std::int64_t wanted() const;
+  void add(std::size_t member, std::string_view cause);
+};
+
+struct Leaver {
+  NodeId node{};
+  std::string_view reason;
+  bool needs_moves = false;
+  /// It is closed whatever that does to the room for a failure.
+  bool forced = false;
+  /// Otherwise it is only kept empty, until it has been idle for long enough.
+  bool due = true;
+  bool must_survive = false;
+};
+
+struct Sizing {
+  std::vector<PoolSizing> pools;
+  /// Waiting work for which room is kept on a node that is not open yet.
+  std::vector<WorkloadId> provided_for;
+  /// Waiting work that no node would take, even if all were woken.
+  std::vector<WorkloadId> unmet;
+  /// The keenest first. A plan may take only some.
+  std::vector<Leaver> leavers;
+  /// Seconds until a timer changes this.
+  std::optional<std::int64_t> next_change;
+
+  /// Whether `passed` has reached `needed`. If not, notes when it will.
+  bool elapsed(std::int64_t passed, std::int64_t needed);
+};
+
+/// The steps, in order.
+[[nodiscard]] Sizing take_stock(const Scope& scope);
+void book_demand(const Scope& scope, Sizing& sizing);
+void keep_floors(const Scope& scope, Sizing& sizing);
+void choose_leavers(const Scope& scope, const Runtime& runtime, Sizing& sizing);
+
+/// Which of its minimum, spares and band the wanted nodes fall short of. Empty if none.
+[[nodiscard]] std::string_view shortfall_of(const Scope& scope, const PoolSizing& pool, bool after_shrinking);
+/// The highest of the pool's loads, as a share of its wanted nodes.
+[[nodiscard]] Share utilisation_of(const Scope& scope, const PoolSizing& pool);
+
+/// The plan for a policy without power pools.
+[[nodiscard]] Plan plan_moves(const Scope& scope, const Runtime& runtime);
+[[nodiscard]] std::vector<Action> requested_closures(const Scope& scope);
+/// Sizes the pools, and then plans the moves among the nodes that are left.
+[[nodiscard]] Plan plan_with_power(const Scope& scope, const Runtime& runtime);
+/// A sentence on why the node is on, or off. Empty if there are no power pools.
+[[nodiscard]] std::string explain_power(const Scope& scope, const Plan& plan, NodeId node);
+
+}  // namespace evenkeel::planner

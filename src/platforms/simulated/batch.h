@@ -1,0 +1,90 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "apply/platform.h"
+#include "io/clock.h"
+#include "model/replay.h"
+
+namespace evenkeel::simulated {
+
+/// A batch system with one processor in each node, and backfilling that never delays the first job in
+/// the queue. It runs a job log in virtual time, and meters the energy.
+class Batch final : public apply::Platform {
+ public:
+  /// The log's time starts at the clock's present. All three must outlive it.
+  Batch(const std::vector<LoggedJob>& jobs, std::int64_t nodes, const PowerModel& model, io::Clock& clock);
+
+  /// When something next happens by itself. Nothing if only waking a node could change anything.
+  [[nodiscard]] std::optional<double> next_event() const;
+  /// Lets everything happen up to the clock's time, which is no later than next_event(), and starts what can
+  /// start.
+  void catch_up();
+  [[nodiscard]] bool is_done() const {
+    return submitted_ == jobs_->size() && queue_.empty() && running_.empty();
+  }
+  /// Whether a node has changed in a way that could change a plan, since this was last asked.
+  [[nodiscard]] bool has_news();
+  [[nodiscard]] Replayed result() const;
+
+  [[nodiscard]] Cluster observe() override;
+  [[nodiscard]] std::string identity() override { return blank_.identity; }
+  [[nodiscard]] History history(bool /*with_moves*/) override { return {}; }
+  [[nodiscard]] apply::Board& board() override { return board_; }
+  [[nodiscard]] std::string pulse(const std::string& node) override;
+  [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
+  [[nodiscard]] std::shared_ptr<const apply::PowerDriver> power_driver(const std::string& node) override;
+  [[nodiscard]] std::vector<Diagnosis> diagnose() override { return {}; }
+  [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
+  std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
+  [[nodiscard]] std::string rehearse(const Step& /*step*/) override { return {}; }
+  [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
+
+ private:
+  class Switch;
+  class Acting;
+
+  struct Machine {
+    Power power = Power::kOn;
+    /// When its boot or shutdown ends.
+    double due = 0;
+    double idle_since = 0;
+    bool busy = false;
+    bool closed = false;
+  };
+
+  struct Running {
+    double expected_end = 0;
+    std::vector<std::size_t> machines;
+  };
+
+  [[nodiscard]] Machine& machine(const std::string& node);
+  void meter(double now);
+  void schedule(double now);
+  /// When the first job in the queue can start, and how many nodes it will then leave over.
+  [[nodiscard]] std::pair<double, std::int64_t> reservation(double now) const;
+
+  const std::vector<LoggedJob>* jobs_;
+  const PowerModel* model_;
+  io::Clock* clock_;
+  /// The clock's time less the log's.
+  double offset_;
+  double start_;
+  double metered_;
+  Cluster blank_;
+  apply::MemoryBoard board_;
+  std::vector<Machine> machines_;
+  std::size_t submitted_ = 0;
+  std::deque<const LoggedJob*> queue_;
+  /// By when they end.
+  std::multimap<double, Running> running_;
+  bool news_ = true;
+  double waited_ = 0;
+  Replayed result_;
+};
+
+}  // namespace evenkeel::simulated

@@ -1,0 +1,263 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/words.h"
+#include "platforms/slurm/records.h"
+
+namespace evenkeel::slurm {
+namespace {
+
+/// More pending pieces than this, for each node, cannot need any more nodes.
+constexpr std::int64_t kMostPiecesForEachCpu = 2;
+
+bool has_any(const NodeRecord& node, std::initializer_list<const char*> states) {
+  return std::ranges::any_of(states, [&](const char* state) { return node.states.contains(state); });
+}
+
+bool is_understood(const std::string& state) {
+  return std::ranges::count(std::array{"idle", "mixed", "allocated", "completing", "down", "drain",
+                                       "not_responding", "planned", "cloud", "dynamic_norm", "power_down",
+                                       "power_up", "powering_down", "powering_up", "powered_down"},
+                            state) > 0;
+}
+
+Node lower_node(const std::string& name, const NodeRecord& record, const Records& records) {
+  Node node{.name = name, .labels = {{"node", name}}};
+  for (const std::string& feature : record.features) node.labels.emplace_back("feature/" + feature, "");
+  for (const std::string& partition : record.partitions)
+    node.labels.emplace_back("partition/" + partition, "");
+  if (!record.partitions.empty()) node.labels.emplace_back("partition", record.partitions.front());
+  std::ranges::sort(node.labels);
+  node.labels.erase(std::ranges::unique(node.labels).begin(), node.labels.end());
+
+  if (records.saves_power ||
+      has_any(record, {"power_down", "power_up", "powering_down", "powering_up", "powered_down"})) {
+    node.manager = "Slurm's power saving";
+  }
+  if (record.states.contains("not_responding")) node.power = Power::kUnknown;
+  if (has_any(record, {"powered_down", "powering_down"})) node.power = Power::kOff;
+  if (record.states.contains("powering_up")) node.power = Power::kBooting;
+  if (std::ranges::any_of(records.controllers,
+                          [&](const std::string& host) { return is_host(name, host); })) {
+    node.vital = "it hosts Slurm's controller";
+  }
+  if (const auto strange = std::ranges::find_if_not(record.states, is_understood);
+      strange != record.states.end()) {
+    node.closure = Closure{fmt::format("in the state {}, which evenkeel leaves alone", *strange)};
+  } else if (!record.purpose().empty()) {
+    node.closure = our_closure(record.purpose());
+    node.closure->reason += fmt::format(" ({})", record.reason);
+  } else if (has_any(record, {"drain", "down"})) {
+    node.closure =
+        Closure{fmt::format("{} ({})", record.states.contains("drain") ? "drained" : "down", record.reason)};
+  }
+  return node;
+}
+
+/// `a&b`, `a|b` and brackets. Counts, as in `a*2`, concern the job as a whole and are dropped.
+bool has_features(const std::vector<std::string>& features, std::string_view& wanted, int depth = 0) {
+  bool result = true;
+  for (char joint = '&'; !wanted.empty();) {
+    bool own = false;
+    if ((wanted.front() == '(' || wanted.front() == '[') && depth < 16) {
+      wanted.remove_prefix(1);
+      own = has_features(features, wanted, depth + 1);
+      wanted.remove_prefix(std::min(wanted.size(), wanted.find_first_of("&|,)]")));
+    } else {
+      const std::string_view term = wanted.substr(0, wanted.find_first_of("&|,)]"));
+      own = term.find('*') != std::string_view::npos || std::ranges::count(features, term) > 0;
+      wanted.remove_prefix(term.size());
+    }
+    result = joint == '|' ? result || own : result && own;
+    if (wanted.empty()) break;
+    joint = wanted.front();
+    wanted.remove_prefix(1);
+    if (joint == ')' || joint == ']') break;
+  }
+  return result;
+}
+
+/// Slurm has tried the nodes that are up, and found no room.
+bool lacks_nodes(const std::string& reason) {
+  return reason == "Resources" || reason.starts_with("ReqNodeNotAvail") ||
+         reason.starts_with("Nodes required for job are");
+}
+
+class Lowering {
+ public:
+  Lowering(const Records& records, std::int64_t now) : records_(records), now_(now) {}
+
+  Cluster run() {
+    add_resource("cpu", Unit::kMillicores);
+    add_resource("memory", Unit::kBytes);
+    for (const auto& [name, record] : records_.nodes) add_node(name, record);
+    cluster_.topologies.add(host_topology(cluster_.nodes.size()));
+    add_running();
+    add_pending();
+    std::ranges::sort(workloads_, {}, &Workload::name);
+    for (Workload& workload : workloads_) cluster_.workloads.add(std::move(workload));
+    if (std::ranges::any_of(cluster_.nodes, [](const Node& node) { return !node.manager.empty(); })) {
+      cluster_.notes.emplace_back(
+          "Slurm's own power saving is at work, and evenkeel leaves its nodes to it.");
+    }
+    return std::move(cluster_);
+  }
+
+ private:
+  ResourceId add_resource(const std::string& name, Unit unit = Unit::kCount) {
+    if (const auto known = cluster_.find_resource(name)) return *known;
+    for (Node& node : cluster_.nodes) node.capacity.add(0);
+    return cluster_.resources.add({name, unit});
+  }
+
+  void add_node(const std::string& name, const NodeRecord& record) {
+    const NodeId id = cluster_.nodes.add(lower_node(name, record, records_));
+    Node& node = cluster_.nodes[id];
+    node.capacity = Table<ResourceId, Amount>(cluster_.resources.size());
+    node.capacity[kCpu] = 1000 * record.cpus;
+    node.capacity[kMemory] = std::max<Amount>(0, record.memory);
+    for (const auto& [gres, count] : record.gres) {
+      const ResourceId resource = add_resource("gres/" + gres);
+      node.capacity[resource] = count;
+    }
+    if (record.last_busy > 0 && !is_busy(record))
+      node.vigil.idle = std::max<std::int64_t>(0, now_ - record.last_busy);
+    if (record.last_busy == 0 && record.states.contains("idle") && node.power == Power::kOn)
+      cluster_.knows_idle_times = false;
+  }
+
+  static bool is_busy(const NodeRecord& node) {
+    return node.cpus_in_use > 0 || has_any(node, {"completing", "mixed", "allocated"});
+  }
+
+  /// Slurm gives a node's use as a whole, and may hide other people's jobs, so the node's figure is shared
+  /// out.
+  void add_running() {
+    std::map<std::string, std::vector<const JobRecord*>> jobs;
+    for (const JobRecord& job : records_.jobs) {
+      if (job.state == "PENDING") continue;
+      for (const std::string& node : job.running_on) jobs[node].push_back(&job);
+    }
+    const JobRecord unseen{.id = "unlisted"};
+    for (const NodeId id : cluster_.nodes.ids()) {
+      const std::string& name = cluster_.nodes[id].name;
+      const NodeRecord& node = records_.nodes.at(name);
+      std::vector<const JobRecord*>& own = jobs[name];
+      if (own.empty() && is_busy(node)) own.push_back(&unseen);
+      for (const JobRecord* job : own) {
+        Profile profile{.requests = {{kCpu, 1000 * node.cpus_in_use / std::ssize(own)},
+                                     {kMemory, node.memory_in_use / std::ssize(own)}},
+                        .protections = {{Guard::kNever, "jobs never move"}}};
+        add_gres(*job, profile);
+        if (!job->partitions.empty()) profile.labels = {{"partition", job->partitions.front()}};
+        workloads_.push_back({.name = fmt::format("job/{}@{}", job->id, name),
+                              .profile = cluster_.profiles.add(std::move(profile)),
+                              .node = id});
+      }
+    }
+  }
+
+  void add_gres(const JobRecord& job, Profile& profile) {
+    for (const auto& [gres, count] : job.gres)
+      profile.requests.push_back({add_resource("gres/" + gres), count});
+  }
+
+  void add_pending() {
+    std::vector<const JobRecord*> queue;
+    for (const JobRecord& job : records_.jobs) {
+      if (job.state == "PENDING") queue.push_back(&job);
+    }
+    std::ranges::stable_sort(queue, {}, [](const JobRecord* job) {
+      return std::pair{-job->priority, std::stoll(job->id.substr(0, 18))};
+    });
+    std::int64_t room = 0;
+    for (const auto& entry : records_.nodes) room += kMostPiecesForEachCpu * entry.second.cpus;
+    std::int32_t rank = 0;
+    for (const JobRecord* job : queue) {
+      Profile profile = profile_of(*job);
+      profile.priority = --rank;
+      const bool held = !profile.protections.empty();
+      for (std::int64_t task = 0; task < (held ? 1 : job->tasks) && (task == 0 || room > 0); ++task) {
+        add_pieces(*job, task, profile, held ? 1 : job->nodes);
+        room -= held ? 0 : job->cpus;
+      }
+    }
+  }
+
+  void add_pieces(const JobRecord& job, std::int64_t task, Profile profile, std::int64_t pieces) {
+    if (pieces > 1) {
+      profile.gang = true;
+      profile.memberships.push_back({cluster_.rules.add({.words = "need for nodes of its own"}), true, true});
+    }
+    const ProfileId shared = cluster_.profiles.add(std::move(profile));
+    for (std::int64_t piece = 0; piece < pieces; ++piece) {
+      workloads_.push_back(
+          {.name = fmt::format("job/{}{}{}", job.id, job.tasks > 1 ? fmt::format("#{}", task + 1) : "",
+                               pieces > 1 ? fmt::format(".{}", piece + 1) : ""),
+           .profile = shared});
+    }
+  }
+
+  Profile profile_of(const JobRecord& job) {
+    const Amount cpus = (job.cpus + job.nodes - 1) / job.nodes;
+    const Amount memory =
+        job.memory_per_cpu && job.memory < kLargestAmount / cpus ? job.memory * cpus : job.memory;
+    Profile profile{.requests = {{kCpu, 1000 * cpus}, {kMemory, memory}}, .needs_empty_node = job.exclusive};
+    add_gres(job, profile);
+    const bool would_start = lacks_nodes(job.reason) || job.reason == "Priority" || job.reason == "None";
+    if (!would_start || job.nodes > std::ssize(records_.nodes))
+      profile.protections.push_back({Guard::kUnjudged, "Slurm holds it for " + job.reason});
+    const auto confine = [&](const std::string& words, const auto& passes) {
+      const auto [at, fresh] = filters_.try_emplace(words);
+      if (fresh) {
+        Filter filter{FilterKind::kPlacement, words};
+        for (const auto& [name, node] : records_.nodes) filter.allowed.add(passes(name, node));
+        at->second = cluster_.filters.add(std::move(filter));
+      }
+      profile.filters.push_back(at->second);
+    };
+    confine("partition " + join(job.partitions, " or "),
+            [&](const std::string& /*name*/, const NodeRecord& node) {
+              return std::ranges::find_first_of(node.partitions, job.partitions) != node.partitions.end();
+            });
+    if (!job.features.empty()) {
+      confine("features " + job.features, [&](const std::string& /*name*/, const NodeRecord& node) {
+        std::string_view wanted = job.features;
+        return has_features(node.features, wanted);
+      });
+    }
+    for (const bool required : {true, false}) {
+      const std::vector<std::string>& listed = required ? job.required_nodes : job.excluded_nodes;
+      if (listed.empty() || (required && std::ssize(listed) < job.nodes)) continue;
+      confine((required ? "need for " : "exclusion of ") + join(listed, ","),
+              [&](const std::string& name, const NodeRecord& /*node*/) {
+                return (std::ranges::count(listed, name) > 0) == required;
+              });
+    }
+    // Our sums may say that it fits beside running work, but Slurm knows more and says that it does not.
+    if (lacks_nodes(job.reason) && job.nodes == 1) {
+      confine("wait for a node that is not in use", [&](const std::string& /*name*/, const NodeRecord& node) {
+        return !is_busy(node) || !node.purpose().empty();
+      });
+    }
+    return profile;
+  }
+
+  const Records& records_;
+  std::int64_t now_;
+  Cluster cluster_{.name = records_.name,
+                   .identity = "slurm/" + records_.name,
+                   .platform = "Slurm",
+                   .noun = "job",
+                   .work_moves = false,
+                   .knows_idle_times = true};
+  std::vector<Workload> workloads_;
+  std::map<std::string, FilterId> filters_;
+};
+
+}  // namespace
+
+Cluster lower(const Records& records, std::int64_t now) { return Lowering(records, now).run(); }
+
+}  // namespace evenkeel::slurm

@@ -1,0 +1,129 @@
+#include "platforms/slurm/platform.h"
+
+#include <fmt/core.h>
+
+#include "apply/folder_lock.h"
+#include "io/documents.h"
+#include "io/machine.h"
+#include "io/process.h"
+#include "model/words.h"
+
+namespace evenkeel::slurm {
+namespace {
+
+template <typename Parse>
+auto understood(Parse parse) {
+  try {
+    return parse();
+  } catch (const apply::Outage&) {
+    throw;
+  } catch (const io::InputError& error) {
+    throw io::InputError(fmt::format(
+        "{}. evenkeel reads Slurm 22.05 to 25.11, and needs its tools on the PATH.", error.what()));
+  }
+}
+
+}  // namespace
+
+class Slurm::Acting final : public apply::Turn {
+ public:
+  explicit Acting(Slurm& cluster) : cluster_(cluster), lock_(cluster.folder_, cluster.identity()) {}
+
+  std::unique_ptr<apply::Operation> begin(const Step& step) override {
+    return apply::at_once([this, step] { return change(step); });
+  }
+
+ private:
+  apply::Progress change(const Step& step) {
+    if (step.kind == ActionKind::kMove) return {Outcome::kFailed, "jobs never move"};
+    const auto nodes = cluster_.nodes();
+    const auto found = nodes.find(step.node);
+    if (found == nodes.end()) return {Outcome::kOvertaken, "it has gone"};
+    const NodeRecord& node = found->second;
+    const bool closed = node.states.contains("drain") || node.states.contains("down");
+    // Draining it again would replace the other's reason with ours.
+    if (closed && node.purpose().empty())
+      return {Outcome::kOvertaken, "someone else has drained it: " + node.reason};
+    if (step.kind == ActionKind::kClose) {
+      update(step.node, {"State=DRAIN",
+                         fmt::format("Reason={}: {}", kOurReason, step.spare ? kForSpare : kForMaintenance)});
+    } else if (step.spare && node.purpose() == kForMaintenance) {
+      return {Outcome::kDone, "it stays drained for maintenance"};
+    } else if (node.states.contains("not_responding")) {
+      return {Outcome::kOvertaken, "it does not respond, and resuming it now would leave it down"};
+    } else if (closed) {
+      update(step.node, {"State=RESUME"});
+    }
+    return {Outcome::kDone};
+  }
+
+  void update(const std::string& node, std::vector<std::string> changes) const {
+    changes.insert(changes.begin(), {"scontrol", "update", "NodeName=" + node});
+    static_cast<void>(cluster_.run(std::move(changes)));
+  }
+
+  Slurm& cluster_;
+  apply::FolderLock lock_;
+};
+
+std::string Slurm::run(std::vector<std::string> words) const {
+  // The second keeps the ids of long arrays whole.
+  const io::Program program{std::move(words), {{"SLURM_TIME_FORMAT", "%s"}, {"SLURM_BITSTR_LEN", "0"}}};
+  const auto exit = io::Process(program).wait(timeout_);
+  if (exit && exit->status == 0) return exit->output;
+  const std::string message =
+      fmt::format("{} ended with {}.", join(program.words, " "), exit ? exit->complaint() : "no answer");
+  if (message.find("Invalid user") != std::string::npos)
+    throw io::InputError(message + " Run evenkeel as root or as SlurmUser");
+  throw apply::Outage(message + " Check that sinfo works.");
+}
+
+std::map<std::string, NodeRecord> Slurm::nodes() const {
+  return understood([&] { return parse_nodes(run({"scontrol", "--all", "-o", "show", "nodes"})); });
+}
+
+Cluster Slurm::observe() {
+  Records records;
+  understood([&] {
+    parse_config(run({"scontrol", "show", "config"}), records);
+    const std::string queue = run({"squeue", "--all", "-h", "-o", std::string(kQueueFormat)});
+    const bool waits = queue.find("|PENDING|") != std::string::npos;
+    records.jobs = parse_jobs(queue, waits ? run({"scontrol", "--all", "-o", "show", "jobs"}) : "");
+  });
+  // The nodes come last, so that a job that starts meanwhile is counted twice rather than not at all.
+  records.nodes = nodes();
+  name_ = records.name;
+  return lower(records, io::unix_seconds());
+}
+
+std::string Slurm::identity() {
+  if (name_.empty()) {
+    Records records;
+    understood([&] { parse_config(run({"scontrol", "show", "config"}), records); });
+    name_ = records.name;
+  }
+  return "slurm/" + name_;
+}
+
+std::string Slurm::pulse(const std::string& node) {
+  const NodeRecord own = nodes()[node];
+  return own.states.contains("not_responding") ? "" : own.started;
+}
+
+std::vector<Diagnosis> Slurm::diagnose() {
+  try {
+    const Cluster cluster = observe();
+    const bool rival = !cluster.notes.empty();
+    return {{"Slurm", Health::kOk,
+             fmt::format("{} has {}", cluster.name, count_of(std::ssize(cluster.nodes), "node"))},
+            {"other controllers", rival ? Health::kWarning : Health::kOk,
+             rival ? cluster.notes.front() : "Slurm's power saving is off",
+             "To have evenkeel stop nodes instead, remove SuspendTime from slurm.conf."}};
+  } catch (const io::InputError& error) {
+    return {{"Slurm", Health::kBroken, "cannot be checked", error.what()}};
+  }
+}
+
+std::unique_ptr<apply::Turn> Slurm::take_turn() { return std::make_unique<Acting>(*this); }
+
+}  // namespace evenkeel::slurm

@@ -1,0 +1,196 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/gauge.h"
+#include "model/words.h"
+#include "power/powered.h"
+
+namespace evenkeel::power {
+namespace {
+
+constexpr std::int64_t kMostFailures = 3;
+constexpr std::int64_t kFirstBackOff = 300;
+/// A reservation of processors is booked in pieces, so that it can spread over nodes.
+constexpr std::int64_t kMostPieces = 4096;
+
+void add_reservation(const std::string& name, const Reservation& reservation, Cluster& cluster) {
+  constexpr Amount kGibibyte = Amount{1} << 30;
+  const auto [millicores, memory] = reservation.size;
+  Profile profile{.needs_empty_node = reservation.nodes > 0};
+  std::int64_t pieces = reservation.nodes;
+  if (pieces == 0) {
+    pieces = std::clamp<std::int64_t>(
+        millicores > 0 ? (millicores + 999) / 1000 : (memory + kGibibyte - 1) / kGibibyte, 1, kMostPieces);
+    profile.requests = {{kCpu, millicores / pieces}, {kMemory, memory / pieces}};
+  }
+  for (const FilterId id : cluster.filters.ids()) {
+    if (cluster.filters[id].kind == FilterKind::kTaint) profile.filters.push_back(id);
+  }
+  const ProfileId shared = cluster.profiles.add(std::move(profile));
+  // A tilde sorts last, so the workloads stay in order.
+  for (std::int64_t piece = 0; piece < std::min(pieces, kMostPieces); ++piece) {
+    cluster.workloads.add({.name = fmt::format("~reserved/{}-{:04}", name, piece + 1), .profile = shared});
+  }
+}
+
+}  // namespace
+
+/// Brings one observation and our notes into agreement.
+class Powered::Annotation {
+ public:
+  Annotation(Powered& powered, Cluster& cluster)
+      : powered_(powered),
+        cluster_(cluster),
+        now_(powered.now()),
+        states_(powered.board().read(kStates)),
+        disabled_(powered.board().read(kDisabled)),
+        resets_(powered.board().read(kResets)) {}
+
+  void run() {
+    const NodeSet used = nodes_in_use(cluster_, positions_of(cluster_));
+    std::vector<std::string> doubtful;
+    for (const Node& node : cluster_.nodes) {
+      const auto state = powered_.know(node) == nullptr ? states_.end() : states_.find(node.name);
+      if (node.power == Power::kOn && state != states_.end() && state->second.starts_with("off"))
+        doubtful.push_back(node.name);
+    }
+    statuses_ = powered_.statuses(doubtful);
+    for (const NodeId id : cluster_.nodes.ids()) {
+      if (const Known* known = powered_.know(cluster_.nodes[id]))
+        annotate(cluster_.nodes[id], *known, used[id]);
+    }
+    for (const auto& [node, text] : states_) {
+      if (!cluster_.find_node(node)) changes_[node] = "";
+    }
+    count_incoming();
+    for (const auto& [name, text] : powered_.board().read(kReservations)) {
+      if (const Reservation reservation = Reservation::parse(text); reservation.until > now_)
+        add_reservation(name, reservation, cluster_);
+    }
+    if (!powered_.journal_) return;
+    if (!changes_.empty()) powered_.board().post(kStates, changes_);
+    for (auto& reset : resets_) reset.second.clear();
+    if (!resets_.empty()) powered_.board().post(kResets, resets_);
+  }
+
+ private:
+  void annotate(Node& node, const Known& known, bool used) {
+    const auto stored = states_.find(node.name);
+    const NodeMemory before = stored == states_.end() ? NodeMemory{} : NodeMemory::parse(stored->second);
+    NodeMemory memory = before;
+    if (resets_.contains(node.name)) {
+      memory.failures = 0;
+      memory.by_hand = false;
+      if (memory.power == Power::kUnknown) memory.power = Power::kOff;
+    }
+    const bool is_spare = node.closure && node.closure->ours && !node.closure->drains;
+    reconcile(node, known, is_spare, memory);
+    if (memory.power != before.power) {
+      memory.since = now_;
+      powered_.log(node.name, memory.power);
+    }
+    if (node.capacity[kCpu] > 0) memory.size = {node.capacity[kCpu], node.capacity[kMemory]};
+    node.capacity[kCpu] = memory.size[0];
+    node.capacity[kMemory] = memory.size[1];
+
+    const bool idle = !used && memory.power == Power::kOn && node.power == Power::kOn;
+    // Where the platform knows how long a node has been idle, it knows better.
+    if (!cluster_.knows_idle_times) {
+      memory.idle_since = idle ? (memory.idle_since > 0 ? memory.idle_since : now_) : 0;
+      node.vigil.idle = idle ? now_ - memory.idle_since : 0;
+    }
+    node.vigil.in_state = now_ - memory.since;
+    node.vigil.idle = std::min(node.vigil.idle, node.vigil.in_state);
+    show(node, known, is_spare, memory);
+    if (memory != before) changes_[node.name] = memory.text();
+  }
+
+  /// Notices what has happened without us.
+  void reconcile(const Node& node, const Known& known, bool is_spare, NodeMemory& memory) {
+    const bool seems_up = node.power == Power::kOn;
+    const auto overdue = [&](double timeout) {
+      return static_cast<double>(now_ - memory.since) > 2 * timeout + 60;
+    };
+    // No run is following it, or the journal that held it has been lost.
+    if (memory.power == Power::kBooting && overdue(known.gear->boot_timeout)) memory.power = Power::kUnknown;
+    if (memory.power == Power::kStopping && overdue(known.gear->off_timeout))
+      memory.power = seems_up ? Power::kOn : Power::kOff;
+    if (memory.power == Power::kUnknown && seems_up) {
+      const std::string pulse = powered_.pulse(node.name);
+      if (!pulse.empty() && pulse != memory.old_pulse) memory = {.size = memory.size};
+    }
+    if (memory.power != Power::kOff || !seems_up) return;
+    // A platform takes a while to miss a node, so only the driver can tell at once.
+    const Answer& status = statuses_[node.name];
+    if (status.on.value_or(!is_spare || overdue(known.gear->off_timeout)))
+      memory = {.by_hand = known.gear->remove.empty(), .size = memory.size};
+  }
+
+  void show(Node& node, const Known& known, bool is_spare, const NodeMemory& memory) {
+    Vigil& vigil = node.vigil;
+    const Driver& driver = known.driver;
+    const bool wakes = driver && driver->can(Order::kOn);
+    vigil.disabled = disabled_.contains(node.name);
+    vigil.idle_watts = std::llround(known.gear->machine_of(node.name).idle_watts);
+    if (!powered_.setup_.own_node.empty() && is_host(node.name, powered_.setup_.own_node))
+      node.vital = "it hosts evenkeel";
+    if (memory.power != Power::kOn) {
+      if (node.power == Power::kOn && cluster_.spare_votes) *cluster_.spare_votes -= node.votes;
+      node.power = memory.power == Power::kUnknown ? Power::kOff : memory.power;
+    } else if (node.power != Power::kOn && (is_spare || known.pool->power_off)) {
+      vigil.notice =
+          "It is down, and evenkeel did not stop it, so it is left alone. evenkeel power on wakes it.";
+      vigil.not_to_wake = "evenkeel did not stop it";
+    }
+    if (!wakes) vigil.not_to_wake = "it has no driver that can wake it";
+    if (!driver || !(driver->can(Order::kShutDown) || (known.gear->force_off && driver->can(Order::kCut)))) {
+      vigil.not_to_stop = "it has no driver that can shut it down";
+    }
+    if (!wakes && known.gear->grow.empty()) vigil.not_to_stop = "it has no driver that could wake it again";
+    if (vigil.disabled)
+      vigil.not_to_stop = vigil.not_to_wake = "evenkeel power disable has been given for it";
+    if (memory.by_hand) {
+      vigil.not_to_stop = "someone else switched it on";
+      vigil.notice = "Someone else switched it on, so it is left on. evenkeel power reset hands it back.";
+    }
+    if (memory.failures >= kMostFailures) {
+      vigil.not_to_stop = vigil.not_to_wake = "it is in quarantine";
+      vigil.notice =
+          "Switching it has failed three times, so it is left alone. Mend it, and give evenkeel power reset.";
+    } else if (memory.failures > 0 && now_ < memory.failed_at + (kFirstBackOff << (memory.failures - 1))) {
+      vigil.not_to_stop = vigil.not_to_wake = "switching it has just failed";
+      vigil.notice = "Switching it has failed, and is tried again later. See evenkeel history.";
+    }
+  }
+
+  void count_incoming() {
+    for (const auto& [name, note] : powered_.board().read(kGrowths)) {
+      std::string_view text = note;
+      std::int64_t missing = take_number(text);
+      for (const Node& node : cluster_.nodes) {
+        const Known* known = powered_.know(node);
+        if (known != nullptr && known->pool->name == name && node.power == Power::kOn) --missing;
+      }
+      if (missing > 0 && take_number(text) > now_) cluster_.incoming[name] = missing;
+    }
+  }
+
+  Powered& powered_;
+  Cluster& cluster_;
+  std::int64_t now_;
+  apply::Notes states_;
+  apply::Notes disabled_;
+  apply::Notes resets_;
+  apply::Notes changes_;
+  std::map<std::string, Answer> statuses_;
+};
+
+Cluster Powered::annotated(Cluster cluster) {
+  cluster_name_ = cluster.name;
+  Annotation(*this, cluster).run();
+  return cluster;
+}
+
+}  // namespace evenkeel::power

@@ -1,0 +1,99 @@
+#include "power/drivers.h"
+
+#include <fmt/core.h>
+
+#include "apply/commands.h"
+#include "io/error.h"
+#include "io/files.h"
+#include "model/words.h"
+
+namespace evenkeel::power {
+namespace {
+
+Answer answer_of(const std::string& program, const io::Exit& exit) {
+  return {exit.status == 0 ? "" : fmt::format("{} ended with {}", program, exit.complaint())};
+}
+
+class WithCommands final : public apply::PowerDriver {
+ public:
+  WithCommands(Target target, Driver base) : target_(std::move(target)), base_(std::move(base)) {}
+
+  [[nodiscard]] bool can(Order order) const override {
+    return !command(order).empty() || (base_ && base_->can(order));
+  }
+
+  [[nodiscard]] Answer carry_out(Order order) const override {
+    if (command(order).empty())
+      return can(order) ? base_->carry_out(order) : Answer{"its driver cannot do that"};
+    const io::Exit exit =
+        run_briefly(apply::program_for(command(order), {{"node", target_.node}}), target_.timeout);
+    // As with a fence agent, 2 means off.
+    if (order == Order::kStatus && (exit.status == 0 || exit.status == 2)) return {.on = exit.status == 0};
+    return answer_of(command(order).front(), exit);
+  }
+
+ private:
+  [[nodiscard]] const Command& command(Order order) const {
+    const Machine& own = target_.machine;
+    return *std::array{&own.status, &own.start, &own.shut_down, &own.cut}.at(index(order));
+  }
+
+  Target target_;
+  Driver base_;
+};
+
+}  // namespace
+
+std::string Target::password() const {
+  if (machine.password_file.empty()) return machine.password;
+  const auto lines = words_in(io::read_file(machine.password_file), "\r\n");
+  return lines.empty() ? "" : lines.front();
+}
+
+Driver driver_for(const std::string& node, const PoolGear& gear, const Driver& native) {
+  Target target{node, gear.machine_of(node), gear.command_timeout};
+  Machine& machine = target.machine;
+  const auto fill = [&](std::string& text) {
+    text = apply::program_for({text}, {{"node", node}}).words.front();
+  };
+  fill(machine.address);
+  for (auto& option : machine.options) fill(option.second);
+  if (!gear.remove.empty()) machine.shut_down = gear.remove;
+  Driver base;
+  if (machine.kind == Kind::kIpmi) base = ipmi_driver(target);
+  if (machine.kind == Kind::kRedfish) base = redfish_driver(target);
+  if (machine.kind == Kind::kWakeOnLan) base = wake_on_lan_driver(target);
+  if (machine.kind == Kind::kFence) base = fence_driver(target);
+  if (machine.kind == Kind::kProxmox || machine.kind == Kind::kNone) base = native;
+  if (machine.start.empty() && machine.shut_down.empty() && machine.cut.empty() && machine.status.empty())
+    return base;
+  return std::make_shared<WithCommands>(std::move(target), std::move(base));
+}
+
+io::Exit run_briefly(const io::Program& program, double timeout) {
+  try {
+    return io::Process(program).wait(timeout).value_or(
+        io::Exit{255, "", "no answer within " + duration_text(timeout)});
+  } catch (const io::InputError& error) {
+    return {255, "", error.what()};
+  }
+}
+
+std::future<Answer> ask(const Driver& driver, Order order) {
+  return std::async(driver->is_instant() ? std::launch::deferred : std::launch::async, [driver, order] {
+    try {
+      return driver->carry_out(order);
+    } catch (const std::runtime_error& error) {
+      return Answer{error.what()};
+    }
+  });
+}
+
+std::future<Answer> run_aside(const Command& command, const std::map<std::string, std::string>& facts,
+                              double timeout) {
+  return std::async(std::launch::async, [program = apply::program_for(command, facts), timeout] {
+    return answer_of(program.words.front(), run_briefly(program, timeout));
+  });
+}
+
+}  // namespace evenkeel::power

@@ -1,0 +1,43 @@
+#include <fmt/core.h>
+
+#include "power/drivers.h"
+
+namespace evenkeel::power {
+namespace {
+
+class Fence final : public apply::PowerDriver {
+ public:
+  explicit Fence(Target target) : target_(std::move(target)) {}
+
+  /// An agent's `off` is a hard cut.
+  [[nodiscard]] bool can(Order order) const override { return order != Order::kShutDown; }
+
+  [[nodiscard]] Answer carry_out(Order order) const override {
+    const Machine& own = target_.machine;
+    auto options = own.options;
+    options.insert({{"ip", own.address},
+                    {"ipport", own.port},
+                    {"username", own.user},
+                    {"password", target_.password()}});
+    // With no action, an agent reboots the machine.
+    options["action"] = std::array{"status", "on", "", "off"}.at(index(order));
+    if (options["action"].empty()) return {"a fence agent cannot shut down gracefully"};
+    io::Program program{{own.agent}};
+    for (const auto& [name, value] : options) {
+      if (value.find('\n') != std::string::npos) return {fmt::format("the option {} spans lines", name)};
+      if (!value.empty()) program.input += fmt::format("{}={}\n", name, value);
+    }
+    const io::Exit exit = run_briefly(program, target_.timeout);
+    if (order == Order::kStatus && (exit.status == 0 || exit.status == 2)) return {.on = exit.status == 0};
+    return {exit.status == 0 ? "" : fmt::format("{} ended with {}", own.agent, exit.complaint())};
+  }
+
+ private:
+  Target target_;
+};
+
+}  // namespace
+
+Driver fence_driver(Target target) { return std::make_shared<Fence>(std::move(target)); }
+
+}  // namespace evenkeel::power

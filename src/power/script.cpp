@@ -1,0 +1,33 @@
+#include "power/script.h"
+
+namespace evenkeel::power {
+
+apply::Progress Script::poll(double now) {
+  now_ = now;
+  for (; !stages_.empty(); stages_.pop_front(), stage_start_.reset()) {
+    if (!stage_start_) stage_start_ = now;
+    if (Result progress = stages_.front()()) return std::move(*progress);
+  }
+  return {Outcome::kDone, remark_};
+}
+
+apply::Progress Script::abandon() {
+  return committed_ ? apply::Progress{Outcome::kUnderWay, "it goes on without evenkeel"}
+                    : apply::Progress{Outcome::kCancelled};
+}
+
+std::optional<apply::Answer> Script::await(const std::function<std::future<apply::Answer>()>& launch) {
+  if (!pending_.valid()) pending_ = launch();
+  if (pending_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout) return std::nullopt;
+  return pending_.get();
+}
+
+Script::Result Script::delegate(const std::function<std::unique_ptr<apply::Operation>()>& begin) {
+  if (!delegate_) delegate_ = begin();
+  apply::Progress progress = delegate_->poll(now_);
+  if (progress.outcome != Outcome::kDone) return progress;
+  delegate_.reset();
+  return std::nullopt;
+}
+
+}  // namespace evenkeel::power

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "apply/platform.h"
+#include "power/drivers.h"
+#include "power/memory.h"
+
+namespace evenkeel::power {
+
+/// What one step on a node or a pool works with.
+struct Means {
+  apply::Platform& platform;
+  /// The platform's own, which closes and opens.
+  apply::Turn& turn;
+  std::string pool;
+  const PoolGear& gear;
+  Driver driver;
+  /// Writes the energy log.
+  std::function<void(Power, std::optional<double>)> log;
+  /// The names of the pool's nodes that are up, as of now.
+  std::function<std::vector<std::string>()> members;
+};
+
+/// With `resumed`, it follows what an earlier run began.
+[[nodiscard]] std::unique_ptr<apply::Operation> transition(Means means, const Step& step, bool resumed);
+
+}  // namespace evenkeel::power

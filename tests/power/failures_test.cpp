@@ -1,0 +1,228 @@
+#include <gmock/gmock.h>
+
+#include "control/round.h"
+#include "control/run.h"
+#include "platforms/simulated/simulated.h"
+#include "power/powered.h"
+#include "support/cluster_builder.h"
+
+namespace evenkeel::testing {
+namespace {
+
+using apply::Answer;
+using apply::Order;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+/// The machines behind a simulated cluster, which can misbehave.
+struct Rack final : apply::Platform {
+  struct Bmc final : apply::PowerDriver {
+    Bmc(Rack& own, std::string name) : rack(&own), node(std::move(name)) {}
+
+    [[nodiscard]] bool can(Order /*order*/) const override { return true; }
+    [[nodiscard]] bool is_instant() const override { return true; }
+    [[nodiscard]] Answer carry_out(Order order) const override {
+      if (rack->before_order) rack->before_order(order);
+      if (rack->dead_bmcs.contains(node)) return {"no answer"};
+      Power& power = rack->node(node).power;
+      if (order == Order::kStatus)
+        return {.on = power == Power::kOn && !rack->miswired.contains(node),
+                .host_name = rack->host_names[node]};
+      rack->orders.push_back(std::array{"", "on ", "shut ", "cut "}.at(index(order)) + node);
+      if (order == Order::kCut || !rack->deaf.contains(node))
+        power = order == Order::kOn ? Power::kOn : Power::kUnknown;
+      return {};
+    }
+
+    Rack* rack;
+    std::string node;
+  };
+
+  explicit Rack(const ClusterBuilder& builder) : world(builder.build()) {}
+
+  Node& node(const std::string& name) {
+    return world.cluster.nodes[world.cluster.find_node(name).value_or(NodeId{})];
+  }
+  Cluster observe() override {
+    if (unreachable) throw apply::Outage("down");
+    return world.observe();
+  }
+  std::string identity() override { return {}; }
+  History history(bool /*with_moves*/) override { return {}; }
+  apply::Board& board() override { return world.board(); }
+  std::string pulse(const std::string& name) override { return world.pulse(name); }
+  power::Driver power_driver(const std::string& name) override { return std::make_shared<Bmc>(*this, name); }
+  std::vector<Diagnosis> diagnose() override { return {}; }
+  [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
+  std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
+  std::string rehearse(const Step& /*step*/) override { return {}; }
+  std::unique_ptr<apply::Turn> take_turn() override { return world.take_turn(); }
+
+  simulated::Simulation world;
+  std::vector<std::string> orders;
+  std::set<std::string> dead_bmcs;
+  std::set<std::string> deaf;
+  std::set<std::string> miswired;
+  std::map<std::string, std::string> host_names;
+  std::function<void(Order)> before_order;
+  bool unreachable = false;
+};
+
+class PowerFailures : public ::testing::Test {
+ protected:
+  /// Nodes a and b, and a job that is held until start_job().
+  void SetUp() override { set_up({}); }
+
+  void set_up(const power::PoolGear& gear) {
+    auto owned = std::make_unique<Rack>(ClusterBuilder("ab").app("job", ".", 60).guarded(Guard::kUnjudged));
+    rack = owned.get();
+    platform = std::make_unique<power::Powered>(
+        std::move(owned), power::Powered::Setup{policy.pools, {{"p", gear}}, "", "", clock});
+  }
+
+  void start_job() const { rack->world.cluster.profiles[ProfileId{0}].protections.clear(); }
+
+  RunReport apply(const std::function<bool()>& interrupted = [] { return false; }) {
+    rack->orders.clear();
+    const auto turn = platform->take_turn();
+    const apply::Site site{*platform, *turn, journal, *clock, {}, apply::Host().say};
+    recovered = control::recover(site, [] { return false; });
+    const control::Planner planner = [](const Scope& scope) { return control::checked_plan(scope); };
+    control::Observer observer(*platform, policy, clock->now());
+    const Plan plan = observer.plan(planner);
+    findings.clear();
+    for (const Finding& finding : plan.findings) findings += finding.message;
+    control::Run run(site, Scope(observer.cluster(), policy), plan, planner);
+    control::drive(run, *clock, interrupted);
+    return run.report();
+  }
+
+  Policy policy{.goal = Goal::kMend, .pools = {{.name = "p", .idle_time = 0, .power_off = true}}};
+  std::shared_ptr<io::ManualClock> clock = std::make_shared<io::ManualClock>(1e9);
+  apply::Journal journal;
+  Rack* rack = nullptr;
+  std::unique_ptr<power::Powered> platform;
+  std::vector<std::string> recovered;
+  std::string findings;
+};
+
+TEST_F(PowerFailures, WorkThatLandsBetweenIdleAndOffKeepsItsNodeOn) {
+  rack->before_order = [&](Order /*order*/) {
+    rack->world.cluster.workloads[WorkloadId{0}].node = NodeId{0};
+  };
+  apply();
+  EXPECT_THAT(rack->orders, ElementsAre("shut b"));
+}
+
+TEST_F(PowerFailures, AFailedListingStopsNothing) {
+  const RunReport report = apply([&] {
+    rack->unreachable = rack->node("b").closure.has_value();
+    return false;
+  });
+  EXPECT_THAT(rack->orders, IsEmpty());
+  EXPECT_THAT(report.shortfall, HasSubstr("down"));
+}
+
+TEST_F(PowerFailures, SomeoneElsesDrainIsNeitherStoppedNorLifted) {
+  rack->node("a").closure = Closure{"drained"};
+  apply();
+  EXPECT_THAT(rack->orders, ElementsAre("shut b"));
+  start_job();
+  apply();
+  EXPECT_THAT(rack->orders, ElementsAre("on b"));
+  EXPECT_EQ(rack->node("a").closure, Closure{"drained"});
+}
+
+TEST_F(PowerFailures, ARestartKeepsIdleTimersAndFinishesABoot) {
+  policy.pools.front().idle_time = 100;
+  apply();
+  clock->sleep(100);
+  apply();
+  EXPECT_THAT(rack->orders, ElementsAre("shut a", "shut b"));
+  start_job();
+  rack->deaf = {"a"};
+  apply([&] { return !rack->orders.empty(); });
+  rack->deaf.clear();
+  apply();
+  EXPECT_THAT(recovered, ElementsAre("recorded power-on a as done"));
+  EXPECT_THAT(rack->orders, ElementsAre("on a"));
+  EXPECT_FALSE(rack->node("a").closure);
+}
+
+TEST_F(PowerFailures, ANodeThatNeverBootsIsReplacedRetriedQuarantinedAndWelcomeLate) {
+  apply();
+  start_job();
+  rack->deaf = {"a"};
+  EXPECT_THAT(apply().shortfall, HasSubstr("has not come up"));
+  EXPECT_THAT(rack->orders, ElementsAre("on a", "on b"));
+
+  policy.pools.front().min = 2;
+  std::vector<std::size_t> tries;
+  for (const double pause : {0, 300, 300, 300, 86'400}) {
+    clock->sleep(pause);
+    apply();
+    tries.push_back(rack->orders.size());
+  }
+  EXPECT_THAT(tries, ElementsAre(0, 1, 0, 1, 0));
+  EXPECT_THAT(findings, HasSubstr("power reset"));
+  rack->node("a").power = Power::kOn;
+  apply();
+  EXPECT_FALSE(rack->node("a").closure);
+}
+
+TEST_F(PowerFailures, AnIgnoredShutdownIsForcedOnlyIfConfigured) {
+  rack->deaf = {"a"};
+  EXPECT_THAT(apply().shortfall, HasSubstr("still on"));
+  EXPECT_THAT(rack->orders, ElementsAre("shut a", "shut b"));
+  set_up({.force_off = true});
+  rack->deaf = {"a"};
+  EXPECT_EQ(apply().shortfall, "");
+  EXPECT_THAT(rack->orders, ElementsAre("shut a", "shut b", "cut a"));
+}
+
+TEST_F(PowerFailures, ANodeWhoseBmcDoesNotAnswerStaysOn) {
+  rack->dead_bmcs = {"a"};
+  EXPECT_THAT(apply().shortfall, HasSubstr("no answer; it stays on"));
+  EXPECT_THAT(rack->orders, ElementsAre("shut b"));
+}
+
+TEST_F(PowerFailures, TheBmcOfAnotherMachineIsNotUsed) {
+  rack->host_names["a"] = "database.example";
+  rack->miswired = {"b"};
+  const RunReport report = apply();
+  EXPECT_THAT(rack->orders, IsEmpty());
+  EXPECT_THAT(report.entries[2].note, HasSubstr("belongs to database.example"));
+  EXPECT_THAT(report.entries[3].note, HasSubstr("another machine's"));
+}
+
+TEST_F(PowerFailures, WhatAPersonSwitchesIsReportedAndLeft) {
+  rack->node("b").power = Power::kUnknown;
+  apply();
+  EXPECT_THAT(findings, HasSubstr("evenkeel did not stop it"));
+  rack->node("a").power = Power::kOn;
+  apply();
+  EXPECT_THAT(findings, HasSubstr("Someone else switched it on"));
+  EXPECT_THAT(rack->orders, IsEmpty());
+  platform->board().post(power::kResets, {{"a", "yes"}});
+  apply();
+  EXPECT_THAT(rack->orders, ElementsAre("shut a"));
+}
+
+TEST(Energy, CountsHoursBootsAndTheWattsThatWereNotDrawn) {
+  const auto change = [](std::int64_t minute, Power power, double watts, bool measured = false) {
+    return PowerChange{"c", "p", "a", 60 * minute, power, watts, measured};
+  };
+  const NodeEnergy account =
+      energy_accounts({change(0, Power::kStopping, 110, true), change(30, Power::kOff, 10),
+                       change(630, Power::kBooting, 90), change(660, Power::kOn, 90)},
+                      std::int64_t{60} * 720)
+          .front();
+  EXPECT_THAT(account.hours, ElementsAre(1, 10, 0, 0.5, 0.5));
+  EXPECT_EQ(account.boots, 1);
+  EXPECT_DOUBLE_EQ(account.saved_kwh, 1);
+  EXPECT_EQ(account.watts_from, "measured");
+}
+
+}  // namespace
+}  // namespace evenkeel::testing

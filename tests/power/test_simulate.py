@@ -1,0 +1,59 @@
+"""The simulator, on logs small enough to work out by hand."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+EVENKEEL = Path(os.environ.get("EVENKEEL_BUILD", Path(__file__).resolve().parents[2] / "build/release")) / "evenkeel"
+BUSY, IDLE, OFF, BOOT, STOP = 190.74, 95, 9.75, (151.52, 125.17), (6.1, 101)
+
+
+def job(submitted, seconds, processors):
+    return f"1 {submitted} -1 {seconds} {processors}" + " -1" * 13 + "\n"
+
+
+class Simulate(unittest.TestCase):
+    def simulate(self, log, *flags, pool=None, output="json"):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (folder / "log").write_text(log)
+        (folder / "c").write_text(json.dumps({"format": "evenkeel.config/1", "pools": [{"name": "p"} | (pool or {})]}))
+        command = [EVENKEEL, "simulate", "--trace", "log", "-c", "c", "-o", output, *flags]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=100, check=False)
+        return done.stderr or (json.loads(done.stdout) if output == "json" else done.stdout)
+
+    def test_a_gap_is_slept_through_at_the_price_of_a_boot(self):
+        result = self.simulate("; MaxProcs: 1\n" + job(0, 3600, 1) + job(5, 0, 1) + job(36000, 3600, 1))
+        self.assertAlmostEqual(result["always_on_kwh"], (2 * BUSY + 9 * IDLE) / 1000)
+        joules = 7200 * BUSY + 1800 * IDLE + STOP[0] * STOP[1] + (32400 - 1800 - STOP[0]) * OFF + BOOT[0] * BOOT[1]
+        self.assertAlmostEqual(result["kwh"], joules / 3.6e6, 4)
+        self.assertAlmostEqual(result["added_wait_seconds"], BOOT[0] / 2, 2)
+        self.assertEqual((result["boots"], result["jobs"]), (1, 2))
+
+    def test_backfilling_never_delays_the_first_job(self):
+        log = job(0, 100, 1) + job(0, 100, 2) + job(0, 500, 1) + job(0, 50, 1)
+        self.assertEqual(self.simulate(log, "--nodes", "2")["always_on_wait_seconds"], (100 + 200) / 4)
+
+    def test_the_configuration_adds_spares_and_schedules(self):
+        log = job(0, 60, 1) + job(36000, 60, 1)
+        self.assertEqual(self.simulate(log, "--nodes", "4", pool={"spare-nodes": 1})["added_wait_seconds"], 0)
+        mornings = {"schedules": [{"when": "Mon 09:00-12:00 UTC", "min": 3}]}
+        result = self.simulate(log, "--nodes", "4", pool=mornings)
+        self.assertEqual((result["added_wait_seconds"], result["boots"]), (0, 3))
+        self.assertIn("Raise its max", self.simulate(job(0, 60, 1) + job(9000, 60, 2), "--nodes", "2", pool={"max": 1}))
+
+    def test_several_timeouts_give_a_table_and_plots(self):
+        flags = (job(0, 60, 1) + job(36000, 60, 1), "--nodes", "2", "--idle-timeout", "5m,1h")
+        saved = [run["energy_saved_percent"] for run in self.simulate(*flags)["runs"]]
+        self.assertGreater(saved[0], saved[1])
+        self.assertEqual(self.simulate(*flags, output="html").count('<svg class="plot"'), 2)
+
+    def test_a_bad_line_is_named(self):
+        self.assertIn("log:2: a job has 18 fields", self.simulate(job(0, 1, 1) + "2 3 4\n", "--nodes", "1"))
+        self.assertIn("--nodes", self.simulate(job(0, 1, 1)))
+
+
+if __name__ == "__main__":
+    unittest.main()
