@@ -87,6 +87,13 @@ void read_machine(const Yaml& map, Machine& machine) {
   if (map["ca"].present()) machine.authority_file = path_in(map["ca"]);
   if (map["fingerprint"].present()) machine.fingerprints = given(map["fingerprint"]).fingerprints();
   for (const Yaml& option : map["options"].members()) machine.options[option.key] = option.text();
+  // A fence agent has its own names for these two.
+  for (const auto& [key, field] :
+       {std::pair{"ip", &Machine::address}, {"ipaddr", &Machine::address}, {"ipport", &Machine::port}}) {
+    if (auto option = machine.options.extract(key)) machine.*field = std::move(option.mapped());
+  }
+  if (machine.address.find('@') != std::string::npos)
+    map.fail("the address holds a login. Give that as user and password");
   machine.insecure = map["insecure"].flag(machine.insecure);
   machine.idle_watts = map["idle-watts"].number(machine.idle_watts);
   machine.off_watts = map["off-watts"].number(machine.off_watts);
@@ -102,15 +109,16 @@ void read_machine(const Yaml& map, Machine& machine) {
     map.fail("name the agent, such as agent: fence_ipmilan");
 }
 
-/// Two nodes behind one address would have one of them switched in place of the other.
-void require_own_address(const Yaml& entry, const Machine& machine, std::set<std::string>& taken) {
-  std::string address = machine.kind == Kind::kWakeOnLan ? lower_case(machine.mac) : machine.address;
-  if (address.empty() || machine.kind == Kind::kProxmox || machine.kind == Kind::kCommand) return;
-  address += " " + machine.port + " " + machine.system;
-  for (const auto& option : machine.options) address += " " + option.second;
-  if (address.find("{node}") == std::string::npos && !taken.insert(address).second) {
-    entry.fail("another node has the same address. Give each its own, or write {node} in it");
+/// All that tells the driver which machine to switch. Empty for a driver that goes by the node's name.
+std::string aim_of(const Machine& machine) {
+  if (machine.kind == Kind::kWakeOnLan) return lower_case(machine.mac);
+  const bool is_bmc = machine.kind == Kind::kIpmi || machine.kind == Kind::kRedfish;
+  if (machine.kind != Kind::kFence && (!is_bmc || machine.address.empty())) return {};
+  std::string aim = fmt::format("{} {} {}", lower_case(machine.address), machine.port, machine.system);
+  for (const char* key : {"plug", "port", "uuid", "nodename", "target", "switch", "systems_uri"}) {
+    if (machine.kind == Kind::kFence && machine.options.contains(key)) aim += " " + machine.options.at(key);
   }
+  return aim.find("{node}") == std::string::npos ? aim : "";
 }
 
 power::PoolGear read_gear(const Yaml& entry, std::set<std::string>& addresses) {
@@ -121,13 +129,13 @@ power::PoolGear read_gear(const Yaml& entry, std::set<std::string>& addresses) {
   for (const Yaml& own : entry["machines"].members()) {
     Machine& machine = gear.machines[own.key] = gear.machine;
     read_machine(own, machine);
-    require_own_address(own, machine, addresses);
+    // Two nodes behind one address would have one of them switched in place of the other.
+    if (const std::string aim = aim_of(machine); !aim.empty() && !addresses.insert(aim).second) {
+      own.fail("another node has the same address. Give each its own, or write {node} in it");
+    }
   }
   // A node that `machines` leaves out must not get the BMC that its pool names for all.
-  std::string shared = gear.machine.address;
-  for (const auto& option : gear.machine.options) shared += option.second;
-  if (gear.machine.kind != Kind::kWakeOnLan && !gear.machine.address.empty() &&
-      shared.find("{node}") == std::string::npos) {
+  if (gear.machine.kind != Kind::kWakeOnLan && !aim_of(gear.machine).empty()) {
     if (gear.machines.empty())
       entry["driver"].fail(
           "all nodes would have one address. Write {node} in it, or list them under machines");
@@ -179,9 +187,8 @@ PowerPool read_pool(const Yaml& entry) {
                  slot["memory"].present() ? given(slot["memory"]).bytes() : 0};
   }
   if (entry["shrink"].present()) pool.shrink = given(entry["shrink"]).named<Shrink>();
-  pool.order = entry["order"].present()      ? given(entry["order"]).named<Order>()
-               : pool.priority_label.empty() ? Order::kCount
-                                             : Order::kLabel;
+  if (!pool.priority_label.empty()) pool.order = Order::kLabel;
+  if (entry["order"].present()) pool.order = given(entry["order"]).named<Order>();
   if (pool.order == Order::kLabel && pool.priority_label.empty())
     entry["order"].fail("name the label with priority-label");
   pool.survive = entry["survive"].present() ? given(entry["survive"]).named<Survive>() == Survive::kNode

@@ -98,7 +98,7 @@ class Powered::Annotation {
     const bool idle = !used && memory.power == Power::kOn && node.power == Power::kOn;
     // Where the platform knows how long a node has been idle, it knows better.
     if (!cluster_.knows_idle_times) {
-      memory.idle_since = idle ? (memory.idle_since > 0 ? memory.idle_since : now_) : 0;
+      if (!idle || memory.idle_since == 0) memory.idle_since = idle ? now_ : 0;
       node.vigil.idle = idle ? now_ - memory.idle_since : 0;
     }
     node.vigil.in_state = now_ - memory.since;
@@ -113,6 +113,10 @@ class Powered::Annotation {
     const auto overdue = [&](double timeout) {
       return static_cast<double>(now_ - memory.since) > 2 * timeout + 60;
     };
+    memory.may_go_off = memory.may_go_off && is_spare;
+    if (memory.may_go_off && memory.power == Power::kOn && !seems_up) {
+      memory = {.power = Power::kOff, .size = memory.size, .old_pulse = memory.old_pulse};
+    }
     // No run is following it, or the journal that held it has been lost.
     if (memory.power == Power::kBooting && overdue(known.gear->boot_timeout)) memory.power = Power::kUnknown;
     if (memory.power == Power::kStopping && overdue(known.gear->off_timeout))
@@ -139,6 +143,11 @@ class Powered::Annotation {
     if (memory.power != Power::kOn) {
       if (node.power == Power::kOn && cluster_.spare_votes) *cluster_.spare_votes -= node.votes;
       node.power = memory.power == Power::kUnknown ? Power::kOff : memory.power;
+      // Whoever opened it while it was off wants it in use, which it can be only if we wake it.
+      if (!node.closure) node.closure = our_closure(kForSpare);
+      if (!node.closure->ours)
+        vigil.notice =
+            "evenkeel stopped it, but its mark is gone, so it is left alone. evenkeel power on wakes it.";
     } else if (node.power != Power::kOn && (is_spare || known.pool->power_off)) {
       vigil.notice =
           "It is down, and evenkeel did not stop it, so it is left alone. evenkeel power on wakes it.";
@@ -162,6 +171,11 @@ class Powered::Annotation {
     } else if (memory.failures > 0 && now_ < memory.failed_at + (kFirstBackOff << (memory.failures - 1))) {
       vigil.not_to_stop = vigil.not_to_wake = "switching it has just failed";
       vigil.notice = "Switching it has failed, and is tried again later. See evenkeel history.";
+      // Work must not be sent to a node whose shutdown may only be slow.
+      if (memory.may_go_off && node.power == Power::kOn) {
+        node.power = Power::kStopping;
+        if (cluster_.spare_votes) *cluster_.spare_votes -= node.votes;
+      }
     }
   }
 
@@ -189,6 +203,7 @@ class Powered::Annotation {
 
 Cluster Powered::annotated(Cluster cluster) {
   cluster_name_ = cluster.name;
+  keeps_quorum_ = cluster.spare_votes.has_value();
   Annotation(*this, cluster).run();
   return cluster;
 }

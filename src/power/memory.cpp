@@ -23,15 +23,15 @@ NodeMemory NodeMemory::parse(std::string_view text) {
   take_number(text);
   for (std::int64_t* field : {&memory.since, &memory.idle_since, &memory.failures, &memory.failed_at})
     *field = take_number(text);
-  memory.by_hand = take_number(text) != 0;
+  for (bool* flag : {&memory.by_hand, &memory.may_go_off}) *flag = take_number(text) != 0;
   for (Amount& amount : memory.size) amount = take_number(text);
   memory.old_pulse = text;
   return memory;
 }
 
 std::string NodeMemory::text() const {
-  return fmt::format("{} {} {} {} {} {:d} {} {} {}", name_of(power), since, idle_since, failures, failed_at,
-                     by_hand, size[0], size[1], old_pulse);
+  return fmt::format("{} {} {} {} {} {:d} {:d} {} {} {}", name_of(power), since, idle_since, failures,
+                     failed_at, by_hand, may_go_off, size[0], size[1], old_pulse);
 }
 
 Reservation Reservation::parse(std::string_view text) {

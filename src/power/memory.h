@@ -29,6 +29,8 @@ struct NodeMemory {
   std::int64_t failed_at = 0;
   /// Someone else has switched it on.
   bool by_hand = false;
+  /// It was told to shut down, and had not when we gave up. It may yet.
+  bool may_go_off = false;
   /// Its size, which some platforms forget while it is off.
   Reading size{};
   /// Its pulse from before it was last woken.

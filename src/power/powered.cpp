@@ -43,6 +43,18 @@ std::optional<Cluster> Powered::look_closer(const std::vector<Step>& steps) {
   return closer ? std::optional(annotated(std::move(*closer))) : std::nullopt;
 }
 
+std::string Powered::objection_to_stopping(const std::string& node) {
+  if (!board().read_one(kDisabled, node).empty()) return "evenkeel power disable has been given for it";
+  if (keeps_quorum_) {
+    const Cluster cluster = observe();
+    const auto id = cluster.find_node(node);
+    // The vote of one that is stopping has been taken off already.
+    const std::int64_t votes = id && cluster.nodes[*id].power == Power::kOn ? cluster.nodes[*id].votes : 0;
+    if (cluster.spare_votes.value_or(votes) < votes) return "the quorum needs its vote";
+  }
+  return inner_->objection_to_stopping(node);
+}
+
 std::map<std::string, Answer> Powered::statuses(const std::vector<std::string>& nodes) {
   constexpr std::size_t kAtOnce = 64;
   std::map<std::string, Answer> answers;

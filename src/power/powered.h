@@ -44,9 +44,7 @@ class Powered final : public apply::Platform {
     return inner_->booted_at(node);
   }
   [[nodiscard]] std::string pulse(const std::string& node) override { return inner_->pulse(node); }
-  [[nodiscard]] std::string objection_to_stopping(const std::string& node) override {
-    return inner_->objection_to_stopping(node);
-  }
+  [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
   [[nodiscard]] Driver power_driver(const std::string& node) override { return inner_->power_driver(node); }
   [[nodiscard]] std::string obstacle_to_rebooting() override { return inner_->obstacle_to_rebooting(); }
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
@@ -82,6 +80,7 @@ class Powered final : public apply::Platform {
   Setup setup_;
   std::map<std::string, Known> known_;
   std::string cluster_name_;
+  bool keeps_quorum_ = false;
   /// Set while we have the turn, and so may write.
   std::optional<apply::Journal> journal_;
 };

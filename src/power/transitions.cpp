@@ -118,6 +118,7 @@ class Transition final : public Script {
     NodeMemory memory = recall();
     memory.failures = counts ? memory.failures + 1 : std::max<std::int64_t>(1, memory.failures);
     memory.failed_at = seconds();
+    memory.may_go_off = memory.may_go_off || (memory.power == Power::kStopping && power == Power::kOn);
     if (power) memory.power = *power;
     store(memory);
     if (power) with_.log(*power, std::nullopt);

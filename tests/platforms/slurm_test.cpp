@@ -56,7 +56,8 @@ TEST(SlurmRecordings, ReadTheSameOnBothVersions) {
 TEST(SlurmNodes, InAStateThatIsNotKnownOrWithAStaleReasonOfOursAreNotOurs) {
   const std::string nodes = node_line("a", "IDLE+FUTURISTIC") +
                             node_line("b", "DOWN", "Reason=evenkeel: spare") +
-                            node_line("c", "IDLE+COMPLETING");
+                            node_line("c", "IDLE+COMPLETING") +
+                            node_line("d", "IDLE+DRAIN", "Reason=evenkeel keeps killing this: bad DIMM");
   EXPECT_THAT(steps(slurm::lower({.nodes = slurm::parse_nodes(nodes)}, 0)), IsEmpty());
   EXPECT_THROW(static_cast<void>(slurm::parse_nodes("")), io::InputError);
 }
@@ -81,6 +82,34 @@ TEST(SlurmJobs, WakeOnlyNodesWithTheirFeaturesGresAndMemory) {
   EXPECT_EQ(opened("1|PENDING|other|1|1|1G|(null)|N/A"), "");
   EXPECT_EQ(opened("1_[1-9%3]|PENDING|main|1|2|3G|(null)|N/A"), "ab");
   EXPECT_EQ(opened("1_[1-9%3]|PENDING|main|1|2|3G|(null)|N/A", "JobId=1 MinMemoryCPU=3G"), "abc");
+  EXPECT_EQ(opened("1|PENDING|main|1|1|1G|(null)|N/A", "JobId=1 TresPerJob=gres:gpu:2"), "c");
+  EXPECT_EQ(opened("1|PENDING|main|2|2|1G|ib*1|N/A"), "ba");
+}
+
+TEST(SlurmJobs, WakeTheNodesThatTheyNameOrHaveReserved) {
+  const std::string spare = "Reason=evenkeel: spare : Not responding";
+  slurm::Records records{.nodes = slurm::parse_nodes(node_line("a", "IDLE+DRAIN+RESERVED", spare) +
+                                                     node_line("b", "IDLE+DRAIN", spare) +
+                                                     node_line("c", "IDLE+DRAIN", spare) +
+                                                     node_line("d", "IDLE+DRAIN", spare))};
+  slurm::parse_reservations("ReservationName=r Nodes=a NodeCnt=1", records);
+  const auto opened = [&](const std::string& job, const std::string& details) {
+    records.jobs = slurm::parse_jobs(job, details);
+    std::vector<std::string> all = steps(slurm::lower(records, 0));
+    std::erase_if(all, [](const std::string& step) { return !step.starts_with("open"); });
+    return all;
+  };
+  EXPECT_THAT(opened("1|PENDING|main|2|2|1G|(null)|N/A|d|1||Resources", ""), ElementsAre("open d", "open b"));
+  EXPECT_THAT(opened("1|PENDING|main|1|1|1G|(null)|N/A||1||Resources", "JobId=1 Reservation=r"),
+              ElementsAre("open a"));
+}
+
+TEST(SlurmPartitions, ThatSavePowerKeepTheirNodes) {
+  slurm::Records records{.nodes = slurm::parse_nodes(node_line("a", "IDLE"))};
+  slurm::parse_partitions("PartitionName=main SuspendTimeout=GLOBAL SuspendTime=GLOBAL", records);
+  EXPECT_THAT(steps(slurm::lower(records, 0)), ElementsAre("close a", "power-off a"));
+  slurm::parse_partitions("PartitionName=main SuspendTimeout=GLOBAL SuspendTime=600", records);
+  EXPECT_THAT(steps(slurm::lower(records, 0)), IsEmpty());
 }
 
 TEST(SlurmHostLists, ExpandWithTheirPadding) {

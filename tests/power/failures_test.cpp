@@ -83,7 +83,7 @@ class PowerFailures : public ::testing::Test {
 
   void start_job() const { rack->world.cluster.profiles[ProfileId{0}].protections.clear(); }
 
-  RunReport apply(const std::function<bool()>& interrupted = [] { return false; }) {
+  RunReport apply(const std::function<bool()>& interrupted = apply::Host().interrupted) {
     rack->orders.clear();
     const auto turn = platform->take_turn();
     const apply::Site site{*platform, *turn, journal, *clock, {}, apply::Host().say};
@@ -179,6 +179,39 @@ TEST_F(PowerFailures, AnIgnoredShutdownIsForcedOnlyIfConfigured) {
   rack->deaf = {"a"};
   EXPECT_EQ(apply().shortfall, "");
   EXPECT_THAT(rack->orders, ElementsAre("shut a", "shut b", "cut a"));
+}
+
+TEST_F(PowerFailures, ASlowShutdownGetsNoWorkAndIsWokenOnceItHasEnded) {
+  rack->deaf = {"a", "b"};
+  apply();
+  start_job();
+  apply();
+  EXPECT_TRUE(rack->node("a").closure && rack->node("b").closure);
+  rack->deaf.clear();
+  rack->node("a").power = Power::kUnknown;
+  apply();
+  EXPECT_THAT(rack->orders, ElementsAre("on a"));
+}
+
+TEST_F(PowerFailures, ANodeThatIsOpenedWhileItIsOffIsStillWoken) {
+  apply();
+  rack->node("a").closure.reset();
+  start_job();
+  apply();
+  EXPECT_THAT(rack->orders, ElementsAre("on a"));
+}
+
+TEST_F(PowerFailures, TheLastLookHeedsDisableAndTheQuorum) {
+  rack->before_order = [&](Order /*order*/) { platform->board().post(power::kDisabled, {{"a", "yes"}}); };
+  apply();
+  EXPECT_THAT(rack->orders, ElementsAre("shut b"));
+
+  set_up({});
+  rack->world.cluster.spare_votes = 2;
+  rack->node("a").votes = 1;
+  rack->before_order = [&](Order /*order*/) { rack->world.cluster.spare_votes = 0; };
+  apply();
+  EXPECT_THAT(rack->orders, ElementsAre("shut b"));
 }
 
 TEST_F(PowerFailures, ANodeWhoseBmcDoesNotAnswerStaysOn) {

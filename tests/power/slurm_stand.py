@@ -44,7 +44,8 @@ CHASSIS = """#!/bin/sh
 cd "$(dirname "$0")"
 case "$*" in
 "get power") if test -e on; then echo power:1; else echo power:0; fi ;;
-"set power 1") test -e on || {{ touch on; setsid env --default-signal slurmd -b -N {node} </dev/null >/dev/null 2>&1; }} ;;
+"set power 1") test -e on && exit
+  touch on; setsid env --default-signal slurmd -b -N {node} </dev/null >/dev/null 2>&1 ;;
 "set power 0" | "set shutdown 1") echo "$*" >>orders; kill "$(cat pid)"; rm on ;;
 esac
 """
@@ -75,7 +76,7 @@ def enter_namespaces():
 
 
 def eventually(probe, what):
-    deadline = time.monotonic() + 14
+    deadline = time.monotonic() + 120
     while not probe():
         if time.monotonic() > deadline:
             logs = sorted(Path(os.environ["SLURM_CONF"]).parent.glob("**/*log"))

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "model/words.h"
 #include "platforms/slurm/records.h"
@@ -16,10 +17,11 @@ bool has_any(const NodeRecord& node, std::initializer_list<const char*> states) 
 }
 
 bool is_understood(const std::string& state) {
-  return std::ranges::count(std::array{"idle", "mixed", "allocated", "completing", "down", "drain",
-                                       "not_responding", "planned", "cloud", "dynamic_norm", "power_down",
-                                       "power_up", "powering_down", "powering_up", "powered_down"},
-                            state) > 0;
+  return std::ranges::count(
+             std::array{"idle", "mixed", "allocated", "completing", "down", "drain", "not_responding",
+                        "planned", "reserved", "cloud", "dynamic_norm", "power_down", "power_up",
+                        "powering_down", "powering_up", "powered_down"},
+             state) > 0;
 }
 
 Node lower_node(const std::string& name, const NodeRecord& record, const Records& records) {
@@ -31,7 +33,10 @@ Node lower_node(const std::string& name, const NodeRecord& record, const Records
   std::ranges::sort(node.labels);
   node.labels.erase(std::ranges::unique(node.labels).begin(), node.labels.end());
 
-  if (records.saves_power ||
+  if (record.states.contains("reserved")) node.vital = "it is reserved";
+  const bool saved =
+      std::ranges::find_first_of(record.partitions, records.saving_partitions) != record.partitions.end();
+  if (records.saves_power || saved ||
       has_any(record, {"power_down", "power_up", "powering_down", "powering_up", "powered_down"})) {
     node.manager = "Slurm's power saving";
   }
@@ -55,7 +60,7 @@ Node lower_node(const std::string& name, const NodeRecord& record, const Records
   return node;
 }
 
-/// `a&b`, `a|b` and brackets. Counts, as in `a*2`, concern the job as a whole and are dropped.
+/// `a&b`, `a|b` and brackets. Counts, as in `a*2`, concern the job as a whole and pass here.
 bool has_features(const std::vector<std::string>& features, std::string_view& wanted, int depth = 0) {
   bool result = true;
   for (char joint = '&'; !wanted.empty();) {
@@ -76,6 +81,18 @@ bool has_features(const std::vector<std::string>& features, std::string_view& wa
     if (joint == ')' || joint == ']') break;
   }
   return result;
+}
+
+/// The terms such as `big*2`, which so many of a job's nodes must meet.
+std::vector<std::pair<std::string, std::int64_t>> counted_features(std::string_view wanted) {
+  std::vector<std::pair<std::string, std::int64_t>> counted;
+  for (const std::string& term : words_in(wanted, "&|,[]()")) {
+    const std::size_t star = term.find('*');
+    std::int64_t count = 0;
+    if (star != std::string::npos) std::from_chars(term.data() + star + 1, term.data() + term.size(), count);
+    if (star > 0 && count > 0) counted.emplace_back(term.substr(0, star), count);
+  }
+  return counted;
 }
 
 /// Slurm has tried the nodes that are up, and found no room.
@@ -174,15 +191,29 @@ class Lowering {
     std::int64_t room = 0;
     for (const auto& entry : records_.nodes) room += kMostPiecesForEachCpu * entry.second.cpus;
     std::int32_t rank = 0;
-    for (const JobRecord* job : queue) {
-      Profile profile = profile_of(*job);
+    for (const JobRecord* queued : queue) {
+      const JobRecord job = spread_over_nodes(*queued);
+      Profile profile = profile_of(job);
       profile.priority = --rank;
       const bool held = !profile.protections.empty();
-      for (std::int64_t task = 0; task < (held ? 1 : job->tasks) && (task == 0 || room > 0); ++task) {
-        add_pieces(*job, task, profile, held ? 1 : job->nodes);
-        room -= held ? 0 : job->cpus;
+      for (std::int64_t task = 0; task < (held ? 1 : job.tasks) && (task == 0 || room > 0); ++task) {
+        add_pieces(job, task, profile, held ? 1 : job.nodes);
+        room -= held ? 0 : job.cpus;
       }
     }
+  }
+
+  /// Shares out the GRES that it asks for as a whole, over as few nodes as can have them.
+  [[nodiscard]] JobRecord spread_over_nodes(JobRecord job) const {
+    for (const auto& [gres, count] : job.gres_in_all) {
+      Amount most = 0;
+      for (const auto& [name, node] : records_.nodes)
+        most = std::max(most, node.gres.contains(gres) ? node.gres.at(gres) : 0);
+      if (most > 0) job.nodes = std::max(job.nodes, (count + most - 1) / most);
+    }
+    for (const auto& [gres, count] : job.gres_in_all)
+      job.gres[gres] = std::max(job.gres[gres], (count + job.nodes - 1) / job.nodes);
+    return job;
   }
 
   void add_pieces(const JobRecord& job, std::int64_t task, Profile profile, std::int64_t pieces) {
@@ -190,13 +221,47 @@ class Lowering {
       profile.gang = true;
       profile.memberships.push_back({cluster_.rules.add({.words = "need for nodes of its own"}), true, true});
     }
-    const ProfileId shared = cluster_.profiles.add(std::move(profile));
-    for (std::int64_t piece = 0; piece < pieces; ++piece) {
-      workloads_.push_back(
-          {.name = fmt::format("job/{}{}{}", job.id, job.tasks > 1 ? fmt::format("#{}", task + 1) : "",
-                               pieces > 1 ? fmt::format(".{}", piece + 1) : ""),
-           .profile = shared});
+    std::int64_t made = 0;
+    const auto add = [&](std::int64_t count, std::optional<FilterId> also) {
+      if (made == pieces) return;
+      Profile own = profile;
+      if (also) own.filters.push_back(*also);
+      const ProfileId shared = cluster_.profiles.add(std::move(own));
+      for (const std::int64_t end = made + std::min(count, pieces - made); made < end; ++made) {
+        workloads_.push_back(
+            {.name = fmt::format(
+                 "job/{}{}{}", job.id, job.tasks > 1 ? fmt::format("#{}", task + 1) : "",
+                 pieces > 1 ? fmt::format(".{:0{}}", made + 1, std::to_string(pieces).size()) : ""),
+             .profile = shared});
+      }
+    };
+    // The choosiest pieces come first, so that the others do not take their nodes.
+    if (!job.required_nodes.empty())
+      add(std::ssize(job.required_nodes), among("need for ", job.required_nodes, true));
+    for (const auto& counted : counted_features(job.features)) {
+      add(counted.second,
+          filter("feature " + counted.first, [&](const std::string& /*name*/, const NodeRecord& node) {
+            return std::ranges::count(node.features, counted.first) > 0;
+          }));
     }
+    add(pieces, std::nullopt);
+  }
+
+  FilterId filter(const std::string& words,
+                  const std::function<bool(const std::string&, const NodeRecord&)>& passes) {
+    const auto [at, fresh] = filters_.try_emplace(words);
+    if (fresh) {
+      Filter made{FilterKind::kPlacement, words};
+      for (const auto& [name, node] : records_.nodes) made.allowed.add(passes(name, node));
+      at->second = cluster_.filters.add(std::move(made));
+    }
+    return at->second;
+  }
+
+  FilterId among(const std::string& words, const std::vector<std::string>& listed, bool inside) {
+    return filter(words + join(listed, ","), [&](const std::string& name, const NodeRecord& /*node*/) {
+      return (std::ranges::count(listed, name) > 0) == inside;
+    });
   }
 
   Profile profile_of(const JobRecord& job) {
@@ -209,13 +274,7 @@ class Lowering {
     if (!would_start || job.nodes > std::ssize(records_.nodes))
       profile.protections.push_back({Guard::kUnjudged, "Slurm holds it for " + job.reason});
     const auto confine = [&](const std::string& words, const auto& passes) {
-      const auto [at, fresh] = filters_.try_emplace(words);
-      if (fresh) {
-        Filter filter{FilterKind::kPlacement, words};
-        for (const auto& [name, node] : records_.nodes) filter.allowed.add(passes(name, node));
-        at->second = cluster_.filters.add(std::move(filter));
-      }
-      profile.filters.push_back(at->second);
+      profile.filters.push_back(filter(words, passes));
     };
     confine("partition " + join(job.partitions, " or "),
             [&](const std::string& /*name*/, const NodeRecord& node) {
@@ -227,13 +286,14 @@ class Lowering {
         return has_features(node.features, wanted);
       });
     }
-    for (const bool required : {true, false}) {
-      const std::vector<std::string>& listed = required ? job.required_nodes : job.excluded_nodes;
-      if (listed.empty() || (required && std::ssize(listed) < job.nodes)) continue;
-      confine((required ? "need for " : "exclusion of ") + join(listed, ","),
-              [&](const std::string& name, const NodeRecord& /*node*/) {
-                return (std::ranges::count(listed, name) > 0) == required;
-              });
+    if (!job.excluded_nodes.empty())
+      profile.filters.push_back(among("exclusion of ", job.excluded_nodes, false));
+    if (const auto own = records_.reservations.find(job.reservation); own != records_.reservations.end()) {
+      profile.filters.push_back(among("reservation of ", own->second, true));
+    } else {
+      confine("lack of a reservation", [](const std::string& /*name*/, const NodeRecord& node) {
+        return !node.states.contains("reserved");
+      });
     }
     // Our sums may say that it fits beside running work, but Slurm knows more and says that it does not.
     if (lacks_nodes(job.reason) && job.nodes == 1) {

@@ -115,7 +115,8 @@ JobRecord job_in(std::string_view line) {
 
 std::string_view NodeRecord::purpose() const {
   // An old reason can linger on a node that has been resumed.
-  if (!states.contains("drain") || !reason.starts_with(kOurReason)) return {};
+  const std::string_view tag = std::string_view(reason).substr(0, reason.find(':'));
+  if (!states.contains("drain") || tag.substr(0, tag.find_last_not_of(' ') + 1) != kOurReason) return {};
   return reason.find(kForMaintenance) == std::string::npos ? kForSpare : kForMaintenance;
 }
 
@@ -159,6 +160,13 @@ std::vector<JobRecord> parse_jobs(std::string_view queue, std::string_view detai
     const std::string_view own = by_id[leading_number(job.id)];
     job.memory_per_cpu = !value_of(own, "MinMemoryCPU").empty();
     job.exclusive = value_of(own, "OverSubscribe") == "NO" || value_of(own, "Exclusive") == "NODE";
+    job.reservation = value_of(own, "Reservation");
+    job.gres_in_all = gres_in(value_of(own, "TresPerJob"));
+    for (const auto& [gres, count] : gres_in(value_of(own, "TresPerTask"))) {
+      if (gres != "cpu")
+        job.gres_in_all[gres] = std::min(
+            kLargestCount, count * std::max<std::int64_t>(1, leading_number(value_of(own, "NumTasks"))));
+    }
     // A job's name comes before this key, and is anyone's to choose.
     try {
       job.excluded_nodes = expand_hosts(value_of(own, "ExcNodeList"));
@@ -182,6 +190,20 @@ void parse_config(std::string_view text, Records& records) {
   if (records.name.empty()) throw io::InputError("scontrol show config names no cluster");
   records.saves_power =
       !unless_null(values["SuspendProgram"]).empty() && leading_number(values["SuspendTime"]) > 0;
+}
+
+void parse_partitions(std::string_view text, Records& records) {
+  for (const std::string& line : words_in(text, "\r\n")) {
+    if (leading_number(value_of(line, "SuspendTime")) > 0)
+      records.saving_partitions.emplace_back(value_of(line, "PartitionName"));
+  }
+}
+
+void parse_reservations(std::string_view text, Records& records) {
+  for (const std::string& line : words_in(text, "\r\n")) {
+    const std::string name(value_of(line, "ReservationName"));
+    if (!name.empty()) records.reservations[name] = expand_hosts(value_of(line, "Nodes"));
+  }
 }
 
 }  // namespace evenkeel::slurm

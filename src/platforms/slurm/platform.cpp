@@ -11,6 +11,8 @@
 namespace evenkeel::slurm {
 namespace {
 
+constexpr std::int64_t kLongestPing = 30;
+
 template <typename Parse>
 auto understood(Parse parse) {
   try {
@@ -30,7 +32,18 @@ class Slurm::Acting final : public apply::Turn {
   explicit Acting(Slurm& cluster) : cluster_(cluster), lock_(cluster.folder_, cluster.identity()) {}
 
   std::unique_ptr<apply::Operation> begin(const Step& step) override {
-    return apply::at_once([this, step] { return change(step); });
+    return apply::at_once([this, step, resumed_at = std::optional<std::int64_t>()]() mutable {
+      if (!resumed_at) {
+        apply::Progress progress = change(step);
+        if (step.kind != ActionKind::kOpen || progress.outcome != Outcome::kDone) return progress;
+        if (!progress.note.empty()) return progress;
+        resumed_at = io::unix_seconds();
+      }
+      // A resumed node counts as silent until its next ping, and a plan made meanwhile would wake another.
+      const bool silent =
+          cluster_.pulse(step.node).empty() && io::unix_seconds() - *resumed_at < kLongestPing;
+      return silent ? apply::Progress{.note = "waiting for its ping"} : apply::Progress{Outcome::kDone};
+    });
   }
 
  private:
@@ -87,7 +100,9 @@ Cluster Slurm::observe() {
   understood([&] {
     parse_config(run({"scontrol", "show", "config"}), records);
     const std::string queue = run({"squeue", "--all", "-h", "-o", std::string(kQueueFormat)});
+    parse_partitions(run({"scontrol", "--all", "-o", "show", "partitions"}), records);
     const bool waits = queue.find("|PENDING|") != std::string::npos;
+    if (waits) parse_reservations(run({"scontrol", "-o", "show", "reservations"}), records);
     records.jobs = parse_jobs(queue, waits ? run({"scontrol", "--all", "-o", "show", "jobs"}) : "");
   });
   // The nodes come last, so that a job that starts meanwhile is counted twice rather than not at all.
@@ -118,7 +133,7 @@ std::vector<Diagnosis> Slurm::diagnose() {
              fmt::format("{} has {}", cluster.name, count_of(std::ssize(cluster.nodes), "node"))},
             {"other controllers", rival ? Health::kWarning : Health::kOk,
              rival ? cluster.notes.front() : "Slurm's power saving is off",
-             "To have evenkeel stop nodes instead, remove SuspendTime from slurm.conf."}};
+             "To have evenkeel stop nodes instead, remove every SuspendTime from slurm.conf."}};
   } catch (const io::InputError& error) {
     return {{"Slurm", Health::kBroken, "cannot be checked", error.what()}};
   }

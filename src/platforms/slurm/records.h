@@ -12,7 +12,7 @@
 /// What Slurm's tools print, cut down to what decides which nodes are needed.
 namespace evenkeel::slurm {
 
-/// Our drains have a reason that starts with this, and goes on with their purpose.
+/// The reason of our drains is this, a colon, and their purpose.
 inline constexpr std::string_view kOurReason = "evenkeel";
 
 /// Generic resources, as `gpu` and also as `gpu:TYPE`.
@@ -49,6 +49,9 @@ struct JobRecord {
   bool exclusive = false;
   std::string features;
   Gres gres;
+  /// For all its nodes together.
+  Gres gres_in_all;
+  std::string reservation;
   std::vector<std::string> required_nodes;
   std::vector<std::string> excluded_nodes;
   std::int64_t priority = 0;
@@ -64,6 +67,9 @@ struct Records {
   std::vector<JobRecord> jobs;
   std::vector<std::string> controllers;
   bool saves_power = false;
+  /// Those whose nodes Slurm stops by a setting of their own.
+  std::vector<std::string> saving_partitions;
+  std::map<std::string, std::vector<std::string>> reservations;
 };
 
 inline constexpr std::string_view kQueueFormat = "%i|%T|%P|%D|%C|%m|%f|%b|%n|%Q|%N|%r";
@@ -75,6 +81,9 @@ inline constexpr std::string_view kQueueFormat = "%i|%T|%P|%D|%C|%m|%f|%b|%n|%Q|
 [[nodiscard]] std::vector<JobRecord> parse_jobs(std::string_view queue, std::string_view details);
 /// `scontrol show config`.
 void parse_config(std::string_view text, Records& records);
+/// `scontrol -o show partitions` and `scontrol -o show reservations`.
+void parse_partitions(std::string_view text, Records& records);
+void parse_reservations(std::string_view text, Records& records);
 /// `n[1-3,05],m1`.
 [[nodiscard]] std::vector<std::string> expand_hosts(std::string_view list);
 
