@@ -6,7 +6,6 @@ import json
 import sys
 import tempfile
 from collections import Counter
-from pathlib import Path
 
 from harness import Json, arguments, plan_dump
 

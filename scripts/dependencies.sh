@@ -27,7 +27,7 @@ need_packages() {
 need_build_packages() {
   need_packages g++ cmake ninja-build ccache pkg-config libcli11-dev libfmt-dev libsimdjson-dev libyaml-dev \
     nlohmann-json3-dev zlib1g-dev libcurl4-openssl-dev libssl-dev libsqlite3-dev libcctz-dev tzdata \
-    libgtest-dev libgmock-dev python3
+    libmicrohttpd-dev prometheus-cpp-dev libgtest-dev libgmock-dev python3
 }
 
 # need_server PROGRAM PACKAGE unpacks a Debian package into .tools. Installing it would start a service.

@@ -12,7 +12,7 @@ add_layer(search Threads::Threads)
 add_layer(planner evenkeel_model evenkeel_search)
 add_layer(check evenkeel_model)
 add_layer(io simdjson::simdjson nlohmann_json::nlohmann_json PkgConfig::yaml ZLIB::ZLIB CURL::libcurl OpenSSL::SSL
-          SQLite::SQLite3 ${CCTZ} Threads::Threads)
+          SQLite::SQLite3 ${CCTZ} PkgConfig::microhttpd Threads::Threads)
 add_layer(apply evenkeel_check evenkeel_io)
 add_layer(control evenkeel_planner evenkeel_apply)
 add_layer(platforms/kubernetes evenkeel_apply)
@@ -24,7 +24,14 @@ add_layer(simulation evenkeel_control evenkeel_power evenkeel_platforms_simulate
 add_layer(usage evenkeel_model evenkeel_io)
 add_layer(formats evenkeel_model evenkeel_io nlohmann_json::nlohmann_json)
 add_layer(report evenkeel_model)
-add_layer(cli evenkeel_control evenkeel_formats evenkeel_report evenkeel_usage evenkeel_platforms_kubernetes
+add_layer(daemon evenkeel_control evenkeel_formats evenkeel_report PkgConfig::prometheus)
+foreach(ending html css js)
+  file(READ daemon/page/page.${ending} page_${ending})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS daemon/page/page.${ending})
+endforeach()
+configure_file(daemon/page.cpp.in page.cpp @ONLY)
+target_sources(evenkeel_daemon PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
+add_layer(cli evenkeel_daemon evenkeel_control evenkeel_formats evenkeel_report evenkeel_usage evenkeel_platforms_kubernetes
           evenkeel_platforms_proxmox evenkeel_platforms_slurm evenkeel_simulation CLI11::CLI11)
 target_compile_definitions(evenkeel_cli PRIVATE EVENKEEL_VERSION="${PROJECT_VERSION}")
 

@@ -17,6 +17,8 @@ def table():
 
 def includes():
     for path in sorted((ROOT / "src").glob("*/**/*.*")):
+        if path.suffix not in (".h", ".cpp"):
+            continue
         for header in re.findall(r"^#\s*include\s*(\S+)", path.read_text(), re.M):
             yield path.relative_to(ROOT / "src"), header
 

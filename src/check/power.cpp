@@ -69,7 +69,8 @@ class PowerReplay {
     if (!closed_by_us_[id]) return "evenkeel must have closed it in an earlier wave";
     if (node.power != Power::kOn) return "it is not up";
     if (used_[id]) return "it has work";
-    if (votes_ && (*votes_ -= node.votes) < 0) return "the quorum needs its vote";
+    if (votes_) *votes_ -= node.votes;
+    if (votes_.value_or(0) < 0) return "the quorum needs its vote";
     return obstacle_to_stopping(pool_of(scope_.policy().pools, node), node);
   }
 

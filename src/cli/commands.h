@@ -30,6 +30,9 @@ struct Command {
 int run_apply(const Options& options);
 int run_check(const Options& options);
 int run_config(const Options& options);
+int run_daemon(const Options& options);
+int run_pause(const Options& options);
+int run_resume(const Options& options);
 int run_demo(const Options& options);
 int run_doctor(const Options& options);
 int run_explain(const Options& options);

@@ -10,6 +10,7 @@
 #include "platforms/kubernetes/live.h"
 #include "platforms/kubernetes/platform.h"
 #include "platforms/proxmox/platform.h"
+#include "platforms/simulated/drift.h"
 #include "platforms/simulated/simulated.h"
 #include "platforms/slurm/platform.h"
 #include "power/powered.h"
@@ -71,15 +72,11 @@ std::unique_ptr<apply::Platform> find_kubernetes(const Options& options, const a
 std::unique_ptr<apply::Platform> find_proxmox(const Options& options, const apply::Host& host) {
   if (options.policy.surge)
     throw PolicyError("--surge is for Kubernetes. Drop it: a VM migrates without stopping anyway.");
-  proxmox::Settings settings = options.proxmox;
-  const bool has_login = !(settings.token + settings.token_file + settings.user).empty();
-  if (!has_login) settings.token = io::environment_variable("EVENKEEL_PROXMOX_TOKEN");
-  if (settings.password.empty()) settings.password = io::environment_variable("EVENKEEL_PROXMOX_PASSWORD");
   const bool needs_pools = std::ranges::any_of(options.policy.house.rules, [](const HouseRule& rule) {
     return !rule.workloads.pools.empty() || rule.workloads.labels.find(kPoolLabel) != std::string::npos;
   });
   return std::make_unique<proxmox::Proxmox>(
-      proxmox::Proxmox::Setup{std::move(settings),
+      proxmox::Proxmox::Setup{proxmox_access(options),
                               options.request_timeout,
                               state_folder(options),
                               {interest_of(options), options.prometheus.window_seconds,
@@ -88,6 +85,14 @@ std::unique_ptr<apply::Platform> find_proxmox(const Options& options, const appl
 }
 
 }  // namespace
+
+proxmox::Settings proxmox_access(const Options& options) {
+  proxmox::Settings settings = options.proxmox;
+  const bool has_login = !(settings.token + settings.token_file + settings.user).empty();
+  if (!has_login) settings.token = io::environment_variable("EVENKEEL_PROXMOX_TOKEN");
+  if (settings.password.empty()) settings.password = io::environment_variable("EVENKEEL_PROXMOX_PASSWORD");
+  return settings;
+}
 
 proxmox::Interest interest_of(const Options& options) {
   return {options.policy.resources, options.policy.usage == Figure::kRequested, options.proxmox.hot_node,
@@ -118,7 +123,8 @@ std::unique_ptr<apply::Platform> find_platform(const Options& options, const app
   if (!options.files.empty()) return nullptr;
   std::unique_ptr<apply::Platform> platform;
   if (options.demo) {
-    platform = std::make_unique<simulated::Simulation>(simulated::demo_cluster());
+    platform = options.unattended ? simulated::drifting_demo()
+                                  : std::make_unique<simulated::Simulation>(simulated::demo_cluster());
   } else if (options.slurm) {
     platform = std::make_unique<slurm::Slurm>(state_folder(options), options.request_timeout);
   } else {

@@ -19,6 +19,8 @@ inline constexpr std::string_view kHowToSave =
 [[nodiscard]] std::unique_ptr<apply::Platform> require_platform(const Options& options,
                                                                 const apply::Host& host);
 
+/// With the secrets from the environment.
+[[nodiscard]] proxmox::Settings proxmox_access(const Options& options);
 [[nodiscard]] proxmox::Interest interest_of(const Options& options);
 /// The name of the node, or else of the host, on which evenkeel runs.
 [[nodiscard]] std::string own_node(const Options& options);

@@ -70,6 +70,8 @@ struct Options {
   std::optional<Newcomer> newcomer;
   RollOrders roll;
   daemon::Settings daemon;
+  /// The platform will be observed again and again.
+  bool unattended = false;
 
   bool all = false;
   std::int64_t reserved_nodes = 0;

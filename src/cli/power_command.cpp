@@ -124,10 +124,9 @@ int wake_all(const Options& options) {
   std::vector<std::string> failed;
   for (const auto& [node, gear] : nodes) {
     // With a cluster that is down, only a packet of our own can wake a node that its API would have.
-    const bool has_mac = !gear->machine_of(node).mac.empty();
-    const power::Driver native = has_mac    ? power::wake_on_lan_driver({node, gear->machine_of(node)})
-                                 : platform ? platform->power_driver(node)
-                                            : nullptr;
+    power::Driver native = platform ? platform->power_driver(node) : nullptr;
+    if (!gear->machine_of(node).mac.empty())
+      native = power::wake_on_lan_driver({node, gear->machine_of(node)});
     const power::Driver driver = power::driver_for(node, *gear, native);
     if (driver && driver->can(apply::Order::kOn)) {
       asked[node] = power::ask(driver, apply::Order::kOn);
@@ -158,8 +157,8 @@ void serve(const Options& options, apply::Platform& platform) {
              (action.kind != ActionKind::kOpen || !action.spare);
     });
     static_cast<void>(stage.carry_out(Scope(observer.cluster(), options.policy), plan, false));
-  } catch (
-      const apply::Busy&) {  // NOLINT(bugprone-empty-catch): the run that is acting sees the reservation.
+  } catch (const apply::Busy&) {
+    say("Another run is acting, and will see the reservation.");
   }
 }
 

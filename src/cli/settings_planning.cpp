@@ -59,8 +59,12 @@ constexpr std::array kSettings{
     Setting{kMoving, "surge", kToggle, "",
             "Start each new pod before the old one goes. Only pods that can, move",
             [](Options& o, const Given& v) { o.policy.surge = v.flag(); }},
-    Setting{kMoving, "cooldown", kValue, "TIME", "Leave a workload that has moved alone for this long [0]",
-            [](Options& o, const Given& v) { o.policy.cooldown = std::llround(v.seconds_or_zero()); }},
+    Setting{kMoving, "cooldown", kValue, "TIME",
+            "Leave a workload that has moved alone for this long [0; in the daemon 30m]",
+            [](Options& o, const Given& v) {
+              o.policy.cooldown = std::llround(v.seconds_or_zero());
+              o.daemon.has_cooldown = true;
+            }},
 
     Setting{kView, "resources", kList, "LIST",
             "What to balance: cpu, memory, pods, disk, cpu-pressure and so on [cpu,memory]", store_resources},

@@ -13,13 +13,13 @@ std::unique_ptr<io::Clock> clock_for(const Options& options) {
   return std::make_unique<io::SystemClock>();
 }
 
+}  // namespace
+
 apply::Pace pace_for(const Options& options, const apply::Pace& usual) {
   return {options.settle.value_or(usual.settle), options.move_timeout.value_or(usual.step_timeout),
           options.parallel.value_or(usual.parallel),
           options.parallel_per_node.value_or(usual.parallel_per_node)};
 }
-
-}  // namespace
 
 Stage::Stage(apply::Platform& platform, const Options& options)
     : options_(&options),

@@ -11,6 +11,8 @@
 
 namespace evenkeel::cli {
 
+[[nodiscard]] apply::Pace pace_for(const Options& options, const apply::Pace& usual);
+
 /// All that a command needs in order to act, with the sole right to do so.
 class Stage {
  public:

@@ -40,7 +40,7 @@ std::optional<std::int64_t> parse_utc_time(std::string_view text) {
 std::string utc_time(std::int64_t unix_seconds) {
   const std::time_t time = unix_seconds;
   std::tm fields{};
-  gmtime_r(&time, &fields);
+  if (gmtime_r(&time, &fields) == nullptr) return "an impossible time";
   std::array<char, 40> text{};
   const std::size_t length = std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &fields);
   return {text.data(), length};

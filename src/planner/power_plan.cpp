@@ -149,7 +149,7 @@ class PowerPlanner {
     return best.value_or(Plan{});
   }
 
-  void bring_in(const PoolSizing& pool, std::vector<Action>& actions, Plan& plan) const {
+  static void bring_in(const PoolSizing& pool, std::vector<Action>& actions, Plan& plan) {
     std::int64_t boots =
         pool.pool->max_booting - std::ranges::count(pool.members, Tier::kBooting, &Member::tier);
     Action growth{.kind = ActionKind::kGrow, .pool = pool.pool->name};

@@ -17,7 +17,7 @@ using ::testing::IsEmpty;
 struct Trial {
   Trial(const ClusterBuilder& builder, Policy given) : world(builder.build()), policy(std::move(given)) {}
 
-  RunReport run(const std::function<bool()>& interrupted = [] { return false; }) {
+  RunReport run(const std::function<bool()>& interrupted = apply::Host().interrupted) {
     const control::Observer observer(world, policy, clock.now());
     const Scope scope(observer.cluster(), policy);
     const auto turn = world.take_turn();

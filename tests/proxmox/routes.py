@@ -261,7 +261,8 @@ class Routes:
         return answer | {"has-dbus-vmstate": 1}
 
     def migrate(self, call):
-        """POST /nodes/{node}/{kind}/{vmid}/migrate target online restart bwlimit with-local-disks with-conntrack-state"""
+        """POST /nodes/{node}/{kind}/{vmid}/migrate target online restart bwlimit with-local-disks
+        with-conntrack-state"""
         self.need("VM.Migrate")
         guest = self.guest(call)
         foreign = ["with-local-disks", "with-conntrack-state"] if guest.kind == "lxc" else ["restart"]

@@ -42,7 +42,8 @@ balancing:
   pools:
     web: {type: affinity, pin: [a, b], strict: False}
     empty:
-service: {daemon: False, schedule: {interval: 30, format: minutes}, delay: {enable: True}, log_level: DEBUG, enable_ha: True}
+service: {daemon: False, schedule: {interval: 30, format: minutes}, delay: {enable: True},
+  log_level: DEBUG, enable_ha: True}
 solver: {enable: False, log_dir: /var/log/proxlb}
 """
 
@@ -74,7 +75,8 @@ class Own(ProxmoxCase):
     def test_flags_beat_the_file_and_paths_are_relative_to_it(self):
         (self.folder / "etc").mkdir()
         self.save("etc/token", TOKEN)
-        text = f"goal: Pack\nmax-moves: 7\nproxmox: {self.server.address}\nproxmox-ca: ../pve.crt\nproxmox-token-file: token"
+        text = f"goal: Pack\nmax-moves: 7\nproxmox: {self.server.address}\n"
+        text += "proxmox-ca: ../pve.crt\nproxmox-token-file: token"
         self.source = ["-c", self.save("etc/c.yaml", OWN + text)]
         del self.environment["EVENKEEL_PROXMOX_TOKEN"]
         policy = self.as_json("plan", "--max-moves", "9")["policy"]

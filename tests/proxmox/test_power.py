@@ -125,7 +125,10 @@ class Power(ProxmoxCase):
         self.addCleanup(bmcs.shutdown)
         self.addCleanup(bmcs.released.set)
         address = f"http://127.0.0.1:{bmcs.server_port}"
-        machines = {node: {"address": address, "user": node, "options": {"is": node}} for node in "bc"}
+        machines = {
+            node: {"address": address.replace("127.0.0.1", host), "user": node}
+            for node, host in (("b", "127.0.0.1"), ("c", "localhost"))
+        }
         self.use(nodes=["b", "c"], driver={"type": "redfish"}, machines=machines, command_timeout="20m")
         run = self.start("apply", "--auto-approve")
         self.assertTrue(bmcs.switched.wait(60))
@@ -153,6 +156,13 @@ class Power(ProxmoxCase):
         self.given()
         for pool in (
             {"driver": {"type": "ipmi", "address": "bmc"}},
+            {"driver": {"type": "fence", "agent": "fence_ipmilan", "options": {"ip": "bmc"}}},
+            {"driver": {"type": "fence", "agent": "fence_aws", "options": {"plug": "i-1"}}},
+            {
+                "machines": {
+                    node: {"type": "fence", "agent": "f", "options": {"ip": "bmc", "retry": node}} for node in "ab"
+                }
+            },
             {"machines": dict.fromkeys("ab", {"type": "ipmi", "address": "bmc"})},
         ):
             self.use(**pool)

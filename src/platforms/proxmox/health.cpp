@@ -44,11 +44,11 @@ Diagnosis check_privileges(Api& api, int version) {
     health =
         std::max(health, lack.fatal || lack.privilege == "VM.Migrate" ? Health::kBroken : Health::kWarning);
   }
+  if (!missing.empty())
+    return {"privileges", health, "lacks " + join(missing, ", "), token_commands(version)};
   return {"privileges", health,
-          missing.empty()
-              ? (may_switch_nodes(api) ? "granted"
-                                       : "granted, apart from Sys.PowerMgmt for rebooting and stopping nodes")
-              : "lacks " + join(missing, ", "),
+          may_switch_nodes(api) ? "granted"
+                                : "granted, apart from Sys.PowerMgmt for rebooting and stopping nodes",
           token_commands(version)};
 }
 

@@ -15,7 +15,7 @@ namespace evenkeel::simulated {
 void enact(const Plan& plan, Cluster& cluster);
 
 /// A cluster in memory, on which a move takes a fixed time.
-class Simulation final : public apply::Platform {
+class Simulation : public apply::Platform {
  public:
   static constexpr double kMoveSeconds = 4;
 

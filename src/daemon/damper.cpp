@@ -1,0 +1,74 @@
+#include "daemon/damper.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/words.h"
+
+namespace evenkeel::daemon {
+namespace {
+
+bool is_even_within(const Scope& scope, Share threshold) {
+  Policy policy = scope.policy();
+  policy.threshold = threshold;
+  const Scope own(scope.cluster(), std::move(policy));
+  const BalancedLoads load = balanced_loads(own, positions_of(own.cluster()));
+  return std::ranges::all_of(own.pools(), [&](const Pool& pool) { return is_even(own, pool, load); });
+}
+
+}  // namespace
+
+void Damper::next_round() {
+  if (!now_.empty()) before_ = std::exchange(now_, {});
+}
+
+void Damper::smooth(const Damping& damping, Cluster& cluster) {
+  const auto average = [&](const std::string& name, Reading& reading) {
+    const auto old = before_.find(name);
+    auto& own = now_[name];
+    for (std::size_t at = 0; at < reading.size(); ++at) {
+      const auto fresh = static_cast<double>(reading.at(at));
+      own.at(at) = old == before_.end() ? fresh : std::lerp(old->second.at(at), fresh, damping.smoothing);
+      // Where memory in use must fit, no average may hide what is in use now.
+      if (at != index(kMemory) || !cluster.resources[kMemory].measured_use_fits || own.at(at) > fresh)
+        reading.at(at) = std::llround(own.at(at));
+    }
+  };
+  // Each workload has its own average, so that a move takes its load along at once.
+  for (Workload& workload : cluster.workloads) {
+    if (workload.measured) average(workload.name, *workload.measured);
+  }
+  for (Node& node : cluster.nodes) {
+    if (node.own_use) average(" " + node.name, *node.own_use);
+  }
+}
+
+Policy Damper::restrain(const Damping& damping, const Scope& scope, double now, std::string& held) {
+  Policy policy = scope.policy();
+  while (!moves_.empty() && moves_.front() <= now - 3600) moves_.pop_front();
+  policy.max_moves =
+      std::clamp<std::int64_t>(damping.moves_per_hour - std::ssize(moves_), 0, policy.max_moves);
+  if (policy.max_moves == 0 && !moves_.empty()) held = "This hour's moves are spent.";
+  if (scope.goal() != Goal::kBalance) return policy;
+
+  const bool even = is_even_within(scope, policy.threshold);
+  const bool far_off = !even && !is_even_within(scope, policy.threshold + damping.gap);
+  uneven_since_ = far_off ? std::optional(uneven_since_.value_or(now)) : std::nullopt;
+  balancing_ = !even && (balancing_ || (uneven_since_ && now - *uneven_since_ >= damping.patience));
+  if (balancing_) return policy;
+  policy.goal = Goal::kMend;
+  if (far_off)
+    held = fmt::format("Balancing waits until the imbalance has lasted {}.", duration_text(damping.patience));
+  if (!even && !far_off)
+    held =
+        fmt::format("Balancing starts from a spread of {} points.", points(policy.threshold + damping.gap));
+  return policy;
+}
+
+void Damper::count_moves(std::int64_t moves, double now) {
+  moves_.insert(moves_.end(), static_cast<std::size_t>(moves), now);
+}
+
+}  // namespace evenkeel::daemon

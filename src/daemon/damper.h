@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "daemon/settings.h"
+#include "model/scope.h"
+
+namespace evenkeel::daemon {
+
+/// Remembers enough from round to round to tell a lasting imbalance from noise. It reads no clock.
+class Damper {
+ public:
+  /// Comes before each fresh observation, however often that is then smoothed.
+  void next_round();
+  /// Replaces each reading by its moving average.
+  void smooth(const Damping& damping, Cluster& cluster);
+
+  /// The scope's policy, cut down to what may be done now. `held` gets the reason if balance must wait.
+  [[nodiscard]] Policy restrain(const Damping& damping, const Scope& scope, double now, std::string& held);
+  void count_moves(std::int64_t moves, double now);
+  /// The last plan did all that could be done, so balancing starts again only from the higher level.
+  void rest() { balancing_ = false; }
+
+ private:
+  /// By name. What a round does not see is forgotten.
+  using Averages = std::map<std::string, std::array<double, 2>>;
+
+  Averages before_;
+  Averages now_;
+  std::optional<double> uneven_since_;
+  bool balancing_ = false;
+  /// When each move of the last hour was made.
+  std::deque<double> moves_;
+};
+
+}  // namespace evenkeel::daemon

@@ -1,0 +1,108 @@
+#include "daemon/loop.h"
+
+#include <algorithm>
+#include <list>
+
+#include "daemon/notifier.h"
+#include "daemon/web.h"
+#include "io/files.h"
+#include "io/service.h"
+#include "io/signals.h"
+#include "model/words.h"
+
+namespace evenkeel::daemon {
+namespace {
+
+constexpr double kNap = 0.2;
+
+class Loop {
+ public:
+  explicit Loop(const Configure& configure) : configure_(configure) {}
+
+  int run() {
+    const io::Interruption interruption({SIGINT, SIGTERM});
+    io::survive_closed_pipes();
+    io::catch_hangups();
+    load();
+    const auto server = settings_.once ? nullptr : serve(settings_.listening, memory_.showcase);
+    if (server) log_(Level::kInfo, "listening", {{"url", server->url()}});
+    io::tell_supervisor("READY=1");
+    for (rest(settings_.start_delay); !is_interrupted();) {
+      const RunReport report = rounds_->run();
+      for (Notifier& notifier : notifiers_) notifier.tell(report);
+      if (settings_.once) return report.shortfall.empty() ? 0 : 1;
+      const double interval = settings_.interval.value_or(60);
+      rest(std::min(interval, static_cast<double>(rounds_->next_change().value_or(PowerPool::kNoLimit))));
+    }
+    io::tell_supervisor("STOPPING=1");
+    log_(Level::kInfo, "stopping");
+    return 0;
+  }
+
+ private:
+  /// Everything that waits asks this, so it is also the sign of life for the watchdog.
+  bool is_interrupted() {
+    if (clock_.now() - pinged_at_ >= 1) {
+      pinged_at_ = clock_.now();
+      io::tell_supervisor("WATCHDOG=1");
+    }
+    return io::Interruption::happened();
+  }
+
+  /// Changes nothing if it throws.
+  void load() {
+    const apply::Host host{[this](const std::string& line) { log_(Level::kInfo, line); },
+                           [this] { return is_interrupted(); }};
+    Setup setup = configure_(host);
+    Settings settings = setup.settings;
+    const Log log{settings.log_level, settings.logs_json};
+    std::list<Notifier> notifiers;
+    const auto add = [&](Notifier::Dialect dialect, const std::string& url, const std::string& file) {
+      if (!url.empty() || !file.empty())
+        notifiers.emplace_back(dialect,
+                               file.empty() ? url : join(words_in(io::read_file(file), " \t\r\n"), ""), log);
+    };
+    add(Notifier::Dialect::kSlack, settings.slack_url, settings.slack_url_file);
+    add(Notifier::Dialect::kPlain, settings.webhook_url, settings.webhook_url_file);
+    rounds_ = std::make_unique<Rounds>(std::move(setup), memory_, clock_, host, log);
+    notifiers_.swap(notifiers);
+    settings_ = std::move(settings);
+    log_ = log;
+  }
+
+  /// A reload ends it early.
+  void rest(double seconds) {
+    for (const double due = clock_.now() + seconds; !is_interrupted();
+         clock_.sleep(std::clamp(due - clock_.now(), 0.0, kNap))) {
+      if (io::take_hangup() && reload()) return;
+      rounds_->tend();
+      if (clock_.now() >= due) return;
+    }
+  }
+
+  bool reload() {
+    try {
+      load();
+      log_(Level::kInfo, "reloaded");
+      return true;
+    } catch (const std::runtime_error& error) {
+      log_(Level::kError, "the old configuration stays", {{"cause", error.what()}});
+      return false;
+    }
+  }
+
+  const Configure& configure_;
+  io::SystemClock clock_;
+  double pinged_at_ = 0;
+  Log log_;
+  Settings settings_;
+  Memory memory_;
+  std::list<Notifier> notifiers_;
+  std::unique_ptr<Rounds> rounds_;
+};
+
+}  // namespace
+
+int run_loop(const Configure& configure) { return Loop(configure).run(); }
+
+}  // namespace evenkeel::daemon

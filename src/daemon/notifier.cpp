@@ -1,0 +1,74 @@
+#include "daemon/notifier.h"
+
+#include <fmt/core.h>
+
+#include "formats/json_output.h"
+#include "io/error.h"
+#include "io/http.h"
+#include "report/views.h"
+
+namespace evenkeel::daemon {
+namespace {
+
+constexpr std::size_t kMostQueued = 20;
+constexpr std::size_t kMostLines = 20;
+constexpr double kTimeout = 5;
+
+std::string slack_body(const RunReport& report) {
+  std::string text = report::as_text(report::run_view(report), false);
+  for (const Entry& entry : report.entries | std::views::take(kMostLines)) {
+    text += fmt::format("• {}: {}{}\n", describe(entry.step), name_of(entry.outcome),
+                        entry.note.empty() ? "" : " (" + entry.note + ")");
+  }
+  if (report.entries.size() > kMostLines)
+    text += fmt::format("And {} more.", report.entries.size() - kMostLines);
+  // A name from the cluster must not become a mention or a link.
+  std::string safe;
+  for (const char symbol : text) {
+    const std::size_t at = std::string_view("&<>").find(symbol);
+    safe +=
+        at == std::string_view::npos ? std::string(1, symbol) : std::array{"&amp;", "&lt;", "&gt;"}.at(at);
+  }
+  return io::object({{"text", safe}, {"mrkdwn", false}}).text();
+}
+
+}  // namespace
+
+Notifier::Notifier(Dialect dialect, const std::string& url, Log log)
+    : dialect_(dialect),
+      origin_(url.substr(0, url.find_first_of("/?", url.find("//") + 2))),
+      path_(url.substr(origin_.size())),
+      log_(log) {
+  try {
+    const io::HttpClient trial({.url = origin_}, kTimeout);
+  } catch (const io::InputError&) {
+    throw io::InputError("the address for notices is no URL. Write it like https://host/path.");
+  }
+  courier_ = std::jthread([this](const std::stop_token& stop) { deliver(stop); });
+}
+
+void Notifier::tell(const RunReport& report) {
+  if (report.entries.empty() && report.shortfall.empty()) return;
+  const std::scoped_lock lock(mutex_);
+  if (bodies_.size() == kMostQueued) bodies_.pop_front();
+  bodies_.push_back(dialect_ == Dialect::kSlack ? slack_body(report) : formats::run_json(report));
+  filled_.notify_one();
+}
+
+void Notifier::deliver(const std::stop_token& stop) {
+  io::HttpClient http({.url = origin_}, kTimeout);
+  std::unique_lock lock(mutex_);
+  // What is queued at the end is still sent, unless the receiver fails.
+  while (filled_.wait(lock, stop, [&] { return !bodies_.empty(); })) {
+    const std::string body = std::move(bodies_.front());
+    bodies_.pop_front();
+    lock.unlock();
+    const io::Reply reply = http.send({"POST", path_, body}, {});
+    if (!reply.ok())
+      log_(Level::kWarning, "a notice was not delivered", {{"status", std::int64_t{reply.status}}});
+    if (!reply.ok() && stop.stop_requested()) return;
+    lock.lock();
+  }
+}
+
+}  // namespace evenkeel::daemon

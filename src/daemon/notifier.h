@@ -1,0 +1,39 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "daemon/log.h"
+#include "model/outcome.h"
+
+namespace evenkeel::daemon {
+
+/// Posts to one receiver from a thread of its own, so that a dead one delays nothing.
+class Notifier {
+ public:
+  enum class Dialect : std::uint8_t { kSlack, kPlain };
+
+  /// Throws InputError, without quoting it, if `url` is none.
+  Notifier(Dialect dialect, const std::string& url, Log log);
+
+  /// Does nothing if nothing happened.
+  void tell(const RunReport& report);
+
+ private:
+  void deliver(const std::stop_token& stop);
+
+  Dialect dialect_;
+  std::string origin_;
+  std::string path_;
+  Log log_;
+  std::mutex mutex_;
+  std::condition_variable_any filled_;
+  std::deque<std::string> bodies_;
+  std::jthread courier_;
+};
+
+}  // namespace evenkeel::daemon

@@ -1,0 +1,196 @@
+#include "daemon/rounds.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "control/run.h"
+#include "model/words.h"
+
+namespace evenkeel::daemon {
+namespace {
+
+constexpr std::int64_t kMostFailedRuns = 3;
+constexpr std::int64_t kShownHistory = 200;
+/// How soon a run under way notices a pause.
+constexpr double kPauseLooks = 2;
+
+}  // namespace
+
+Rounds::Rounds(Setup setup, Memory& memory, io::Clock& clock, apply::Host host, Log log)
+    : setup_(std::move(setup)),
+      memory_(memory),
+      clock_(clock),
+      host_(std::move(host)),
+      log_(log),
+      journal_(setup_.state_folder) {}
+
+apply::Site Rounds::site() {
+  return {*setup_.platform,
+          *turn_,
+          journal_,
+          clock_,
+          setup_.pace,
+          host_.say,
+          setup_.settings.once ? nullptr : lingering_.get()};
+}
+
+std::string Rounds::pause_note() { return setup_.platform->board().read_one(kPause, std::string(kPause)); }
+
+std::optional<std::int64_t> Rounds::next_change() const {
+  return memory_.view.planned ? memory_.view.planned->plan.next_change : std::nullopt;
+}
+
+RunReport Rounds::run() {
+  View& view = memory_.view;
+  const double start = clock_.now();
+  RunReport report;
+  try {
+    report = attempt();
+    account_for(report);
+    view.error.clear();
+  } catch (const std::exception& error) {
+    ++view.failed_rounds;
+    log_(Level::kError, error.what());
+    // One notice for a spell of errors is enough.
+    if (std::exchange(view.error, error.what()).empty()) report.shortfall = view.error;
+    give_turn_up();
+  }
+  ++view.rounds;
+  view.round_seconds = clock_.now() - start;
+  memory_.showcase.put(view);
+  return report;
+}
+
+std::pair<Role, std::string> Rounds::choose_role() {
+  const Settings& settings = setup_.settings;
+  if (settings.mode == Mode::kObserve) return {Role::kObserving, "It only plans. --mode auto makes it act."};
+  if (const std::string note = pause_note(); !note.empty())
+    return {Role::kPaused, note + " evenkeel resume ends the pause."};
+  const auto is_open = [&](const io::Weekly& window) { return window.contains(std::llround(clock_.now())); };
+  if (!settings.windows.empty() && std::ranges::none_of(settings.windows, is_open))
+    return {Role::kWaiting, "It acts only within its --act-window."};
+  if (const std::string veto = setup_.veto ? setup_.veto() : ""; !veto.empty())
+    return {Role::kStandingBy, veto};
+  try {
+    take_turn();
+  } catch (const apply::Busy& busy) {
+    return {Role::kStandingBy, busy.what()};
+  }
+  return {Role::kActing, ""};
+}
+
+void Rounds::take_turn() {
+  if (!turn_) turn_ = setup_.platform->take_turn();
+  turn_->require();
+  if (!must_recover_) return;
+  // What was lingering is unfinished in the journal, and is adopted from there.
+  lingering_ = std::make_unique<apply::Flights>(*turn_, journal_, host_.say, setup_.pace.step_timeout);
+  for (const std::string& line : control::recover(site(), host_.interrupted))
+    log_(Level::kWarning, "recovery " + line);
+  must_recover_ = false;
+}
+
+void Rounds::give_turn_up() {
+  lingering_.reset();
+  turn_.reset();
+  must_recover_ = true;
+}
+
+RunReport Rounds::attempt() {
+  View& view = memory_.view;
+  auto [role, why] = choose_role();
+  if (role != Role::kActing) give_turn_up();
+  if (role != view.role)
+    log_(role == Role::kPaused ? Level::kWarning : Level::kInfo, fmt::format("now {}", word_for(role)),
+         {{"why", why}});
+  view.role = role;
+  view.why = std::move(why);
+
+  const Damping& damping = setup_.settings.damping;
+  Damper& damper = memory_.damper;
+  const Policy given = setup_.policy_at(std::llround(clock_.now()));
+  damper.next_round();
+  control::Observer observer(*setup_.platform, given, clock_.now(),
+                             [&](Cluster& cluster) { damper.smooth(damping, cluster); });
+  view.held.clear();
+  const Policy policy = damper.restrain(damping, Scope(observer.cluster(), given), clock_.now(), view.held);
+  Plan plan =
+      observer.plan([&](const Scope& scope) { return setup_.planner(Scope(scope.cluster(), policy)); });
+  view.planned = std::make_shared<const Planned>(Planned{observer.cluster(), policy, std::move(plan)});
+  view.planned_at = std::llround(clock_.now());
+  memory_.showcase.put(view);
+
+  const Plan& made = view.planned->plan;
+  log_(made.actions.empty() ? Level::kDebug : Level::kInfo, "planned",
+       {{"actions", std::int64_t{std::ssize(made.actions)}},
+        {"moves", made.moves()},
+        {"findings", std::int64_t{std::ssize(made.findings)}}});
+  if (role != Role::kActing || host_.interrupted()) return {.cluster = observer.cluster().name};
+  RunReport report =
+      made.actions.empty() ? RunReport{.cluster = observer.cluster().name} : act(*view.planned);
+  if (!made.cut_short && report.shortfall.empty()) damper.rest();
+  return report;
+}
+
+RunReport Rounds::act(const Planned& planned) {
+  log_(Level::kDebug, setup_.platform->prepare(planned.cluster, planned.plan));
+  // It does not plan again by itself, since the next round does, on smoothed figures.
+  control::Run run(site(), Scope(planned.cluster, planned.policy), planned.plan, nullptr);
+  double looked_at = clock_.now();
+  bool paused = false;
+  control::drive(run, clock_, [&] {
+    if (!paused && clock_.now() - looked_at >= kPauseLooks) {
+      looked_at = clock_.now();
+      tend();
+      try {
+        paused = !pause_note().empty();
+      } catch (const io::InputError&) {  // NOLINT(bugprone-empty-catch): the run meets the same outage, and
+                                         // rides it out.
+      }
+    }
+    return paused || host_.interrupted();
+  });
+  RunReport report = run.report();
+  must_recover_ = !report.shortfall.empty();
+  return report;
+}
+
+void Rounds::tend() {
+  if (!lingering_ || lingering_->size() == 0 || must_recover_) return;
+  try {
+    lingering_->poll(clock_.now());
+  } catch (const apply::Outage& outage) {
+    log_(Level::kDebug, outage.what());
+  } catch (const std::runtime_error& error) {
+    log_(Level::kError, error.what());
+    must_recover_ = true;
+  }
+}
+
+void Rounds::account_for(RunReport& report) {
+  View& view = memory_.view;
+  for (apply::Landing& landing : lingering_ ? lingering_->take_landed() : std::vector<apply::Landing>{})
+    report.entries.push_back(std::move(landing.entry));
+  for (const Entry& entry : report.entries) ++view.actions[{entry.step.kind, entry.outcome}];
+  const std::int64_t astray = report.moves(Outcome::kFailed) + report.moves(Outcome::kMissed);
+  memory_.damper.count_moves(report.moves(Outcome::kDone) + astray, clock_.now());
+  if (astray > 0) {
+    ++memory_.failed_runs;
+  } else if (report.moves(Outcome::kDone) > 0) {
+    memory_.failed_runs = 0;
+  }
+  if (memory_.failed_runs >= kMostFailedRuns) {
+    report.shortfall =
+        fmt::format("evenkeel has paused itself, after moves went wrong in {} runs in a row: {}.",
+                    kMostFailedRuns, report.shortfall);
+    setup_.platform->board().post(kPause, {{std::string(kPause), report.shortfall}});
+    memory_.failed_runs = 0;
+  }
+  if (!report.shortfall.empty()) log_(Level::kWarning, "the run ended short", {{"cause", report.shortfall}});
+  view.history = journal_.latest(kShownHistory);
+  view.energy = energy_accounts(journal_.power_changes(), std::llround(clock_.now()));
+}
+
+}  // namespace evenkeel::daemon

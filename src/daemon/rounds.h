@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "apply/executor.h"
+#include "control/observation.h"
+#include "daemon/damper.h"
+#include "daemon/log.h"
+#include "daemon/view.h"
+
+namespace evenkeel::daemon {
+
+/// The board's topic whose one note, under the same name, says why all action is stopped.
+inline constexpr std::string_view kPause = "pause";
+
+/// All that one configuration decides.
+struct Setup {
+  Settings settings;
+  std::unique_ptr<apply::Platform> platform;
+  apply::Pace pace;
+  /// Empty keeps the journal in memory.
+  std::string state_folder;
+  std::function<Policy(std::int64_t)> policy_at;
+  control::Planner planner;
+  /// If set, says why this copy may not act, or nothing.
+  std::function<std::string()> veto;
+};
+
+/// What outlasts a reload.
+struct Memory {
+  Damper damper;
+  View view;
+  Showcase showcase;
+  std::int64_t failed_runs = 0;
+};
+
+/// Observes, plans and perhaps acts, one round at a time. It keeps the turn for as long as it may act.
+class Rounds {
+ public:
+  Rounds(Setup setup, Memory& memory, io::Clock& clock, apply::Host host, Log log);
+
+  /// All that ended since the last one. An error is logged and shown, never thrown.
+  [[nodiscard]] RunReport run();
+  /// Between rounds: follows boots and shutdowns.
+  void tend();
+  /// Seconds until a pool's timer calls for a round.
+  [[nodiscard]] std::optional<std::int64_t> next_change() const;
+
+ private:
+  RunReport attempt();
+  [[nodiscard]] std::pair<Role, std::string> choose_role();
+  [[nodiscard]] std::string pause_note();
+  void take_turn();
+  void give_turn_up();
+  RunReport act(const Planned& planned);
+  void account_for(RunReport& report);
+  [[nodiscard]] apply::Site site();
+
+  Setup setup_;
+  Memory& memory_;
+  io::Clock& clock_;
+  apply::Host host_;
+  Log log_;
+  apply::Journal journal_;
+  std::unique_ptr<apply::Turn> turn_;
+  std::unique_ptr<apply::Flights> lingering_;
+  /// A run may have left marks, or steps whose end nobody has seen.
+  bool must_recover_ = true;
+};
+
+}  // namespace evenkeel::daemon

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "model/energy.h"
+#include "model/history.h"
+#include "model/policy.h"
+
+namespace evenkeel::daemon {
+
+enum class Role : std::uint8_t { kStarting, kObserving, kActing, kStandingBy, kPaused, kWaiting };
+
+[[nodiscard]] constexpr std::string_view word_for(Role role) {
+  return std::array{"starting", "observing", "acting", "standing-by", "paused", "waiting"}.at(index(role));
+}
+
+struct Planned {
+  Cluster cluster;
+  Policy policy;
+  Plan plan;
+};
+
+/// What the daemon shows to the outside.
+struct View {
+  Role role = Role::kStarting;
+  /// Why it has that role, why balance waits, and why the last round failed.
+  std::string why;
+  std::string held;
+  std::string error;
+  /// Null before the first round.
+  std::shared_ptr<const Planned> planned;
+  std::int64_t planned_at = 0;
+  double round_seconds = 0;
+  std::int64_t rounds = 0;
+  std::int64_t failed_rounds = 0;
+  std::map<std::pair<ActionKind, Outcome>, std::int64_t> actions;
+  std::vector<Entry> history;
+  std::vector<NodeEnergy> energy;
+};
+
+/// Between the loop's thread and the server's.
+class Showcase {
+ public:
+  void put(const View& view) {
+    const std::scoped_lock lock(mutex_);
+    view_ = view;
+  }
+  [[nodiscard]] View get() const {
+    const std::scoped_lock lock(mutex_);
+    return view_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  View view_;
+};
+
+/// In Prometheus' text format.
+[[nodiscard]] std::string metrics_text(const View& view);
+
+}  // namespace evenkeel::daemon

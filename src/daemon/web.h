@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "daemon/settings.h"
+#include "daemon/view.h"
+#include "io/http_server.h"
+
+namespace evenkeel::daemon {
+
+/// Serves the page, its API, health and metrics, all read-only. `showcase` must outlive it. Throws
+/// InputError if it cannot listen, or would do so beyond loopback without a token.
+[[nodiscard]] std::unique_ptr<io::HttpServer> serve(const Listening& listening, const Showcase& showcase);
+
+}  // namespace evenkeel::daemon

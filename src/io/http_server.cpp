@@ -1,0 +1,116 @@
+#include "io/http_server.h"
+
+#include <fmt/core.h>
+#include <microhttpd.h>
+#include <netdb.h>
+
+#include <array>
+#include <cerrno>
+#include <memory>
+#include <system_error>
+
+#include "io/error.h"
+
+namespace evenkeel::io {
+namespace {
+
+constexpr int kMethodNotAllowed = 405;
+constexpr int kTooLarge = 413;
+
+std::string_view host_in(std::string_view address) {
+  return address.starts_with('[') ? address.substr(1, address.find(']') - 1)
+                                  : address.substr(0, address.rfind(':'));
+}
+
+Served answer(const HttpServer::Handler& handler, MHD_Connection* connection, const char* path,
+              std::string_view method) {
+  const auto header = [&](const char* name) {
+    const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+    return std::string(value == nullptr ? "" : value);
+  };
+  if (method != "GET" && method != "HEAD")
+    return {kMethodNotAllowed, "text/plain", "This server is read-only.\n"};
+  if (!header("Transfer-Encoding").empty() ||
+      header("Content-Length").find_first_not_of('0') != std::string::npos) {
+    return {kTooLarge, "text/plain", "This server takes no bodies.\n"};
+  }
+  Asked asked{.path = path, .host = header("Host"), .authorization = header("Authorization")};
+  const auto note = [](void* query, MHD_ValueKind /*kind*/, const char* key, const char* value) {
+    (*static_cast<decltype(asked.query)*>(query))[key] = value == nullptr ? "" : value;
+    return MHD_YES;
+  };
+  MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, note, &asked.query);
+  try {
+    return handler(asked);
+  } catch (const std::exception& error) {
+    return {http::kServerError, "text/plain", error.what()};
+  }
+}
+
+/// Answering at the first call, before any body is read, makes the library drop that body.
+MHD_Result on_request(void* handler, MHD_Connection* connection, const char* path, const char* method,
+                      const char* /*version*/, const char* /*body*/, std::size_t* /*size*/,
+                      void** /*state*/) noexcept {
+  Served served = answer(*static_cast<HttpServer::Handler*>(handler), connection, path, method);
+  const std::unique_ptr<MHD_Response, decltype(&MHD_destroy_response)> response(
+      MHD_create_response_from_buffer(served.body.size(), served.body.data(), MHD_RESPMEM_MUST_COPY),
+      MHD_destroy_response);
+  if (!response) return MHD_NO;
+  MHD_add_response_header(response.get(), "Content-Type", served.content_type.c_str());
+  MHD_add_response_header(response.get(), "Content-Security-Policy",
+                          "default-src 'self'; frame-ancestors 'none'");
+  MHD_add_response_header(response.get(), "X-Content-Type-Options", "nosniff");
+  MHD_add_response_header(response.get(), "Cache-Control", "no-store");
+  if (served.status == http::kUnauthorized)
+    MHD_add_response_header(response.get(), "WWW-Authenticate", R"(Basic realm="evenkeel")");
+  return MHD_queue_response(connection, static_cast<unsigned>(served.status), response.get());
+}
+
+}  // namespace
+
+bool is_loopback(std::string_view address) {
+  const std::string_view host = host_in(address);
+  return host == "localhost" || host == "::1" ||
+         (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string_view::npos);
+}
+
+HttpServer::HttpServer(const std::string& address, std::string certificate, std::string key, Handler handler)
+    : certificate_(std::move(certificate)), key_(std::move(key)), handler_(std::move(handler)) {
+  const std::string host(host_in(address).empty() ? "0.0.0.0" : host_in(address));
+  const std::string port = address.substr(address.rfind(':') + 1);
+  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  const bool is_port = !port.empty() && port.size() <= 5 &&
+                       port.find_first_not_of("0123456789") == std::string::npos && std::stoi(port) <= 65'535;
+  if (!is_port || port == address ||
+      getaddrinfo(host == "localhost" ? "127.0.0.1" : host.c_str(), port.c_str(), &hints, &found) != 0) {
+    throw InputError(fmt::format(
+        "--listen: \"{}\" is no address of this machine. Write it like 127.0.0.1:8080.", address));
+  }
+  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
+  const bool secure = !key_.empty();
+  std::array<MHD_OptionItem, 8> options{{{MHD_OPTION_SOCK_ADDR, 0, found->ai_addr},
+                                         {MHD_OPTION_CONNECTION_LIMIT, 256, nullptr},
+                                         {MHD_OPTION_CONNECTION_TIMEOUT, 10, nullptr},
+                                         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, 32'768, nullptr},
+                                         {MHD_OPTION_THREAD_POOL_SIZE, 2, nullptr},
+                                         {secure ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, key_.data()},
+                                         {MHD_OPTION_HTTPS_MEM_CERT, 0, certificate_.data()},
+                                         {MHD_OPTION_END, 0, nullptr}}};
+  const unsigned flags = MHD_USE_AUTO_INTERNAL_THREAD | (secure ? MHD_USE_TLS : 0) |
+                         (found->ai_family == AF_INET6 ? MHD_USE_IPv6 : 0);
+  errno = 0;
+  daemon_ = MHD_start_daemon(flags, 0, nullptr, nullptr, on_request, &handler_, MHD_OPTION_ARRAY,
+                             options.data(), MHD_OPTION_END);
+  if (daemon_ == nullptr) {
+    throw InputError(fmt::format(
+        "--listen {}: cannot serve there ({}). Choose another address, or check the certificate and key.",
+        address, std::generic_category().message(errno)));
+  }
+  url_ = fmt::format("http{}://{}:{}", secure ? "s" : "", address.substr(0, address.rfind(':')),
+                     MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port);
+}
+
+HttpServer::~HttpServer() { MHD_stop_daemon(daemon_); }
+
+}  // namespace evenkeel::io

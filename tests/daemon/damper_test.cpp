@@ -1,0 +1,58 @@
+#include "daemon/damper.h"
+
+#include <gmock/gmock.h>
+
+#include "support/cluster_builder.h"
+
+namespace evenkeel::testing {
+namespace {
+
+using daemon::Damper;
+using daemon::Damping;
+
+Policy restrained(Damper& damper, Amount spread, double now) {
+  const Cluster cluster = ClusterBuilder("ab").app("web", "a", spread).build();
+  std::string held;
+  return damper.restrain({}, Scope(cluster, {}), now, held);
+}
+
+bool balances(Damper& damper, Amount spread, double now) {
+  return restrained(damper, spread, now).goal != Goal::kMend;
+}
+
+TEST(Damper, StartsAboveTheGapOnceThatHasLastedAndEndsAtTheThreshold) {
+  Damper damper;
+  EXPECT_FALSE(balances(damper, 15, 0));
+  EXPECT_FALSE(balances(damper, 15, 1000));
+  EXPECT_FALSE(balances(damper, 16, 2000));
+  EXPECT_FALSE(balances(damper, 12, 2200));
+  EXPECT_FALSE(balances(damper, 16, 2400));
+  EXPECT_TRUE(balances(damper, 16, 2700));
+  EXPECT_TRUE(balances(damper, 11, 2800));
+  EXPECT_FALSE(balances(damper, 10, 2900));
+  EXPECT_FALSE(balances(damper, 11, 3000));
+}
+
+TEST(Damper, SpendsAnHoursMovesOnlyOnce) {
+  Damper damper;
+  damper.count_moves(50, 0);
+  EXPECT_EQ(restrained(damper, 0, 3599).max_moves, 10);
+  EXPECT_EQ(restrained(damper, 0, 3600).max_moves, Policy{}.max_moves);
+}
+
+TEST(Damper, WeighsEachRoundOnceHoweverOftenItIsSmoothed) {
+  Damper damper;
+  const auto smoothed = [&](Amount cpu) {
+    Cluster cluster = ClusterBuilder("a").app("web", "a", 1).build();
+    auto& measured = cluster.workloads[WorkloadId{0}].measured = Reading{cpu, 0};
+    damper.smooth(Damping{}, cluster);
+    return measured.value_or(Reading{}).front();
+  };
+  EXPECT_EQ(smoothed(100), 100);
+  damper.next_round();
+  EXPECT_EQ(smoothed(1100), 200);
+  EXPECT_EQ(smoothed(1100), 200);
+}
+
+}  // namespace
+}  // namespace evenkeel::testing

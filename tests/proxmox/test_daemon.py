@@ -1,0 +1,218 @@
+"""The daemon and its server, on the stand-in for Proxmox VE."""
+
+import http.client
+import json
+import queue
+import re
+import shutil
+import signal
+import socket
+import ssl
+import subprocess
+import threading
+import time
+import unittest
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from cluster_state import GIB, Guest, Node
+from proxmox_case import ROOT, ProxmoxCase
+
+BRISK = ("--interval", "0.2", "--patience", "0", "--smoothing", "1", "--log-format", "json")
+AUTO = ("--mode", "auto")
+
+
+def eventually(probe, what):
+    deadline = time.monotonic() + 120
+    while not probe():
+        if time.monotonic() > deadline:
+            raise AssertionError(f"still waiting for {what}")
+        time.sleep(0.05)
+
+
+class Running:
+    def __init__(self, process):
+        self.process = process
+        self.port = int(json.loads(process.stderr.readline())["url"].split(":")[2])
+        self.log = []
+        threading.Thread(target=lambda: self.log.extend(map(json.loads, process.stderr)), daemon=True).start()
+
+    def get(self, path, method="GET", body=None, trust=None, **headers):
+        kind = http.client.HTTPSConnection if trust else http.client.HTTPConnection
+        connection = kind("127.0.0.1", self.port, **({"context": trust} if trust else {}))
+        connection.request(method, path, body, headers)
+        reply = connection.getresponse()
+        answer = reply.status, reply.read().decode()
+        connection.close()
+        return answer
+
+    def state(self):
+        return json.loads(self.get("/api/v1/state")[1])
+
+    def await_role(self, role):
+        eventually(lambda: self.state()["role"] == role, role)
+
+    def await_rounds(self, count=3):
+        due = self.state()["rounds"] + count
+        eventually(lambda: self.state()["rounds"] >= due, "more rounds")
+
+
+class Receiver(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.server.notices.put((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+        self.send_response(204)
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+class Daemon(ProxmoxCase):
+    def launch(self, *flags):
+        return Running(self.start("run", "--listen", "127.0.0.1:0", *BRISK, *flags))
+
+    def test_it_observes_until_a_reload_lets_it_act_and_a_bad_file_changes_nothing(self):
+        state = self.given("ab", "aa")
+        supervisor = self.enterContext(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
+        supervisor.bind(str(self.folder / "notify"))
+        supervisor.settimeout(60)
+        self.environment["NOTIFY_SOCKET"] = supervisor.getsockname()
+        daemon = self.launch("-c", self.save("c", "format: evenkeel.config/1"))
+        self.assertEqual({supervisor.recv(99) for _ in range(2)}, {b"READY=1", b"WATCHDOG=1"})
+        self.save("c", "format: evenkeel.config/1\nmode: auto\nmax-move: 3")
+        daemon.process.send_signal(signal.SIGHUP)
+        eventually(lambda: any("max-moves" in line.get("cause", "") for line in daemon.log), "a complaint")
+        daemon.await_rounds()
+        self.assertEqual((state.started, json.loads(daemon.get("/api/v1/plan")[1])["summary"]["moves"]), ([], 1))
+        self.save("c", "format: evenkeel.config/1\nmode: auto")
+        daemon.process.send_signal(signal.SIGHUP)
+        eventually(lambda: state.started, "a move")
+        daemon.await_rounds()
+        self.assertEqual((sorted(state.homes()), len(state.started)), (["a", "b"], 1))
+        daemon.process.terminate()
+        self.assertEqual(daemon.process.wait(60), 0)
+
+    def test_pause_a_window_and_the_ha_master_each_stop_all_action(self):
+        state = self.given("ab", "aa")
+        other_day = time.strftime("%a", time.localtime(time.time() + 3 * 86400))
+        for role, *flags in (
+            ("waiting", "--act-window", other_day),
+            ("standing-by", "--only-on-ha-master", "--own-node", "b"),
+        ):
+            self.launch(*AUTO, *flags).await_role(role)
+        self.evenkeel("pause")
+        daemon = self.launch(*AUTO, "--only-on-ha-master", "--own-node", "a")
+        daemon.await_role("paused")
+        daemon.await_rounds()
+        self.assertEqual(state.started, [])
+        self.evenkeel("resume")
+        eventually(lambda: state.started, "a move")
+
+    def test_repeated_failures_pause_it(self):
+        state = self.given("ab", "aa")
+        self.server.before = lambda _: state.fates.update({100: "abort", 101: "abort"})
+        daemon = self.launch(*AUTO)
+        daemon.await_role("paused")
+        self.assertIn("paused itself", daemon.state()["why"])
+        self.assertEqual(len(state.started), 3)
+
+    def test_a_second_copy_stands_by_and_takes_over_a_killed_ones_migration(self):
+        state = self.given("ab", "aa")
+        state.task_seconds = 3
+        first = self.launch(*AUTO)
+        eventually(lambda: state.started, "a move")
+        second = self.launch(*AUTO)
+        second.await_role("standing-by")
+        first.process.kill()
+        second.await_role("acting")
+        second.await_rounds()
+        (entry,) = json.loads(second.get("/api/v1/history")[1])["actions"]
+        self.assertEqual((entry["outcome"], len(state.started)), ("done", 1))
+
+    def test_a_boot_that_lingers_holds_up_no_round(self):
+        state = self.given("abcde")
+        state.boot_seconds = 4
+        config = self.save(
+            "c", "format: evenkeel.config/1\npools: [{name: p, nodes: [e], idle-time: 0, power-off: true}]"
+        )
+        daemon = self.launch(*AUTO, "-c", config)
+        eventually(
+            lambda: "power-off" in daemon.get("/api/v1/history")[1] and not state.nodes["e"].online, "e to go off"
+        )
+        self.evenkeel("power", "reserve", "--nodes", "5", "--for", "1h", "-c", config)
+        eventually(lambda: 'evenkeel_nodes{power="booting"} 1' in daemon.get("/metrics")[1], "a round during the boot")
+        eventually(lambda: 'kind="power-on",outcome="done"} 1' in daemon.get("/metrics")[1], "the boot")
+        self.assertEqual(sum(call.endswith("/wakeonlan") for call in self.server.calls), 1)
+
+    def test_each_round_that_changes_something_sends_one_notice_and_a_dead_receiver_delays_none(self):
+        state = self.given("abc", "aaa")
+        receiver = self.enterContext(ThreadingHTTPServer(("127.0.0.1", 0), Receiver))
+        receiver.notices = queue.Queue()
+        threading.Thread(target=receiver.serve_forever, daemon=True).start()
+        self.addCleanup(receiver.shutdown)
+        mute = self.enterContext(socket.create_server(("127.0.0.1", 0)))
+        slack = self.save("slack", f"http://127.0.0.1:{receiver.server_port}/T0/s3cret\n")
+        daemon = self.launch(
+            *AUTO,
+            "--slack-url-file",
+            slack,
+            "--webhook-url-file",
+            self.save("w", f"http://127.0.0.1:{mute.getsockname()[1]}"),
+        )
+        path, notice = receiver.notices.get(timeout=60)
+        self.assertEqual((path, notice["text"].count(": done"), len(state.started)), ("/T0/s3cret", 2, 2))
+        daemon.await_rounds()
+        self.assertTrue(receiver.notices.empty())
+        self.assertNotIn("s3cret", str(daemon.log))
+
+    def test_the_server_is_read_only_and_guards_all_but_health_and_metrics(self):
+        self.given("ab", "a")
+        self.evenkeel("run", "--listen", "0.0.0.0:0", status=1)
+        self.assertIn("--listen-token-file", self.errors)
+        daemon = self.launch()
+        daemon.await_role("observing")
+        self.assertEqual([daemon.get("/", *rest)[0] for rest in ((), ("POST", "x"), ("GET", "x"))], [200, 405, 413])
+        self.assertEqual(
+            (daemon.get("/", Host="evil.example")[0], daemon.get("/", Padding="x" * 40_000)[0]), (403, 431)
+        )
+        promtool = shutil.which("promtool")
+        subprocess.run([promtool, "check", "metrics"], input=daemon.get("/metrics")[1], text=True, check=True)
+        subprocess.run([promtool, "check", "rules", ROOT / "deploy/alerts.yaml"], check=True, capture_output=True)
+        for name in re.findall(
+            r"evenkeel_\w+", (ROOT / "deploy/alerts.yaml").read_text() + (ROOT / "deploy/grafana.json").read_text()
+        ):
+            self.assertIn(f"# TYPE {name} ", daemon.get("/metrics")[1])
+
+        tls = ("--tls-cert", self.server.certificate, "--tls-key", self.folder / "pve.key")
+        guarded = self.launch("--listen-token-file", self.save("token", "sesame\n"), *tls)
+        trust = ssl.create_default_context(cafile=self.server.certificate)
+        paths = ("/healthz", "/metrics", "/", "/api/v1/state")
+        self.assertEqual(
+            [guarded.get(path, trust=trust, Authorization="Bearer sesam")[0] for path in paths], [200, 200, 401, 401]
+        )
+        self.assertEqual(guarded.get("/", trust=trust, Authorization="Bearer sesame")[0], 200)
+
+    def test_the_page_shows_five_thousand_nodes_and_keeps_names_as_text(self):
+        self.given("ab")
+        rows = [Node(f"n{number}", online=False) for number in range(4998)]
+        self.state.add(*rows, Guest(100, "a", name="<img src=x>"), Guest(101, "a", 9 * GIB))
+        daemon = self.launch("--interval", "1h")
+        daemon.await_role("observing")
+        flags = ["--headless", "--disable-gpu", "--no-sandbox", "--no-first-run", "--disable-background-networking"]
+        flags += [
+            "--disable-component-update",
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            "--no-proxy-server",
+        ]
+        flags += [f"--user-data-dir={self.folder}/browser", "--virtual-time-budget=1500", "--dump-dom"]
+        address = f"http://127.0.0.1:{daemon.port}/#img"
+        page = subprocess.run(
+            ["chromium", *flags, address], capture_output=True, text=True, timeout=200, check=True
+        ).stdout
+        self.assertEqual(page.count("data-name="), 10_000)
+        self.assertRegex(page, r"<td>qemu/10\d a → b</td>")
+        self.assertIn("qemu/100 (&lt;img src=x&gt;)", page)
+        self.assertNotIn("<img", page)
+
+
+if __name__ == "__main__":
+    unittest.main()
