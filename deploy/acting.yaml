@@ -14,6 +14,10 @@ rules:
 - apiGroups: [""]
   resources: [pods/eviction, events]
   verbs: [create]
+# Only for pods with schedulerName: evenkeel.
+- apiGroups: [""]
+  resources: [pods/binding]
+  verbs: [create]
 # To close, open and taint.
 - apiGroups: [""]
   resources: [nodes]
@@ -31,7 +35,7 @@ rules:
   resourceNames: [evenkeel-steering]
   verbs: [create, list, patch, delete]
 - apiGroups: [admissionregistration.k8s.io]
-  resources: [mutatingadmissionpolicies, mutatingadmissionpolicybindings]
+  resources: [mutatingadmissionpolicies, mutatingadmissionpolicybindings, mutatingwebhookconfigurations]
   resourceNames: [evenkeel-steering]
   verbs: [get]
 ---

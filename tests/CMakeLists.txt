@@ -5,7 +5,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(evenkeel-tests ${sources})
 target_include_directories(evenkeel-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(evenkeel-tests PRIVATE evenkeel_cli GTest::gmock GTest::gtest_main)
-set_source_files_properties(platforms/slurm_test.cpp PROPERTIES COMPILE_DEFINITIONS EVENKEEL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
+set_source_files_properties(platforms/slurm_test.cpp formats/descheduler_test.cpp PROPERTIES
+                            COMPILE_DEFINITIONS EVENKEEL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 # Optimising test bodies would double their build time and gain nothing.
 target_compile_options(evenkeel-tests PRIVATE -O0)
 gtest_discover_tests(evenkeel-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit)

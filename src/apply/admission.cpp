@@ -42,7 +42,8 @@ std::string delay_of(const Scope& scope, const Action& move, std::map<BudgetId, 
     if (spent[id] >= cluster.budgets[id].per_wave)
       return cluster.budgets[id].words + " allows no more for now";
   }
-  const auto holds = scope.holds(move.workload, move.from);
+  const auto holds = move.kind == ActionKind::kMove ? scope.holds(move.workload, move.from)
+                                                    : scope.holds_against_eviction(move.workload, move.from);
   const auto passes = [](const Protection& hold) { return hold.guard == Guard::kDrainOnly; };
   if (!holds.empty() && std::ranges::all_of(holds, passes)) return describe(holds);
   for (const BudgetId id : budgets) ++spent[id];
@@ -84,7 +85,7 @@ Admission admit(const Scope& scope, const std::vector<Task>& wave) {
     const Resolved resolved = resolve(scope.cluster(), {task.step});
     if (!resolved.strangers.empty()) return {.objection = resolved.strangers.front().second};
     const Action& action = resolved.plan.actions.front();
-    const std::string delay = action.kind == ActionKind::kMove ? delay_of(scope, action, spent) : "";
+    const std::string delay = takes_a_workload(action.kind) ? delay_of(scope, action, spent) : "";
     if (delay.empty()) {
       ready.actions.push_back(action);
       admission.ready.push_back(task);

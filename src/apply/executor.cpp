@@ -155,7 +155,7 @@ void Executor::launch(double now) {
     admitted_.clear();
   }
   for (auto task = admitted_.begin(); task != admitted_.end();) {
-    if (task->step.kind == ActionKind::kMove &&
+    if (takes_a_workload(task->step.kind) &&
         (flights_.moves() >= site_.pace.parallel ||
          flights_.moves(task->step.node) >= site_.pace.parallel_per_node)) {
       ++task;

@@ -36,7 +36,7 @@ void Flights::adopt(Entry entry, double now) {
 
 std::int64_t Flights::moves(std::string_view to) const {
   return std::ranges::count_if(flights_, [&](const Flight& flight) {
-    return flight.entry.step.kind == ActionKind::kMove && (to.empty() || flight.entry.step.node == to);
+    return takes_a_workload(flight.entry.step.kind) && (to.empty() || flight.entry.step.node == to);
   });
 }
 

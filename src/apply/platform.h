@@ -8,6 +8,7 @@
 
 #include "apply/board.h"
 #include "apply/power_driver.h"
+#include "apply/scheduler.h"
 #include "io/error.h"
 #include "model/cluster.h"
 #include "model/history.h"
@@ -134,6 +135,8 @@ class Platform {
   [[nodiscard]] virtual std::string pulse(const std::string& node) = 0;
   /// A last look: empty only if the node is closed by us and has no work.
   [[nodiscard]] virtual std::string objection_to_stopping(const std::string& node);
+  /// Null unless work can ask to be placed by evenkeel.
+  [[nodiscard]] virtual Scheduler* scheduler() { return nullptr; }
   /// Null unless the platform can switch its nodes itself.
   [[nodiscard]] virtual std::shared_ptr<const PowerDriver> power_driver(const std::string& /*node*/) {
     return nullptr;

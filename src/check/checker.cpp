@@ -8,6 +8,7 @@
 
 #include "check/power.h"
 #include "check/rules.h"
+#include "model/step.h"
 #include "model/words.h"
 
 namespace evenkeel::check {
@@ -24,6 +25,13 @@ class Replay {
       for (const Membership& membership : cluster_.profile_of(id).memberships) {
         if (!cluster_.rules[membership.rule].hard()) continue;
         members_[membership.rule].push_back({id, membership.bound, membership.counted});
+      }
+    }
+    if (const auto& errands = cluster_.errands) {
+      for (const Errand& errand : errands->list) {
+        for (const WorkloadId id : errand.workloads) {
+          if (errand.kind == ErrandKind::kEvict && !errand.spared.contains(id)) condemned_.insert(id);
+        }
       }
     }
     for (const Node& node : cluster_.nodes) closed_.add(node.closure.has_value());
@@ -66,7 +74,11 @@ class Replay {
     // Room at a destination is taken from the start of a wave. At a source it is free only at the end.
     for (const Action& move : moves) shift_load(move, move.node, 1);
     for (const Action& move : moves) check_arrival(move, {positions_, moving});
-    check_budgets(moves);
+    std::vector<Action> disruptions = moves;
+    for (const Action& action : actions) {
+      if (action.kind == ActionKind::kEvict) check_eviction(disruptions.emplace_back(action), moving);
+    }
+    check_budgets(disruptions);
     for (const Action& move : moves) {
       shift_load(move, move.from, -1);
       positions_[move.workload] = move.node;
@@ -76,6 +88,18 @@ class Replay {
       const bool closure = action.kind == ActionKind::kClose || action.kind == ActionKind::kOpen;
       if (closure && !action.spare) change_closure(action);
     }
+  }
+
+  /// Its room is not counted as free, since its replacement may come back to it.
+  void check_eviction(const Action& eviction, const std::map<WorkloadId, NodeId>& moving) {
+    const WorkloadId id = eviction.workload;
+    std::string cause = describe(scope_.holds_against_eviction(id, eviction.from));
+    if (!condemned_.contains(id)) cause = "no policy asks for that. Give the -c that the plan was made with";
+    if (positions_[id] != eviction.from) cause = "it is not there";
+    if (moving.contains(id) || moved_.contains(id) || !evicted_.insert(id).second)
+      cause = "the plan takes it already";
+    if (!cause.empty())
+      report(Offence::kProtected, fmt::format("cannot {}: {}", describe(step_of(cluster_, eviction)), cause));
   }
 
   void change_closure(const Action& action) {
@@ -112,7 +136,8 @@ class Replay {
       return false;
     }
     const bool again = moved_.contains(move.workload);
-    if (moving.contains(move.workload) || (again && !cluster_.profile_of(move.workload).keeps_identity)) {
+    if (moving.contains(move.workload) || evicted_.contains(move.workload) ||
+        (again && !cluster_.profile_of(move.workload).keeps_identity)) {
       refuse(Offence::kMovedTwice, move, "the plan moves it already");
       return false;
     }
@@ -195,6 +220,8 @@ class Replay {
   NodeSet closed_;
   std::vector<Table<NodeId, Amount>> loads_;
   std::set<WorkloadId> moved_;
+  std::set<WorkloadId> condemned_;
+  std::set<WorkloadId> evicted_;
   std::int32_t wave_ = 0;
   bool closures_checked_ = false;
   std::vector<Violation> violations_;

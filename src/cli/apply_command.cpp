@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "cli/commands.h"
+#include "cli/descheduling.h"
 #include "cli/live_source.h"
 #include "cli/output.h"
 #include "cli/saved_plan.h"
@@ -53,6 +54,7 @@ void seek_approval(const Options& options, const Plan& plan, bool may_replan) {
 int apply_with(Options options) {
   std::optional<formats::SavedPlan> saved;
   if (!options.arguments.empty()) saved = load_plan(options);
+  if (!options.dry_run) require_known_filters(options.kubernetes.descheduling);
   const auto platform = require_platform(options, terminal_host());
 
   // The turn comes before the plan, which must not rest on a cluster that another run is changing.

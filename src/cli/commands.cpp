@@ -59,7 +59,7 @@ std::vector<Command> commands() {
       {"run", "The daemon: plan round after round, show it on a page, and with --mode auto act",
        "evenkeel run --demo --mode auto --listen 127.0.0.1:8080\n"
        "evenkeel run -c evenkeel.yaml --mode auto",
-       source + goals + Topics{kDaemon, kMoving, kActing}, run_daemon},
+       source + goals + Topics{kDaemon, kDamping, kMoving, kActing}, run_daemon},
       {"pause", "Stop every daemon on this cluster from acting", "evenkeel pause --context production",
        source + Topics{kPlainOutput}, run_pause},
       {"resume", "Let them act again", "evenkeel resume --context production", source + Topics{kPlainOutput},
@@ -100,10 +100,11 @@ std::vector<Command> commands() {
        run_power,
        {{"ACTION", "status, on, off, enable, disable, reset or reserve"}, {"NODE...", "One or more", false}}},
       {"simulate",
-       "Replay a log in virtual time, to see what evenkeel would save",
+       "Replay a job log or a usage trace in virtual time, to see what evenkeel would save",
        "evenkeel simulate --trace jobs.swf --nodes 128 --idle-timeout 30m\n"
-       "evenkeel simulate --trace jobs.swf --idle-timeout 5m,30m,1h -o html > savings.html",
-       {kConfig, kSimulate, kReportOutput},
+       "evenkeel simulate --trace jobs.swf --idle-timeout 5m,30m,1h -o html > savings.html\n"
+       "evenkeel simulate --trace usage/ --nodes 32 --days 7",
+       {kConfig, kSimulate, kDamping, kGoal, kMoving, kSearch, kReportOutput},
        run_simulate},
       {"config",
        "Check a configuration file, or print another tool's in our format",

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "cli/descheduling.h"
 #include "cli/reference.h"
 #include "cli/setting.h"
 #include "formats/config.h"
@@ -56,12 +57,19 @@ JsonText pools_schema() {
                          {"propertyNames", object({{"enum", list({keys.begin(), keys.end()})}})}})}});
 }
 
+JsonText descheduling_schema() {
+  const std::vector<std::string> keys = descheduling_keys();
+  return object({{"description", "What a descheduler's policy asks for"},
+                 {"type", "object"},
+                 {"propertyNames", object({{"enum", list({keys.begin(), keys.end()})}})}});
+}
+
 }  // namespace
 
 std::string config_schema() {
   std::vector<std::string> lines{R"("format":)" + object({{"const", formats::kConfigFormat}}).text(),
-                                 R"("rules":)" + rules_schema().text(),
-                                 R"("pools":)" + pools_schema().text()};
+                                 R"("rules":)" + rules_schema().text(), R"("pools":)" + pools_schema().text(),
+                                 R"("descheduling":)" + descheduling_schema().text()};
   std::set<std::string> seen;
   for (const Setting* setting : all_settings()) {
     if (setting->topic == Topic::kConfig || !seen.insert(setting->name()).second) continue;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "cli/descheduling.h"
 #include "cli/terminal.h"
 #include "io/files.h"
 #include "io/machine.h"
@@ -18,7 +19,7 @@ bool names_a_source(const Setting& setting) { return std::ranges::count(kSources
 
 std::vector<const Setting*> settings_called(const formats::Config::Setting& entry) {
   std::vector<const Setting*> found;
-  std::vector<std::string> keys{"rules", "pools"};
+  std::vector<std::string> keys{"rules", "pools", "descheduling"};
   for (const Setting* setting : all_settings()) {
     if (setting->topic == Topic::kConfig) continue;
     keys.push_back(setting->name());
@@ -40,6 +41,7 @@ void apply_config(const formats::Config& config, const Line& line, Options& opti
       std::ranges::any_of(line.flags, [](const auto& flag) { return names_a_source(*flag.first); });
   options.policy.house.rules = config.rules;
   options.pools = read_pools(config.pools);
+  options.kubernetes.descheduling = read_descheduling(config.descheduling);
   for (const formats::Config::Setting& entry : config.settings) {
     for (const Setting* setting : settings_called(entry)) {
       const bool taken =
@@ -67,6 +69,7 @@ formats::Config load_config(const std::string& path) {
     if (setting.takes == "FILE" || setting.takes == "DIR") anchor_paths(entry, path);
   }
   static_cast<void>(read_pools(config.pools));
+  static_cast<void>(read_descheduling(config.descheduling));
   // A key with no value leaves its default.
   std::erase_if(config.settings, [](const auto& entry) { return entry.texts.empty() && !entry.is_list; });
   return config;

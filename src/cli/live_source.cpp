@@ -7,7 +7,7 @@
 #include "io/clock.h"
 #include "io/machine.h"
 #include "model/words.h"
-#include "platforms/kubernetes/live.h"
+#include "platforms/kubernetes/metrics.h"
 #include "platforms/kubernetes/platform.h"
 #include "platforms/proxmox/platform.h"
 #include "platforms/simulated/drift.h"
@@ -51,22 +51,13 @@ kubernetes::Measuring measuring(const Options& options, const apply::Host& host)
 }
 
 std::unique_ptr<apply::Platform> find_kubernetes(const Options& options, const apply::Host& host) {
-  kubernetes::Whereabouts where{.explicit_file = options.kubeconfig,
-                                .context = options.context,
-                                .search_path = io::environment_variable("KUBECONFIG"),
-                                .service_host = io::environment_variable("KUBERNETES_SERVICE_HOST"),
-                                .service_port = io::environment_variable("KUBERNETES_SERVICE_PORT")};
-  if (where.search_path.empty()) where.search_path = io::environment_variable("HOME") + "/.kube/config";
-  auto access = kubernetes::find_access(where);
-  if (!access) {
-    throw PolicyError(
-        fmt::format("no cluster was given, and no kubeconfig was found. Use --kubeconfig, --proxmox, -f FILE "
-                    "or --demo. {}",
-                    kHowToSave));
-  }
-  return std::make_unique<kubernetes::Kubernetes>(
-      kubernetes::Kubernetes::Setup{std::move(*access), options.request_timeout, options.kubernetes,
-                                    options.policy.surge, measuring(options, host), host, options.newcomer});
+  const auto ask = [token = options.prometheus.token_file, timeout = options.request_timeout](
+                       const std::string& url, const std::string& query) {
+    return usage::Prometheus({url, token}, timeout).by_node(query);
+  };
+  return std::make_unique<kubernetes::Kubernetes>(kubernetes::Kubernetes::Setup{
+      kubernetes_access(options), options.request_timeout, options.kubernetes, options.policy.surge,
+      measuring(options, host), host, options.newcomer, ask, options.unattended && !options.daemon.once});
 }
 
 std::unique_ptr<apply::Platform> find_proxmox(const Options& options, const apply::Host& host) {
@@ -85,6 +76,23 @@ std::unique_ptr<apply::Platform> find_proxmox(const Options& options, const appl
 }
 
 }  // namespace
+
+kubernetes::Access kubernetes_access(const Options& options) {
+  kubernetes::Whereabouts where{.explicit_file = options.kubeconfig,
+                                .context = options.context,
+                                .search_path = io::environment_variable("KUBECONFIG"),
+                                .service_host = io::environment_variable("KUBERNETES_SERVICE_HOST"),
+                                .service_port = io::environment_variable("KUBERNETES_SERVICE_PORT")};
+  if (where.search_path.empty()) where.search_path = io::environment_variable("HOME") + "/.kube/config";
+  auto access = kubernetes::find_access(where);
+  if (!access) {
+    throw PolicyError(
+        fmt::format("no cluster was given, and no kubeconfig was found. Use --kubeconfig, --proxmox, -f FILE "
+                    "or --demo. {}",
+                    kHowToSave));
+  }
+  return std::move(*access);
+}
 
 proxmox::Settings proxmox_access(const Options& options) {
   proxmox::Settings settings = options.proxmox;
@@ -120,6 +128,8 @@ std::unique_ptr<apply::Platform> find_platform(const Options& options, const app
         "--prometheus measures a live Kubernetes cluster. Give it with --usage actual, and without -f or "
         "--demo.");
   }
+  if (options.kubernetes.descheduling && (options.demo || proxmox || options.slurm))
+    throw PolicyError("a descheduler's policy is for Kubernetes. Drop -c, or name such a cluster.");
   if (!options.files.empty()) return nullptr;
   std::unique_ptr<apply::Platform> platform;
   if (options.demo) {

@@ -5,6 +5,7 @@
 
 #include "apply/platform.h"
 #include "cli/options.h"
+#include "platforms/kubernetes/kubeconfig.h"
 #include "platforms/proxmox/lower.h"
 
 namespace evenkeel::cli {
@@ -19,6 +20,7 @@ inline constexpr std::string_view kHowToSave =
 [[nodiscard]] std::unique_ptr<apply::Platform> require_platform(const Options& options,
                                                                 const apply::Host& host);
 
+[[nodiscard]] kubernetes::Access kubernetes_access(const Options& options);
 /// With the secrets from the environment.
 [[nodiscard]] proxmox::Settings proxmox_access(const Options& options);
 [[nodiscard]] proxmox::Interest interest_of(const Options& options);

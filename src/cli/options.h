@@ -84,6 +84,8 @@ struct Options {
   std::int64_t simulated_nodes = 0;
   std::vector<double> idle_timeouts;
   PowerModel power_model;
+  UsageModel usage_model;
+  std::string simulated_journal;
 
   Output output = Output::kText;
   std::string out;

@@ -29,8 +29,6 @@ constexpr std::array<Count, 6> kCounts{{{"min", &PowerPool::min},
 constexpr std::array<Count, 3> kTimes{
     {{"idle-time", &PowerPool::idle_time}, {"min-on", &PowerPool::min_on}, {"min-off", &PowerPool::min_off}}};
 
-Given given(const Yaml& value) { return {value.place(), value.texts()}; }
-
 power::Command command_in(const Yaml& value) {
   if (!value.present()) return {};
   return value.shape == Yaml::Shape::kList ? value.texts() : given(value).command();
@@ -152,17 +150,9 @@ power::PoolGear read_gear(const Yaml& entry, std::set<std::string>& addresses) {
   return gear;
 }
 
-Selector selector_in(const Yaml& place, const std::string& text) {
-  try {
-    return parse_selector(text);
-  } catch (const PolicyError& error) {
-    throw PolicyError(fmt::format("{}: {}", place.place(), error.what()));
-  }
-}
-
 PowerPool read_pool(const Yaml& entry) {
   PowerPool pool{.name = entry["name"].text(),
-                 .selector = selector_in(entry["selector"], entry["selector"].text()),
+                 .selector = Given{entry["selector"].place(), {entry["selector"].text()}}.selector(),
                  .nodes = entry["nodes"].texts(),
                  .priority_label = entry["priority-label"].text(),
                  .power_off = entry["power-off"].flag(),
@@ -196,7 +186,7 @@ PowerPool read_pool(const Yaml& entry) {
   for (const std::string& space : entry["critical-namespaces"].texts())
     pool.critical.push_back({.names = {space + "/*"}});
   for (const std::string& labels : entry["critical-labels"].texts()) {
-    static_cast<void>(selector_in(entry["critical-labels"], labels));
+    static_cast<void>(Given{entry["critical-labels"].place(), {labels}}.selector());
     pool.critical.push_back({.labels = labels});
   }
   return pool;

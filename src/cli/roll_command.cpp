@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
+#include "cli/descheduling.h"
 #include "cli/live_source.h"
 #include "cli/output.h"
 #include "cli/stage.h"
@@ -25,6 +26,7 @@ int run_roll(const Options& options) {
     throw PolicyError(
         "roll drains and opens each node by itself. Drop --drain and --open, and choose nodes with --nodes.");
   }
+  require_known_filters(options.kubernetes.descheduling);
   const auto platform = require_platform(options, terminal_host());
   if (const std::string obstacle = orders.reboot ? platform->obstacle_to_rebooting() : ""; !obstacle.empty())
     throw PolicyError("--reboot: " + obstacle);

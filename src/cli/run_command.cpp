@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
+#include "cli/descheduling.h"
 #include "cli/live_source.h"
 #include "cli/output.h"
 #include "cli/stage.h"
@@ -11,13 +12,12 @@
 #include "io/machine.h"
 #include "io/time.h"
 #include "model/words.h"
+#include "platforms/kubernetes/webhook.h"
 #include "platforms/proxmox/api.h"
 #include "platforms/proxmox/decode.h"
 
 namespace evenkeel::cli {
 namespace {
-
-constexpr std::int64_t kUsualCooldown = 1800;
 
 std::function<std::string()> ha_master_veto(const Options& options) {
   const Policy& policy = options.policy;
@@ -41,9 +41,10 @@ std::function<std::string()> ha_master_veto(const Options& options) {
 daemon::Setup setup_of(const std::shared_ptr<Options>& options, const apply::Host& host) {
   daemon::Settings& settings = options->daemon;
   options->unattended = true;
+  if (settings.mode == daemon::Mode::kAuto) require_known_filters(options->kubernetes.descheduling);
   // The moving average does what several samples would.
   options->samples = 1;
-  if (!settings.has_cooldown) options->unscheduled.cooldown = options->demo ? 20 : kUsualCooldown;
+  if (!settings.has_cooldown) options->unscheduled.cooldown = options->demo ? 20 : daemon::kUsualCooldown;
   // A single round cannot see how long an imbalance lasts, and the demo should not keep anyone waiting.
   if (settings.once || options->demo) settings.damping.patience = 0;
   if (options->demo && !settings.interval) settings.interval = 3;
@@ -67,6 +68,15 @@ int set_pause(const Options& options, const std::string& note, const std::string
 }  // namespace
 
 int run_daemon(const Options& options) {
+  std::optional<kubernetes::GateWebhook> webhook;
+  if (const daemon::Settings& own = options.daemon; !own.gate_webhook.empty()) {
+    if (options.demo || options.slurm || !options.proxmox.hosts.empty())
+      throw PolicyError("--gate-webhook is for Kubernetes. Drop it.");
+    webhook.emplace(kubernetes_access(options), own.gate_webhook,
+                    [log = daemon::Log{own.log_level, own.logs_json}](const std::string& line) {
+                      log(daemon::Level::kError, line);
+                    });
+  }
   bool first = true;
   return daemon::run_loop([&](const apply::Host& host) {
     return setup_of(std::make_shared<Options>(std::exchange(first, false) ? options : options.reload()),

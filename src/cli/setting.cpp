@@ -22,6 +22,8 @@ std::string_view heading_of(Topic topic) {
       return "Simulation";
     case Topic::kRoll:
       return "Each node";
+    case Topic::kDamping:
+      return "Against noise";
     case Topic::kDaemon:
       return "The daemon";
     case Topic::kProxmox:

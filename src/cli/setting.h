@@ -27,6 +27,7 @@ enum class Topic : std::uint8_t {
   kSimulate,
   kPrice,
   kDaemon,
+  kDamping,
   kState,
   kUsage,
   kMoving,

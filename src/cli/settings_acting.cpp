@@ -1,4 +1,5 @@
 #include <array>
+#include <cmath>
 
 #include "cli/setting.h"
 
@@ -19,6 +20,9 @@ constexpr std::array kSettings{
     Setting{kActing, "move-timeout", kValue, "TIME",
             "A move that takes longer has failed [Kubernetes: 10m, Proxmox: 1h]",
             [](Options& o, const Given& v) { o.move_timeout = v.seconds(); }},
+    Setting{
+        kActing, "grace-period", kValue, "TIME", "For an evicted pod to stop [its own]",
+        [](Options& o, const Given& v) { o.kubernetes.grace_period = std::llround(v.seconds_or_zero()); }},
     Setting{kActing, "parallel", kValue, "N", "At most so many moves at once [Kubernetes: 20, Proxmox: 2]",
             [](Options& o, const Given& v) { o.parallel = v.count(1, 10'000); }},
     Setting{kActing, "parallel-per-node", kValue, "N",

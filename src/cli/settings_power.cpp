@@ -47,12 +47,24 @@ constexpr std::array kSettings{
     Setting{kPrice, "price", kValue, "AMOUNT", "Of one kWh, in any currency",
             [](Options& o, const Given& v) { o.price = v.number(0, 1e9); }},
 
-    Setting{kSimulate, "trace", kList, "FILE", "A job log in the Standard Workload Format",
+    Setting{kSimulate, "trace", kList, "FILE",
+            "A job log in the Standard Workload Format, or a folder of usage traces",
             [](Options& o, const Given& v) { o.traces = v.texts; }},
-    Setting{kSimulate, "nodes", kValue, "N", "Each with one processor [as the log says]",
+    Setting{kSimulate, "nodes", kValue, "N", "For a job log, each has one processor [as the log says]",
             [](Options& o, const Given& v) { o.simulated_nodes = v.count(1, 1'000'000); }},
     Setting{kSimulate, "idle-timeout", kList, "TIMES",
             "Before a node is switched off. Several give a table [30m]", store_timeouts},
+    Setting{kSimulate, "mean-load", kValue, "PERCENT", "For which the nodes of a usage trace are sized [70]",
+            [](Options& o, const Given& v) { o.usage_model.mean_load = v.share(1); }},
+    Setting{kSimulate, "trace-interval", kValue, "TIME", "Between the samples of a usage trace [5m]",
+            [](Options& o, const Given& v) {
+              o.usage_model.sample_seconds = Given{v.place, {std::to_string(v.seconds())}}.number(1, 86'400);
+            }},
+    Setting{kSimulate, "days", kValue, "DAYS", "Repeat a usage trace for so long [once]",
+            [](Options& o, const Given& v) { o.usage_model.days = v.number(0.001, 3660); }},
+    Setting{kSimulate, "journal-dir", kValue, "DIR",
+            "Keep the journal of a usage trace's replay there, for history --state-dir",
+            [](Options& o, const Given& v) { o.simulated_journal = v.name(); }},
     Setting{kSimulate, "watts", kList, "BUSY,IDLE,OFF", "Of one node [190.74,95,9.75]", store_watts},
     Setting{kSimulate, "boot-time", kValue, "TIME", "Of one node [151.52s]",
             [](Options& o, const Given& v) {

@@ -18,7 +18,8 @@ using enum Topic;
 using enum Shape;
 
 constexpr std::array kSettings{
-    Setting{kConfig, "config,c", kValue, "FILE", "evenkeel's own YAML, or a proxlb.yaml. Flags beat it",
+    Setting{kConfig, "config,c", kValue, "FILE",
+            "evenkeel's own YAML, a DeschedulerPolicy or a proxlb.yaml. Flags beat it",
             [](Options& o, const Given& v) { o.config = v.name(); }},
     Setting{kDump, "file,f", kList, "FILE",
             "A Kubernetes or Proxmox VE dump, or a snapshot. Repeatable; - is standard input",

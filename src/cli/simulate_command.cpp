@@ -7,9 +7,12 @@
 #include "cli/output.h"
 #include "formats/job_log.h"
 #include "formats/json_output.h"
+#include "formats/usage_trace.h"
+#include "io/files.h"
 #include "io/machine.h"
 #include "report/views.h"
 #include "simulation/job_replay.h"
+#include "simulation/usage_replay.h"
 
 namespace evenkeel::cli {
 namespace {
@@ -62,12 +65,30 @@ int simulate_jobs(const Options& options) {
   return 0;
 }
 
+int simulate_usage(const Options& options) {
+  UsageModel model = options.usage_model;
+  model.nodes = options.simulated_nodes;
+  if (model.nodes < 2)
+    throw PolicyError("--nodes: a usage trace needs two or more to be placed on. Give it.");
+  Policy policy = options.policy;
+  policy.resources = {"cpu"};
+  policy.pools.clear();
+  if (!options.daemon.has_cooldown) policy.cooldown = daemon::kUsualCooldown;
+  const std::vector<UsageSeries> trace = formats::read_usage_trace(options.traces.front());
+  UsageReplay replay =
+      simulation::replay_usage(trace, model, policy, options.daemon.damping, options.simulated_journal);
+  replay.trace = options.traces.front();
+  print(options, formats::usage_replay_json(replay), report::usage_replay_view(replay));
+  return 0;
+}
+
 }  // namespace
 
 int run_simulate(const Options& options) {
   if (options.traces.empty())
     throw PolicyError("simulate: give a log, as in: evenkeel simulate --trace jobs.swf --nodes 128");
-  return simulate_jobs(options);
+  if (options.traces.size() > 1) throw PolicyError("--trace: give one.");
+  return io::is_folder(options.traces.front()) ? simulate_usage(options) : simulate_jobs(options);
 }
 
 }  // namespace evenkeel::cli

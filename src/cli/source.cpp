@@ -36,6 +36,8 @@ Dialect dialect_of(const io::Piece& piece, io::Json value) {
 
 class Reader {
  public:
+  explicit Reader(const Options& options)
+      : kubernetes_(io::unix_seconds(), options.kubernetes.descheduling.has_value()) {}
   void read(io::ByteSource& source) {
     bool empty = true;
     io::read_pieces(source, [&](const io::Piece& piece) {
@@ -69,13 +71,19 @@ class Reader {
       throw PolicyError(
           "--surge needs Kubernetes' own objects. For a snapshot, give it when taking the snapshot.");
     }
+    if (options.kubernetes.descheduling && dialect_ != Dialect::kKubernetes) {
+      throw PolicyError(
+          "a descheduler's policy needs Kubernetes' own objects, which a snapshot does not hold. Give a dump "
+          "or a live cluster.");
+    }
     if (options.newcomer) {
       add_newcomer(*options.newcomer, kubernetes_.records());
       add_newcomer(*options.newcomer, proxmox_);
     }
     Cluster cluster;
     if (dialect_ == Dialect::kKubernetes)
-      cluster = kubernetes::lower(kubernetes_.records(), options.policy.surge);
+      cluster = kubernetes::lower(kubernetes_.records(), options.policy.surge,
+                                  options.kubernetes.descheduling, io::unix_seconds());
     if (dialect_ == Dialect::kProxmox) cluster = proxmox::lower(proxmox_, interest_of(options));
     if (dialect_ == Dialect::kSnapshot) cluster = snapshot_.take();
     require(!whole || !cluster.nodes.empty(), "nodes");
@@ -98,7 +106,7 @@ class Reader {
 
   io::JsonParser parser_;
   Dialect dialect_ = Dialect::kUnknown;
-  kubernetes::DumpReader kubernetes_{io::unix_seconds()};
+  kubernetes::DumpReader kubernetes_;
   proxmox::Records proxmox_;
   formats::SnapshotReader snapshot_;
 };
@@ -106,7 +114,7 @@ class Reader {
 }  // namespace
 
 Cluster read_cluster(std::vector<io::ByteSource> sources, bool whole, const Options& options) {
-  Reader reader;
+  Reader reader(options);
   std::vector<std::string> names;
   for (io::ByteSource& source : sources) {
     reader.read(source);
@@ -143,6 +151,7 @@ Plan Source::plan() {
 Cluster Source::bare(const Options& options) {
   Options unruled = options;
   unruled.policy.house = {};
+  unruled.kubernetes.descheduling.reset();
   const auto platform = find_platform(options, terminal_host());
   if (!platform) return Source(unruled).cluster();
   if (!platform->leaves_details_out())

@@ -141,4 +141,12 @@ std::vector<Given> Given::each_word() const {
   return each;
 }
 
+Selector Given::selector() const {
+  try {
+    return parse_selector(text());
+  } catch (const PolicyError& error) {
+    throw PolicyError(fmt::format("{}: {}", place, error.what()));
+  }
+}
+
 }  // namespace evenkeel::cli

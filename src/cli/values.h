@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/weekly.h"
+#include "io/yaml_tree.h"
 #include "model/names.h"
 #include "model/policy.h"
 
@@ -40,6 +41,7 @@ struct Given {
   /// SHA-256, in lower-case hex.
   [[nodiscard]] std::vector<std::string> fingerprints() const;
   [[nodiscard]] io::Weekly weekly() const;
+  [[nodiscard]] Selector selector() const;
   /// A list's elements as they are, or one text split at blanks outside quotes. No shell ever reads it.
   [[nodiscard]] std::vector<std::string> command() const;
   /// Its position among `choices`.
@@ -56,5 +58,7 @@ struct Given {
 
   [[noreturn]] void fail(std::string_view remedy) const;
 };
+
+[[nodiscard]] inline Given given(const io::Yaml& value) { return {value.place(), value.texts()}; }
 
 }  // namespace evenkeel::cli

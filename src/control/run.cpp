@@ -45,7 +45,7 @@ Run::Run(const apply::Site& site, const Scope& scope, const Plan& plan, Planner 
     site_.journal.begin_run(cluster.identity, cluster.name, std::llround(site_.clock.now()));
   adopt(scope, plan);
   const auto counted = std::ranges::count_if(plan.actions, [&](const Action& action) {
-    return action.kind == ActionKind::kMove && !scope.role(action.from).drained;
+    return takes_a_workload(action.kind) && !scope.role(action.from).drained;
   });
   most_moves_ = std::min(policy_.max_moves, counted + spare_moves(plan.moves()));
 }
@@ -104,7 +104,7 @@ void Run::count_setbacks() {
     site_.say(fmt::format("Moves keep landing elsewhere. {}", fallback));
     missed_waves_ = 0;
   }
-  if (report().moves(Outcome::kFailed) >= kMostFailures) {
+  if (report().disruptions(Outcome::kFailed) >= kMostFailures) {
     report_.shortfall = fmt::format("moves keep failing ({})", executor_.why());
   } else if (!planner_ || idle_replans_ >= kMostIdleReplans) {
     report_.shortfall = executor_.why();
@@ -117,7 +117,7 @@ void Run::plan_again() {
   std::vector<std::string> held;
   for (const auto& [entry, suspects] : executor_.landed()) {
     held.insert(held.end(), suspects.begin(), suspects.end());
-    const bool made = entry.step.kind == ActionKind::kMove && entry.outcome != Outcome::kOvertaken;
+    const bool made = takes_a_workload(entry.step.kind) && entry.outcome != Outcome::kOvertaken;
     if (made && !drains(entry.step)) policy.max_moves = std::max<std::int64_t>(0, policy.max_moves - 1);
   }
   Observer observer(site_.platform, policy, site_.clock.now(), [&](Cluster& cluster) {

@@ -83,6 +83,9 @@ std::string metrics_text(const View& view) {
   metrics.family("failed_rounds_total", "Rounds that ended in an error.").add(view.failed_rounds);
   metrics.family("round_duration_seconds", "How long the last round took.").add(view.round_seconds);
   metrics.family("last_plan_timestamp_seconds", "When the latest plan was made.").add(view.planned_at);
+  metrics.family("placed_total", "New workloads that the scheduler has placed.").add(view.placed);
+  metrics.family("turned_away_total", "Times that the scheduler has told a workload why it must wait.")
+      .add(view.turned_away);
   metrics.family("actions_total", "Actions by how they ended.");
   // Present from the start, so that the first failure shows as an increase.
   auto actions = view.actions;

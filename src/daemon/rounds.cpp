@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "control/run.h"
+#include "control/seating.h"
 #include "model/words.h"
 
 namespace evenkeel::daemon {
@@ -93,6 +94,7 @@ void Rounds::take_turn() {
 }
 
 void Rounds::give_turn_up() {
+  is_running_ = false;
   lingering_.reset();
   turn_.reset();
   must_recover_ = true;
@@ -140,6 +142,7 @@ RunReport Rounds::act(const Planned& planned) {
   control::Run run(site(), Scope(planned.cluster, planned.policy), planned.plan, nullptr);
   double looked_at = clock_.now();
   bool paused = false;
+  is_running_ = true;
   control::drive(run, clock_, [&] {
     if (!paused && clock_.now() - looked_at >= kPauseLooks) {
       looked_at = clock_.now();
@@ -152,12 +155,45 @@ RunReport Rounds::act(const Planned& planned) {
     }
     return paused || host_.interrupted();
   });
+  is_running_ = false;
   RunReport report = run.report();
   must_recover_ = !report.shortfall.empty();
   return report;
 }
 
+void Rounds::place_new_work() {
+  View& view = memory_.view;
+  apply::Scheduler* scheduler = setup_.platform->scheduler();
+  // A time window is for disruptions, and holds no new work back.
+  const bool may = view.role == Role::kActing || view.role == Role::kWaiting;
+  if (scheduler == nullptr || !may || clock_.now() < placing_from_ || !scheduler->has_news()) return;
+  placing_from_ = clock_.now() + kPauseLooks;
+  try {
+    if (!pause_note().empty()) return;
+    if (!is_running_) take_turn();
+    for (const control::Seat& seat :
+         control::find_seats(scheduler->queue(), setup_.policy_at(std::llround(clock_.now())))) {
+      if (host_.interrupted()) break;
+      turn_->require();
+      if (seat.node.empty() ? !scheduler->turn_away(seat.workload, seat.refusal)
+                            : !scheduler->seat(seat.workload, seat.node))
+        continue;
+      ++(seat.node.empty() ? view.turned_away : view.placed);
+      log_(Level::kInfo, seat.node.empty() ? "cannot place" : "placed",
+           {{"workload", seat.workload}, {seat.node.empty() ? "why" : "node", seat.node + seat.refusal}});
+    }
+    placing_from_ = 0;
+  } catch (const apply::Busy& busy) {
+    view.role = Role::kStandingBy;
+    view.why = busy.what();
+  } catch (const std::exception& error) {
+    log_(Level::kError, "placing new work has failed", {{"cause", error.what()}});
+  }
+  memory_.showcase.put(view);
+}
+
 void Rounds::tend() {
+  place_new_work();
   if (!lingering_ || lingering_->size() == 0 || must_recover_) return;
   try {
     lingering_->poll(clock_.now());
@@ -174,11 +210,11 @@ void Rounds::account_for(RunReport& report) {
   for (apply::Landing& landing : lingering_ ? lingering_->take_landed() : std::vector<apply::Landing>{})
     report.entries.push_back(std::move(landing.entry));
   for (const Entry& entry : report.entries) ++view.actions[{entry.step.kind, entry.outcome}];
-  const std::int64_t astray = report.moves(Outcome::kFailed) + report.moves(Outcome::kMissed);
-  memory_.damper.count_moves(report.moves(Outcome::kDone) + astray, clock_.now());
+  const std::int64_t astray = report.disruptions(Outcome::kFailed) + report.disruptions(Outcome::kMissed);
+  memory_.damper.count_moves(report.disruptions(Outcome::kDone) + astray, clock_.now());
   if (astray > 0) {
     ++memory_.failed_runs;
-  } else if (report.moves(Outcome::kDone) > 0) {
+  } else if (report.disruptions(Outcome::kDone) > 0) {
     memory_.failed_runs = 0;
   }
   if (memory_.failed_runs >= kMostFailedRuns) {

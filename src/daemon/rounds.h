@@ -44,7 +44,7 @@ class Rounds {
 
   /// All that ended since the last one. An error is logged and shown, never thrown.
   [[nodiscard]] RunReport run();
-  /// Between rounds: follows boots and shutdowns.
+  /// Between rounds: follows boots and shutdowns, and places new work.
   void tend();
   /// Seconds until a pool's timer calls for a round.
   [[nodiscard]] std::optional<std::int64_t> next_change() const;
@@ -53,6 +53,7 @@ class Rounds {
   RunReport attempt();
   [[nodiscard]] std::pair<Role, std::string> choose_role();
   [[nodiscard]] std::string pause_note();
+  void place_new_work();
   void take_turn();
   void give_turn_up();
   RunReport act(const Planned& planned);
@@ -69,6 +70,9 @@ class Rounds {
   std::unique_ptr<apply::Flights> lingering_;
   /// A run may have left marks, or steps whose end nobody has seen.
   bool must_recover_ = true;
+  bool is_running_ = false;
+  /// After an error, the scheduler rests until then.
+  double placing_from_ = 0;
 };
 
 }  // namespace evenkeel::daemon

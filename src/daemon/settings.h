@@ -16,6 +16,8 @@ enum class Level : std::uint8_t { kDebug, kInfo, kWarning, kError };
 constexpr auto names(Mode /*tag*/) { return spelt("observe", "auto"); }
 constexpr auto names(Level /*tag*/) { return spelt("debug", "info", "warning", "error"); }
 
+inline constexpr std::int64_t kUsualCooldown = 1800;
+
 /// What keeps the daemon from chasing noise. Times are in seconds.
 struct Damping {
   /// The weight of each new reading in the moving average.
@@ -46,6 +48,8 @@ struct Settings {
   /// If there are any, it acts only within them.
   std::vector<io::Weekly> windows;
   Listening listening;
+  /// Where the steering gate is served. Empty if it is not.
+  std::string gate_webhook;
   /// A receiver's address is a secret, so it comes from the configuration or from a file.
   std::string slack_url;
   std::string slack_url_file;

@@ -37,6 +37,9 @@ struct View {
   double round_seconds = 0;
   std::int64_t rounds = 0;
   std::int64_t failed_rounds = 0;
+  /// By the scheduler.
+  std::int64_t placed = 0;
+  std::int64_t turned_away = 0;
   std::map<std::pair<ActionKind, Outcome>, std::int64_t> actions;
   std::vector<Entry> history;
   std::vector<NodeEnergy> energy;

@@ -102,7 +102,8 @@ std::unique_ptr<io::HttpServer> serve(const Listening& listening, const Showcase
   if (listening.certificate_file.empty() != listening.key_file.empty())
     throw io::InputError("give both --tls-cert and --tls-key, or neither.");
   return std::make_unique<io::HttpServer>(
-      listening.address, content(listening.certificate_file), content(listening.key_file),
+      io::HttpServer::Setup{"--listen", listening.address, content(listening.certificate_file),
+                            content(listening.key_file)},
       [&showcase, token](const io::Asked& asked) { return answer(asked, showcase, token); });
 }
 

@@ -54,6 +54,8 @@ Config read_own(const Yaml& document) {
       for (const Yaml& entry : member.elements()) config.rules.push_back(read_rule(entry));
     } else if (member.key == "pools") {
       config.pools = member;
+    } else if (member.key == "descheduling") {
+      config.descheduling = member;
     } else if (member.key != "format") {
       const bool is_list = member.shape == Yaml::Shape::kList;
       config.settings.push_back(
@@ -88,6 +90,42 @@ std::string rule_yaml(const HouseRule& rule) {
   return rule.strict ? text : text + "  strict: false\n";
 }
 
+/// What follows a key's colon. `indent` is that of the key.
+std::string tree_yaml(const Yaml& value, const std::string& indent) {
+  const auto is_text = [](const Yaml& child) { return child.shape == Yaml::Shape::kText; };
+  if (!value.present()) return "\n";
+  if (is_text(value)) return " " + scalar(value.text()) + "\n";
+  if (value.shape == Yaml::Shape::kList && std::ranges::all_of(value.children, is_text))
+    return " " + flow_list(value.texts()) + "\n";
+  std::string text = value.children.empty() ? " {}\n" : "\n";
+  for (const Yaml& child : value.children) {
+    if (value.shape == Yaml::Shape::kMap) {
+      text += fmt::format("{}  {}:{}", indent, scalar(child.key), tree_yaml(child, indent + "  "));
+    } else {
+      const std::string own = tree_yaml(child, indent);
+      text +=
+          fmt::format("{}- {}", indent, own.substr(std::min(own.size() - 1, own.find_first_not_of(" \n"))));
+    }
+  }
+  return text;
+}
+
+/// The policies among the documents, and in their ConfigMaps, as in what `helm template` prints.
+void find_policies(const std::vector<Yaml>& documents, std::vector<Yaml>& found) {
+  for (const Yaml& document : documents) {
+    if (document.shape != Yaml::Shape::kMap || document["kind"].shape != Yaml::Shape::kText) continue;
+    const std::string& kind = document["kind"].text();
+    if (kind == "DeschedulerPolicy") found.push_back(document);
+    if (kind.ends_with("List")) find_policies(document["items"].elements(), found);
+    if (kind != "ConfigMap") continue;
+    for (const Yaml& entry : document["data"].members()) {
+      // The blank lines keep each message's line number that of the outer file.
+      if (entry.text().find("DeschedulerPolicy") != std::string::npos)
+        find_policies(io::parse_yaml(entry.file, std::string(entry.line, '\n') + entry.text()), found);
+    }
+  }
+}
+
 }  // namespace
 
 void Config::set(std::string key, std::string text, const Yaml& from) {
@@ -114,6 +152,10 @@ void require_known_keys(const Yaml& map, const std::vector<std::string>& known) 
 
 Config read_config(const std::string& file, std::string_view text) {
   const std::vector<Yaml> documents = io::parse_yaml(file, text);
+  std::vector<Yaml> policies;
+  find_policies(documents, policies);
+  if (policies.size() > 1) policies[1].fail("a second policy starts here. Give one in a file");
+  if (!policies.empty()) return import_descheduler(policies.front());
   if (documents.size() > 1)
     documents[1].fail("a second document starts here. Give one configuration in a file");
   if (!documents.empty() && documents.front().shape == Yaml::Shape::kMap) {
@@ -124,7 +166,7 @@ Config read_config(const std::string& file, std::string_view text) {
   throw io::InputError(
       fmt::format("{}: this is not a configuration that evenkeel knows. Start its own with the line "
                   "\"format: {}\", or give a "
-                  "proxlb.yaml.",
+                  "proxlb.yaml or a DeschedulerPolicy.",
                   file, kConfigFormat));
 }
 
@@ -143,6 +185,7 @@ std::string config_yaml(const Config& config) {
   }
   if (!config.rules.empty()) text += "rules:\n";
   for (const HouseRule& rule : config.rules) text += rule_yaml(rule);
+  if (config.descheduling.present()) text += "descheduling:" + tree_yaml(config.descheduling, "");
   return text;
 }
 

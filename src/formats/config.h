@@ -31,8 +31,9 @@ struct Config {
   std::string kind;
   std::vector<Setting> settings;
   std::vector<HouseRule> rules;
-  /// As the file has them.
+  /// These two are trees in our own format.
   io::Yaml pools;
+  io::Yaml descheduling;
   std::vector<std::string> warnings;
 
   void set(std::string key, std::string text, const io::Yaml& from);
@@ -47,6 +48,8 @@ struct Config {
 
 [[nodiscard]] bool is_proxlb(const io::Yaml& document);
 [[nodiscard]] Config import_proxlb(const io::Yaml& document);
+
+[[nodiscard]] Config import_descheduler(const io::Yaml& policy);
 
 /// Throws InputError for a key of `map` that is not `known`, with the nearest that is.
 void require_known_keys(const io::Yaml& map, const std::vector<std::string>& known);

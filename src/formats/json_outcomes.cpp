@@ -30,6 +30,7 @@ std::string run_json(const RunReport& report) {
                     {"landed", report.moves(Outcome::kDone)},
                     {"missed", report.moves(Outcome::kMissed)},
                     {"failed", report.moves(Outcome::kFailed)},
+                    {"evicted", report.count(ActionKind::kEvict, Outcome::kDone)},
                     {"replans", report.replans}}},
                   {"recovered", report.recovered},
                   {"actions", list_of(report.entries, entry_json)}});

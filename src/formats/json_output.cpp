@@ -109,6 +109,7 @@ std::string plan_json(const Scope& scope, const Plan& plan) {
   Json json = opening(kPlanFormat, scope);
   json["policy"] = policy_json(scope.policy());
   json["summary"] = {{"moves", plan.moves()},
+                     {"evictions", plan.count(ActionKind::kEvict)},
                      {"waves", plan.waves()},
                      {"fewest_moves", or_null(plan.fewest_moves)},
                      {"nodes_in_use_before", count_in_use(scope, start)},

@@ -25,6 +25,7 @@ inline constexpr std::string_view kPlanFormat = "evenkeel.plan/1";
 [[nodiscard]] std::string done_json(const std::string& message);
 [[nodiscard]] std::string power_json(const std::vector<PowerStatus>& lines);
 [[nodiscard]] std::string energy_json(const std::vector<NodeEnergy>& accounts, std::optional<double> price);
+[[nodiscard]] std::string usage_replay_json(const UsageReplay& replay);
 [[nodiscard]] std::string job_replay_json(const JobReplay& replay);
 [[nodiscard]] std::string roll_json(const RollReport& report);
 [[nodiscard]] std::string run_json(const RunReport& report);

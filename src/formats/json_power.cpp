@@ -42,6 +42,22 @@ std::string energy_json(const std::vector<NodeEnergy>& accounts, std::optional<d
                   {"nodes", nodes}});
 }
 
+std::string usage_replay_json(const UsageReplay& replay) {
+  const auto course = [](const UsageReplay::Course& own) {
+    return Json{{"node_minutes_above_90", own.hot_minutes}, {"mean_spread", own.mean_spread}};
+  };
+  return text_of({{"format", "evenkeel.usage-simulation/1"},
+                  {"trace", replay.trace},
+                  {"nodes", replay.nodes},
+                  {"node_size_percent", replay.node_percent},
+                  {"workloads", replay.start.size()},
+                  {"samples", replay.samples},
+                  {"moves", replay.moves},
+                  {"left_alone", course(replay.left_alone)},
+                  {"balanced", course(replay.balanced)},
+                  {"start", replay.start}});
+}
+
 std::string job_replay_json(const JobReplay& replay) {
   const auto figures = [&](const Replayed& run) {
     return Json{{"idle_timeout_seconds", run.idle_timeout},

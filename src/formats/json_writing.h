@@ -31,10 +31,10 @@ template <typename Values, typename Write>
 
 [[nodiscard]] inline Json step_json(const Step& step) {
   Json json{{"wave", step.wave}, {"kind", name_of(step.kind)}};
-  if (step.kind == ActionKind::kMove) {
+  if (takes_a_workload(step.kind)) {
     json["workload"] = step.workload;
     json["from"] = step.from;
-    json["to"] = step.node;
+    if (step.kind == ActionKind::kMove) json["to"] = step.node;
   } else if (step.kind == ActionKind::kGrow) {
     json["pool"] = step.node;
     json["count"] = step.count;

@@ -52,7 +52,7 @@ Step read_step(io::Json json) {
                 json.required("wave").integer_within(1, std::numeric_limits<std::int32_t>::max())),
             .kind = read_enum<ActionKind>(json.required("kind")),
             .reason = json["reason"].string()};
-  if (step.kind == ActionKind::kMove) {
+  if (takes_a_workload(step.kind)) {
     step.workload = json.required("workload").string();
     step.from = json.required("from").string();
   }
@@ -60,7 +60,8 @@ Step read_step(io::Json json) {
   if (grows) step.count = json.required("count").integer_within(1, 1'000'000);
   step.spare = (step.kind == ActionKind::kClose || step.kind == ActionKind::kOpen) && json["spare"].flag();
   const char* place = grows ? "pool" : "node";
-  step.node = json.required(step.kind == ActionKind::kMove ? "to" : place).string();
+  if (takes_a_workload(step.kind)) place = step.kind == ActionKind::kMove ? "to" : "from";
+  step.node = json.required(place).string();
   return step;
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
@@ -71,6 +72,29 @@ void make_private_folder(const std::string& path) {
   if (!error) return;
   throw InputError(
       fmt::format("{}: cannot make this folder: {}. Give another with --state-dir.", path, error.message()));
+}
+
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+std::vector<std::string> files_in(const std::string& folder) {
+  std::vector<std::string> paths;
+  try {
+    for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
+      if (entry->path().filename().string().starts_with('.')) {
+        entry.disable_recursion_pending();
+      } else if (entry->is_regular_file()) {
+        paths.push_back(entry->path().string());
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw InputError(
+        fmt::format("{}: cannot read all of it: {}. Check its permissions.", folder, error.code().message()));
+  }
+  std::ranges::sort(paths);
+  return paths;
 }
 
 bool same_file(const std::string& first, const std::string& second) {

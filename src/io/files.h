@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace evenkeel::io {
 
@@ -19,6 +20,10 @@ void write_standard_error(std::string_view content);
 
 /// Makes the folder, for its owner alone, unless it exists. Throws InputError.
 void make_private_folder(const std::string& path);
+
+[[nodiscard]] bool is_folder(const std::string& path);
+/// The files in a folder and in those below it, in order, apart from hidden ones. Throws InputError.
+[[nodiscard]] std::vector<std::string> files_in(const std::string& folder);
 
 /// Whether both paths lead to one existing file.
 [[nodiscard]] bool same_file(const std::string& first, const std::string& second);

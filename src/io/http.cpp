@@ -46,6 +46,15 @@ std::size_t append_to(char* data, std::size_t /*one*/, std::size_t size, void* t
   return size;
 }
 
+std::size_t pass_on(char* data, std::size_t /*one*/, std::size_t size, void* request) noexcept {
+  return static_cast<const Request*>(request)->consume({data, size}) ? size : 0;
+}
+
+int pass_time(void* request, curl_off_t /*due*/, curl_off_t /*got*/, curl_off_t /*to_send*/,
+              curl_off_t /*sent*/) noexcept {
+  return static_cast<const Request*>(request)->consume({}) ? 0 : 1;
+}
+
 std::size_t note_reason(char* data, std::size_t /*one*/, std::size_t size, void* target) noexcept {
   std::string_view line(data, size);
   if (!line.starts_with("HTTP/")) return size;
@@ -132,7 +141,7 @@ HttpClient::HttpClient(Connection connection, double timeout_seconds) : state_(s
   curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(handle, CURLOPT_USERAGENT, "evenkeel");
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, state_->error.data());
-  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, append_to);
+  curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, pass_time);
 }
 
 HttpClient::~HttpClient() = default;
@@ -153,7 +162,11 @@ Reply HttpClient::send(const Request& request, const Identity& identity) {
   curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request.method.c_str());
   curl_easy_setopt(handle, CURLOPT_URL, (state_->url + request.path).c_str());
   curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
-  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &reply.body);
+  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, request.consume ? pass_on : append_to);
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA,
+                   request.consume ? static_cast<const void*>(&request) : &reply.body);
+  curl_easy_setopt(handle, CURLOPT_XFERINFODATA, &request);
+  curl_easy_setopt(handle, CURLOPT_NOPROGRESS, request.consume ? 0L : 1L);
   curl_easy_setopt(handle, CURLOPT_HEADERDATA, &reply.reason);
   // libcurl reuses a connection only if it was made with the same certificate.
   set_pem(handle, CURLOPT_SSLCERT_BLOB, identity.certificate);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -38,6 +39,8 @@ struct Request {
   std::string path;
   std::string body;
   std::string content_type = "application/json";
+  /// If set, it takes the reply's body as it comes, and nothing about once a second. False hangs up.
+  std::function<bool(std::string_view)> consume;
 };
 
 namespace http {

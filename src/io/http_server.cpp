@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <memory>
 #include <system_error>
+#include <utility>
 
 #include "io/error.h"
 
@@ -17,24 +18,17 @@ namespace {
 constexpr int kMethodNotAllowed = 405;
 constexpr int kTooLarge = 413;
 
-std::string_view host_in(std::string_view address) {
-  return address.starts_with('[') ? address.substr(1, address.find(']') - 1)
-                                  : address.substr(0, address.rfind(':'));
+std::string header(MHD_Connection* connection, const char* name) {
+  const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+  return value == nullptr ? "" : value;
 }
 
 Served answer(const HttpServer::Handler& handler, MHD_Connection* connection, const char* path,
-              std::string_view method) {
-  const auto header = [&](const char* name) {
-    const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
-    return std::string(value == nullptr ? "" : value);
-  };
-  if (method != "GET" && method != "HEAD")
-    return {kMethodNotAllowed, "text/plain", "This server is read-only.\n"};
-  if (!header("Transfer-Encoding").empty() ||
-      header("Content-Length").find_first_not_of('0') != std::string::npos) {
-    return {kTooLarge, "text/plain", "This server takes no bodies.\n"};
-  }
-  Asked asked{.path = path, .host = header("Host"), .authorization = header("Authorization")};
+              std::string body) {
+  Asked asked{.path = path,
+              .host = header(connection, "Host"),
+              .authorization = header(connection, "Authorization"),
+              .body = std::move(body)};
   const auto note = [](void* query, MHD_ValueKind /*kind*/, const char* key, const char* value) {
     (*static_cast<decltype(asked.query)*>(query))[key] = value == nullptr ? "" : value;
     return MHD_YES;
@@ -47,11 +41,7 @@ Served answer(const HttpServer::Handler& handler, MHD_Connection* connection, co
   }
 }
 
-/// Answering at the first call, before any body is read, makes the library drop that body.
-MHD_Result on_request(void* handler, MHD_Connection* connection, const char* path, const char* method,
-                      const char* /*version*/, const char* /*body*/, std::size_t* /*size*/,
-                      void** /*state*/) noexcept {
-  Served served = answer(*static_cast<HttpServer::Handler*>(handler), connection, path, method);
+MHD_Result respond(MHD_Connection* connection, Served served) {
   const std::unique_ptr<MHD_Response, decltype(&MHD_destroy_response)> response(
       MHD_create_response_from_buffer(served.body.size(), served.body.data(), MHD_RESPMEM_MUST_COPY),
       MHD_destroy_response);
@@ -68,14 +58,56 @@ MHD_Result on_request(void* handler, MHD_Connection* connection, const char* pat
 
 }  // namespace
 
+struct HttpServer::Callbacks {
+  /// Answering at the first call, before any body is read, makes the library drop that body.
+  static MHD_Result on_request(void* self, MHD_Connection* connection, const char* path, const char* method,
+                               const char* /*version*/, const char* bytes, std::size_t* size,
+                               void** state) noexcept {
+    const HttpServer& server = *static_cast<HttpServer*>(self);
+    const std::size_t largest = server.setup_.largest_body;
+    const std::string_view verb = method;
+    if (largest == 0 ? verb != "GET" && verb != "HEAD" : verb != "POST") {
+      return respond(connection,
+                     {kMethodNotAllowed, "text/plain",
+                      largest == 0 ? "This server is read-only.\n" : "This server takes only POST.\n"});
+    }
+    if (largest == 0) {
+      const bool has_body = !header(connection, "Transfer-Encoding").empty() ||
+                            header(connection, "Content-Length").find_first_not_of('0') != std::string::npos;
+      return respond(connection, has_body ? Served{kTooLarge, "text/plain", "This server takes no bodies.\n"}
+                                          : answer(server.handler_, connection, path, ""));
+    }
+    if (*state == nullptr) {
+      *state = new (std::nothrow) std::string;
+      return *state == nullptr ? MHD_NO : MHD_YES;
+    }
+    std::string& body = *static_cast<std::string*>(*state);
+    if (*size == 0) return respond(connection, answer(server.handler_, connection, path, std::move(body)));
+    if (body.size() + *size > largest) return MHD_NO;
+    body.append(bytes, std::exchange(*size, 0));
+    return MHD_YES;
+  }
+
+  static void on_end(void* /*self*/, MHD_Connection* /*connection*/, void** state,
+                     MHD_RequestTerminationCode /*why*/) noexcept {
+    delete static_cast<std::string*>(std::exchange(*state, nullptr));
+  }
+};
+
+std::string_view host_in(std::string_view address) {
+  return address.starts_with('[') ? address.substr(1, address.find(']') - 1)
+                                  : address.substr(0, address.rfind(':'));
+}
+
 bool is_loopback(std::string_view address) {
   const std::string_view host = host_in(address);
   return host == "localhost" || host == "::1" ||
          (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string_view::npos);
 }
 
-HttpServer::HttpServer(const std::string& address, std::string certificate, std::string key, Handler handler)
-    : certificate_(std::move(certificate)), key_(std::move(key)), handler_(std::move(handler)) {
+HttpServer::HttpServer(Setup setup, Handler handler)
+    : setup_(std::move(setup)), handler_(std::move(handler)) {
+  const std::string& address = setup_.address;
   const std::string host(host_in(address).empty() ? "0.0.0.0" : host_in(address));
   const std::string port = address.substr(address.rfind(':') + 1);
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
@@ -84,28 +116,30 @@ HttpServer::HttpServer(const std::string& address, std::string certificate, std:
                        port.find_first_not_of("0123456789") == std::string::npos && std::stoi(port) <= 65'535;
   if (!is_port || port == address ||
       getaddrinfo(host == "localhost" ? "127.0.0.1" : host.c_str(), port.c_str(), &hints, &found) != 0) {
-    throw InputError(fmt::format(
-        "--listen: \"{}\" is no address of this machine. Write it like 127.0.0.1:8080.", address));
+    throw InputError(fmt::format("{}: \"{}\" is no address of this machine. Write it like 127.0.0.1:8080.",
+                                 setup_.flag, address));
   }
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
-  const bool secure = !key_.empty();
-  std::array<MHD_OptionItem, 8> options{{{MHD_OPTION_SOCK_ADDR, 0, found->ai_addr},
-                                         {MHD_OPTION_CONNECTION_LIMIT, 256, nullptr},
-                                         {MHD_OPTION_CONNECTION_TIMEOUT, 10, nullptr},
-                                         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, 32'768, nullptr},
-                                         {MHD_OPTION_THREAD_POOL_SIZE, 2, nullptr},
-                                         {secure ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, key_.data()},
-                                         {MHD_OPTION_HTTPS_MEM_CERT, 0, certificate_.data()},
-                                         {MHD_OPTION_END, 0, nullptr}}};
+  const bool secure = !setup_.key.empty();
+  std::array<MHD_OptionItem, 8> options{
+      {{MHD_OPTION_SOCK_ADDR, 0, found->ai_addr},
+       {MHD_OPTION_CONNECTION_LIMIT, 256, nullptr},
+       {MHD_OPTION_CONNECTION_TIMEOUT, 10, nullptr},
+       {MHD_OPTION_CONNECTION_MEMORY_LIMIT, 32'768, nullptr},
+       {MHD_OPTION_THREAD_POOL_SIZE, 2, nullptr},
+       {secure ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, setup_.key.data()},
+       {MHD_OPTION_HTTPS_MEM_CERT, 0, setup_.certificate.data()},
+       {MHD_OPTION_END, 0, nullptr}}};
   const unsigned flags = MHD_USE_AUTO_INTERNAL_THREAD | (secure ? MHD_USE_TLS : 0) |
                          (found->ai_family == AF_INET6 ? MHD_USE_IPv6 : 0);
   errno = 0;
-  daemon_ = MHD_start_daemon(flags, 0, nullptr, nullptr, on_request, &handler_, MHD_OPTION_ARRAY,
-                             options.data(), MHD_OPTION_END);
+  daemon_ =
+      MHD_start_daemon(flags, 0, nullptr, nullptr, Callbacks::on_request, this, MHD_OPTION_NOTIFY_COMPLETED,
+                       Callbacks::on_end, nullptr, MHD_OPTION_ARRAY, options.data(), MHD_OPTION_END);
   if (daemon_ == nullptr) {
     throw InputError(fmt::format(
-        "--listen {}: cannot serve there ({}). Choose another address, or check the certificate and key.",
-        address, std::generic_category().message(errno)));
+        "{} {}: cannot serve there ({}). Choose another address, or check the certificate and key.",
+        setup_.flag, address, std::generic_category().message(errno)));
   }
   url_ = fmt::format("http{}://{}:{}", secure ? "s" : "", address.substr(0, address.rfind(':')),
                      MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port);

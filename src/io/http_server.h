@@ -16,6 +16,7 @@ struct Asked {
   std::map<std::string, std::string> query;
   std::string host;
   std::string authorization;
+  std::string body;
 };
 
 struct Served {
@@ -24,14 +25,25 @@ struct Served {
   std::string body;
 };
 
-/// Answers GET and HEAD, on threads of its own. It takes no bodies, and limits headers and idle connections.
+/// Answers on threads of its own. It limits headers, bodies and idle connections.
 class HttpServer {
  public:
   using Handler = std::function<Served(const Asked&)>;
 
-  /// `address` is `HOST:PORT`, where port 0 is any free one. The next two are PEM, or both empty. Throws
-  /// InputError.
-  HttpServer(const std::string& address, std::string certificate, std::string key, Handler handler);
+  struct Setup {
+    /// The one that gave the address, for messages.
+    std::string flag;
+    /// `HOST:PORT`, where port 0 is any free one.
+    std::string address;
+    /// PEM, or both empty.
+    std::string certificate;
+    std::string key;
+    /// With zero it answers GET and HEAD, and otherwise POST.
+    std::size_t largest_body = 0;
+  };
+
+  /// Throws InputError.
+  HttpServer(Setup setup, Handler handler);
   ~HttpServer();
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
@@ -39,14 +51,16 @@ class HttpServer {
   [[nodiscard]] const std::string& url() const { return url_; }
 
  private:
-  std::string certificate_;
-  std::string key_;
+  struct Callbacks;
+
+  Setup setup_;
   Handler handler_;
   std::string url_;
   MHD_Daemon* daemon_ = nullptr;
 };
 
-/// For `HOST` or `HOST:PORT`.
+/// Both are for `HOST` or `HOST:PORT`.
+[[nodiscard]] std::string_view host_in(std::string_view address);
 [[nodiscard]] bool is_loopback(std::string_view address);
 
 }  // namespace evenkeel::io

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/errand.h"
 #include "model/ids.h"
 #include "model/labels.h"
 #include "model/rule.h"
@@ -103,6 +104,8 @@ enum class Guard : std::uint8_t {
   kNever,
   /// Like kNever, and where it could go cannot be judged either.
   kUnjudged,
+  /// It cannot move, but a policy may evict it.
+  kRooted,
   kDrainOnly,
   kDowntime,
   kStateful,
@@ -205,6 +208,8 @@ struct Cluster {
   Table<TopologyId, Topology> topologies;
   Table<RuleId, Rule> rules;
   Table<BudgetId, Budget> budgets;
+  /// If set, the operator's policy says what is a problem, and waiting work is none.
+  std::optional<Errands> errands;
 
   [[nodiscard]] const Profile& profile_of(WorkloadId id) const { return profiles[workloads[id].profile]; }
   [[nodiscard]] std::optional<NodeId> find_node(std::string_view wanted) const;

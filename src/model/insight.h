@@ -38,6 +38,7 @@ struct BrokenRule {
 struct WaitingWork {
   WorkloadId workload{};
   std::string cause;
+  bool has_room = false;
 };
 
 struct Group {

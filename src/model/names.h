@@ -32,7 +32,7 @@ constexpr auto names(FilterKind /*tag*/) { return spelt("placement", "taint", "h
 constexpr auto names(Decree /*tag*/) { return spelt("apart", "together", "pin", "ignore"); }
 constexpr auto names(RuleKind /*tag*/) { return spelt("apart", "near", "spread", "together"); }
 constexpr auto names(ActionKind /*tag*/) {
-  return spelt("move", "close", "open", "power-on", "power-off", "grow");
+  return spelt("move", "close", "open", "power-on", "power-off", "grow", "evict");
 }
 constexpr auto names(Health /*tag*/) { return spelt("ok", "warning", "broken"); }
 constexpr auto names(Outcome /*tag*/) {
@@ -45,7 +45,7 @@ constexpr auto names(Mend /*tag*/) {
   return spelt("placement", "apart", "together", "taints", "spread", "pod-affinity");
 }
 constexpr auto names(Guard /*tag*/) {
-  return spelt("never", "unjudged", "drain-only", "downtime", "stateful", "local-storage", "jobs",
+  return spelt("never", "unjudged", "rooted", "drain-only", "downtime", "stateful", "local-storage", "jobs",
                "system-critical", "stopped");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -21,12 +22,14 @@ struct RunReport {
   /// What was left of an earlier run and has been undone or finished.
   std::vector<std::string> recovered;
 
-  [[nodiscard]] std::int64_t moves(Outcome outcome) const {
-    std::int64_t count = 0;
-    for (const Entry& entry : entries) {
-      if (entry.step.kind == ActionKind::kMove && entry.outcome == outcome) ++count;
-    }
-    return count;
+  [[nodiscard]] std::int64_t count(ActionKind kind, Outcome outcome) const {
+    return std::ranges::count_if(
+        entries, [&](const Entry& entry) { return entry.step.kind == kind && entry.outcome == outcome; });
+  }
+  [[nodiscard]] std::int64_t moves(Outcome outcome) const { return count(ActionKind::kMove, outcome); }
+  /// Moves and evictions.
+  [[nodiscard]] std::int64_t disruptions(Outcome outcome) const {
+    return moves(outcome) + count(ActionKind::kEvict, outcome);
   }
 };
 

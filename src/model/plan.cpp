@@ -4,7 +4,7 @@
 
 namespace evenkeel {
 
-std::int64_t Plan::moves() const { return std::ranges::count(actions, ActionKind::kMove, &Action::kind); }
+std::int64_t Plan::count(ActionKind kind) const { return std::ranges::count(actions, kind, &Action::kind); }
 
 Positions positions_after(const Cluster& cluster, const Plan& plan) {
   Positions positions = positions_of(cluster);

@@ -9,7 +9,11 @@
 
 namespace evenkeel {
 
-enum class ActionKind : std::uint8_t { kMove, kClose, kOpen, kPowerOn, kPowerOff, kGrow };
+enum class ActionKind : std::uint8_t { kMove, kClose, kOpen, kPowerOn, kPowerOff, kGrow, kEvict };
+
+[[nodiscard]] constexpr bool takes_a_workload(ActionKind kind) {
+  return kind == ActionKind::kMove || kind == ActionKind::kEvict;
+}
 
 [[nodiscard]] constexpr bool is_about_power(ActionKind kind) {
   return kind >= ActionKind::kPowerOn && kind <= ActionKind::kGrow;
@@ -18,7 +22,7 @@ enum class ActionKind : std::uint8_t { kMove, kClose, kOpen, kPowerOn, kPowerOff
 struct Action {
   std::int32_t wave = 1;
   ActionKind kind = ActionKind::kMove;
-  /// The next two are for moves only.
+  /// The next two are for moves and evictions.
   WorkloadId workload{};
   NodeId from{};
   /// A move's destination, or the node acted on.
@@ -54,7 +58,8 @@ struct Plan {
   /// Seconds until a timer alone would give another plan.
   std::optional<std::int64_t> next_change;
 
-  [[nodiscard]] std::int64_t moves() const;
+  [[nodiscard]] std::int64_t count(ActionKind kind) const;
+  [[nodiscard]] std::int64_t moves() const { return count(ActionKind::kMove); }
   [[nodiscard]] std::int32_t waves() const { return actions.empty() ? 0 : actions.back().wave; }
   bool operator==(const Plan&) const = default;
 };

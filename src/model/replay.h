@@ -60,4 +60,41 @@ struct JobReplay {
   [[nodiscard]] double added_wait(const Replayed& run) const { return run.mean_wait - always_on.mean_wait; }
 };
 
+/// One workload's CPU use, in percent of a core.
+struct UsageSeries {
+  std::string name;
+  std::vector<double> percent;
+};
+
+struct UsageModel {
+  std::int64_t nodes = 0;
+  /// The nodes are sized for this, in millionths.
+  std::int64_t mean_load = 700'000;
+  double sample_seconds = 300;
+  /// The trace repeats until these have passed. Zero runs it once.
+  double days = 0;
+};
+
+struct UsageReplay {
+  static constexpr std::int64_t kHot = 900'000;
+
+  struct Course {
+    /// Summed over the nodes that were above kHot.
+    double hot_minutes = 0;
+    /// In points.
+    double mean_spread = 0;
+  };
+
+  std::string trace;
+  std::int64_t nodes = 0;
+  /// The size of each, in percent of a core.
+  double node_percent = 0;
+  std::int64_t samples = 0;
+  /// Each workload's first node.
+  std::vector<std::int64_t> start;
+  Course left_alone;
+  Course balanced;
+  std::int64_t moves = 0;
+};
+
 }  // namespace evenkeel

@@ -189,6 +189,12 @@ std::vector<Protection> Scope::holds(WorkloadId workload, NodeId node) const {
   return found;
 }
 
+std::vector<Protection> Scope::holds_against_eviction(WorkloadId workload, NodeId node) const {
+  std::vector<Protection> found = holds(workload, node);
+  std::erase_if(found, [](const Protection& own) { return own.guard == Guard::kRooted; });
+  return found;
+}
+
 BalancedLoads balanced_loads(const Scope& scope, const Positions& positions) {
   BalancedLoads all;
   for (const Gauge gauge : scope.balanced()) all.push_back(loads(scope.cluster(), positions, gauge));

@@ -61,6 +61,7 @@ class Scope {
 
   /// Everything that keeps a workload on `node`. Empty if it may leave.
   [[nodiscard]] std::vector<Protection> holds(WorkloadId workload, NodeId node) const;
+  [[nodiscard]] std::vector<Protection> holds_against_eviction(WorkloadId workload, NodeId node) const;
 
  private:
   void assign_roles();

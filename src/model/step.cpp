@@ -13,7 +13,7 @@ Step step_of(const Cluster& cluster, const Action& action) {
             .reason = action.reason,
             .spare = action.spare,
             .count = action.count};
-  if (action.kind == ActionKind::kMove) {
+  if (takes_a_workload(action.kind)) {
     step.workload = cluster.workloads[action.workload].name;
     step.from = cluster.nodes[action.from].name;
   }
@@ -33,7 +33,7 @@ Resolved resolve(const Cluster& cluster, const std::vector<Step>& steps) {
                   .reason = step.reason,
                   .spare = step.spare,
                   .count = step.count};
-    if (step.kind == ActionKind::kMove) {
+    if (takes_a_workload(step.kind)) {
       action.workload = known(cluster.find_workload(step.workload), cluster.noun, step.workload);
       action.from = known(cluster.find_node(step.from), "node", step.from);
     }
@@ -49,6 +49,7 @@ Resolved resolve(const Cluster& cluster, const std::vector<Step>& steps) {
 
 std::string describe(const Step& step) {
   if (step.kind == ActionKind::kGrow) return fmt::format("grow {} by {}", step.node, step.count);
+  if (step.kind == ActionKind::kEvict) return fmt::format("evict {} from {}", step.workload, step.from);
   if (step.kind != ActionKind::kMove) return fmt::format("{} {}", name_of(step.kind), step.node);
   return fmt::format("{} {} → {}", step.workload, step.from, step.node);
 }

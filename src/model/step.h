@@ -12,7 +12,7 @@ namespace evenkeel {
 struct Step {
   std::int32_t wave = 1;
   ActionKind kind = ActionKind::kMove;
-  /// The next two are for moves only.
+  /// The next two are for moves and evictions.
   std::string workload;
   std::string from;
   /// For kGrow, the pool.

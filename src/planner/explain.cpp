@@ -53,6 +53,9 @@ Explanation explain_workload(const Scope& scope, const Plan& plan, Survey& surve
   Explanation explanation{.subject = cluster.title(id), .options = options};
   auto& verdict = explanation.verdict;
   for (const Action& action : plan.actions) {
+    if (action.kind == ActionKind::kEvict && action.workload == id) {
+      verdict.push_back(fmt::format("It is evicted in wave {}: it {}.", action.wave, action.reason));
+    }
     if (action.kind != ActionKind::kMove || action.workload != id) continue;
     verdict.push_back(fmt::format("It moves from {} to {} in wave {}: it {}.",
                                   cluster.nodes[action.from].name, cluster.nodes[action.node].name,

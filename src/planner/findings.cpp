@@ -118,6 +118,7 @@ class Writer {
 
   [[nodiscard]] std::string opt_in(Mend kind) const {
     if (scope_.relieved()) return "Plan without --relieve to repair that.";
+    if (cluster_.errands) return "The policy does not mend that, or cannot.";
     return fmt::format("Add {} to --mend to repair that.", name_of(kind));
   }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 
+#include "planner/errands.h"
 #include "planner/findings.h"
 #include "planner/reasons.h"
 #include "planner/round.h"
@@ -49,11 +50,24 @@ class Planner {
     if (ending_.stopped) plan.fewest_moves.reset();
 
     commit_round();
+    std::optional<ErrandRun> errands;
+    if (scope_.cluster().errands) {
+      round_ = std::make_unique<Round>(scope_, end_of(*round_), threads_, signals_);
+      errands.emplace(*round_, moves_, budget_ - std::ssize(moves_)).run();
+      std::ranges::copy(errands->moves, std::back_inserter(moves_));
+      plan.cut_short = plan.cut_short || errands->met_a_limit;
+      plan.fewest_moves.reset();
+    }
     std::vector<Action> moves = into_waves(scope_, std::move(moves_), plan.waves() + 1);
     give_reasons(scope_, broken, motives_, moves);
     std::ranges::move(moves, std::back_inserter(plan.actions));
+    // Evictions come last, since their replacements could take the room that a move needs.
+    if (errands)
+      std::ranges::move(into_waves(scope_, errands->evictions, plan.waves() + 1),
+                        std::back_inserter(plan.actions));
     Survey survey(round_->layout, round_->placement());
     plan.findings = findings_of(survey, plan, ending_);
+    if (errands) std::ranges::move(errands->findings(survey), std::back_inserter(plan.findings));
     return plan;
   }
 

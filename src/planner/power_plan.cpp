@@ -39,7 +39,7 @@ class PowerPlanner {
                        .reason = std::string(leaver.reason),
                        .spare = true});
     }
-    const bool moves_first = !plan.actions.empty() && plan.actions.front().kind == ActionKind::kMove;
+    const bool moves_first = !plan.actions.empty() && takes_a_workload(plan.actions.front().kind);
     for (Action& action : plan.actions) action.wave += moves_first && !first.empty() ? 1 : 0;
     plan.actions.insert(plan.actions.begin(), first.begin(), first.end());
     stop_empty_nodes(plan);

@@ -88,7 +88,9 @@ class Reasons {
 void give_reasons(const Scope& scope, const std::vector<BrokenRule>& broken,
                   const Table<WorkloadId, Motive>& motives, std::vector<Action>& moves) {
   const Reasons reasons(scope, broken, moves);
-  for (Action& move : moves) move.reason = reasons.reason(move, motives[move.workload]);
+  for (Action& move : moves) {
+    if (move.reason.empty()) move.reason = reasons.reason(move, motives[move.workload]);
+  }
 }
 
 }  // namespace evenkeel::planner

@@ -45,7 +45,7 @@ Status status_of(const Scope& scope) {
   for (const WorkloadId id : cluster.workloads.ids()) {
     if (cluster.workloads[id].node) continue;
     const bool has_room = next == homeless.end() || next->workload != id;
-    status.waiting.push_back(has_room ? WaitingWork{id, "there is room for it"} : *next++);
+    status.waiting.push_back(has_room ? WaitingWork{id, "there is room for it", true} : *next++);
   }
   return status;
 }

@@ -48,7 +48,8 @@ class LeaveTerm final : public search::Term {
     const search::ItemSpec& spec = layout.problem().items[item];
     const Policy& policy = layout.scope().policy();
     if (!spec.movable) return 0;
-    if (spec.origin == search::kNoBin) return policy.relieve.empty() ? kRoomDuty : 0;
+    if (spec.origin == search::kNoBin)
+      return policy.relieve.empty() && !layout.cluster().errands ? kRoomDuty : 0;
     const NodeId node = layout.node(spec.origin);
     if (layout.scope().role(node).drained) return kDrainDuty;
     const auto mended = [&](const Filter& filter) { return policy.mends(mend_for(filter.kind)); };

@@ -13,7 +13,7 @@ class Powered::Acting final : public apply::Turn {
   Acting& operator=(const Acting&) = delete;
 
   std::unique_ptr<apply::Operation> begin(const Step& step) override {
-    if (auto operation = step.kind == ActionKind::kMove ? nullptr : on_a_pool(step, false)) return operation;
+    if (auto operation = takes_a_workload(step.kind) ? nullptr : on_a_pool(step, false)) return operation;
     if (!is_about_power(step.kind)) return inner_->begin(step);
     return apply::at_once([] {
       return apply::Progress{Outcome::kFailed, "no pool of the configuration has a driver for that"};

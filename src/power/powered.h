@@ -45,6 +45,7 @@ class Powered final : public apply::Platform {
   }
   [[nodiscard]] std::string pulse(const std::string& node) override { return inner_->pulse(node); }
   [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
+  [[nodiscard]] apply::Scheduler* scheduler() override { return inner_->scheduler(); }
   [[nodiscard]] Driver power_driver(const std::string& node) override { return inner_->power_driver(node); }
   [[nodiscard]] std::string obstacle_to_rebooting() override { return inner_->obstacle_to_rebooting(); }
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;

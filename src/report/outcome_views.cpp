@@ -49,11 +49,11 @@ Document run_view(const RunReport& report) {
                           {ActionKind::kPowerOff, "stopped"},
                           {ActionKind::kClose, "closed"},
                           {ActionKind::kOpen, "opened"}}) {
-    const auto count = std::ranges::count_if(report.entries, [&](const Entry& entry) {
-      return entry.step.kind == own.first && entry.outcome == Outcome::kDone;
-    });
+    const auto count = report.count(own.first, Outcome::kDone);
     if (count > 0) parts.push_back(fmt::format("{} {}", count_of(count, "node"), own.second));
   }
+  if (const auto count = report.count(ActionKind::kEvict, Outcome::kDone); count > 0)
+    parts.push_back(count_of(count, "eviction"));
   if (report.planned_moves == 0 && parts.size() > 1) parts.erase(parts.begin());
   if (report.replans > 0) parts.push_back(fmt::format("planned again {}", count_of(report.replans, "time")));
   return ending("Applied", report.cluster, join(parts, ", "), report.shortfall);

@@ -37,9 +37,11 @@ bool leaves_drain_incomplete(const Scope& scope, const Plan& plan) {
 std::string verdict(const Scope& scope, const Plan& plan, const std::vector<BalancedLoads>& states) {
   std::string work = "no moves";
   if (plan.moves() > 0) work = count_of(plan.moves(), "move") + " in " + count_of(plan.waves(), "wave");
+  if (const auto count = plan.count(ActionKind::kEvict); count > 0)
+    work += ", " + count_of(count, "eviction");
   for (const auto& [kind, words] :
        {std::pair{ActionKind::kPowerOn, "to wake"}, {ActionKind::kPowerOff, "to stop"}}) {
-    const auto count = std::ranges::count(plan.actions, kind, &Action::kind);
+    const auto count = plan.count(kind);
     if (count > 0) work += fmt::format(", {} {}", count_of(count, "node"), words);
   }
   if (leaves_drain_incomplete(scope, plan)) work += ", drain incomplete";
@@ -66,6 +68,8 @@ std::vector<Cell> action_row(const Cluster& cluster, const Action& action) {
   if (action.kind == ActionKind::kGrow)
     return {kind, {action.pool}, {"by " + count_of(action.count, "node")}, {action.reason}};
   const std::string& node = cluster.nodes[action.node].name;
+  if (action.kind == ActionKind::kEvict)
+    return {kind, {cluster.title(action.workload)}, {"from " + node}, {action.reason}};
   if (action.kind != ActionKind::kMove) return {kind, {node}, {}, {action.reason}};
   return {kind,
           {cluster.title(action.workload)},

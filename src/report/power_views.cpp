@@ -67,6 +67,21 @@ Document energy_view(const std::vector<NodeEnergy>& accounts, std::optional<doub
   return document;
 }
 
+Document usage_replay_view(const UsageReplay& replay) {
+  const auto row = [](const char* name, std::int64_t moves, const UsageReplay::Course& own) {
+    return std::vector<Cell>{{name},
+                             {grouped(moves)},
+                             {grouped(std::llround(own.hot_minutes))},
+                             {fmt::format("{:.1f}", own.mean_spread)}};
+  };
+  return {.title = fmt::format("Replay of {}: {} on {}, {}", replay.trace,
+                               count_of(std::ssize(replay.start), "workload"), count_of(replay.nodes, "node"),
+                               count_of(replay.samples, "sample")),
+          .blocks = {Grid{
+              {"", "moves", "node-minutes above 90%", "mean spread in points"},
+              {row("left alone", 0, replay.left_alone), row("evenkeel", replay.moves, replay.balanced)}}}};
+}
+
 Document job_replay_view(const JobReplay& replay) {
   const double days = replay.always_on.seconds / 86'400;
   Document document{fmt::format("Simulation of {}: {} on {} over {:.0f} days", replay.trace,

@@ -19,6 +19,7 @@ namespace evenkeel::report {
 [[nodiscard]] Document power_view(const std::string& cluster, const std::vector<PowerStatus>& lines);
 [[nodiscard]] Document energy_view(const std::vector<NodeEnergy>& accounts, std::optional<double> price);
 [[nodiscard]] Document job_replay_view(const JobReplay& replay);
+[[nodiscard]] Document usage_replay_view(const UsageReplay& replay);
 [[nodiscard]] Document roll_view(const RollReport& report);
 [[nodiscard]] Document run_view(const RunReport& report);
 /// Each entry's note is the platform's objection, if it has one.

@@ -72,6 +72,17 @@ Prometheus::Prometheus(PrometheusSettings settings, double timeout_seconds)
 
 Readings Prometheus::read() { return {readings(0, 1), readings(2, 3)}; }
 
+std::map<std::string, double> Prometheus::by_node(const std::string& expression) {
+  try {
+    return values_in(http_.send({.path = "/api/v1/query?query=" + io::url_encoded(expression)}, identity_),
+                     false);
+  } catch (const io::InputError& error) {
+    throw io::InputError(
+        fmt::format("Prometheus, query {}: {}. Check its address and --prometheus-token-file.", expression,
+                    error.what()));
+  }
+}
+
 std::map<std::string, Reading> Prometheus::readings(std::size_t cpu_query, std::size_t memory_query) {
   const Values cores = over_window(cpu_query);
   const Values bytes = over_window(memory_query);

@@ -28,6 +28,8 @@ class Prometheus final : public UsageSource {
   Prometheus(PrometheusSettings settings, double timeout_seconds);
 
   [[nodiscard]] Readings read() override;
+  /// One query's present value for each node.
+  [[nodiscard]] std::map<std::string, double> by_node(const std::string& expression);
 
  private:
   using Values = std::map<std::string, double>;

@@ -13,31 +13,18 @@ import unittest
 from pathlib import Path
 
 import yaml
+from program_case import EVENKEEL, ROOT, ProgramCase
 
-ROOT = Path(__file__).resolve().parents[2]
-EVENKEEL = Path(os.environ.get("EVENKEEL_BUILD", ROOT / "build/release")) / "evenkeel"
 EXAMPLES = ROOT / "examples"
 SAVED = Path(__file__).resolve().parent / "saved"
 
 
-class Commands(unittest.TestCase):
+class Commands(ProgramCase):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
+        super().setUp()
         self.dump = self.folder / "cluster.json"
         self.cluster = yaml.safe_load((EXAMPLES / "kubernetes.yaml").read_text())
         self.dump.write_text(json.dumps(self.cluster, indent=4))
-
-    def run_evenkeel(self, *words, status=0, stdin=""):
-        # With no environment but this home, no real cluster can be found.
-        home = {"cwd": self.folder, "env": {"HOME": str(self.folder)}}
-        done = subprocess.run([EVENKEEL, *words], input=stdin, capture_output=True, text=True, **home)
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done
-
-    def json_of(self, *words, **options):
-        return json.loads(self.run_evenkeel(*words, "-o", "json", **options).stdout)
 
     def test_the_demo_ends_with_an_empty_plan(self):
         first, second = self.run_evenkeel("demo").stdout.split("Planning again:")

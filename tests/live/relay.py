@@ -15,6 +15,9 @@ class Relay(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.cluster = cluster
         self.changes = []
+        self.listings = self.expiries = self.watching = 0
+        self.expired = False
+        self.node_use = {}
         self.before = self.after = lambda _method, _path: None
         self.config = cluster.folder / "relay"
         self.config.write_text(json.dumps(kubeconfig({"server": f"http://127.0.0.1:{self.server_port}"}, {})))
@@ -26,6 +29,11 @@ class Relay(ThreadingHTTPServer):
 
     def handle_error(self, *_):
         """A client that has been killed is no error."""
+
+    def metrics(self, kind):
+        """Stands in for a metrics-server that knows the nodes' use, and has yet to see any pod."""
+        items = [{"metadata": {"name": name}, "usage": use} for name, use in self.node_use.items() if kind == "Node"]
+        return json.dumps({"kind": f"{kind}MetricsList", "items": items}).encode()
 
     def evictions(self):
         return [path for _, path, status, _ in self.changes if path.endswith("/eviction") and status < 300]
@@ -43,8 +51,15 @@ class Handler(BaseHTTPRequestHandler):
         if changing:
             relay.before(self.command, self.path)
         self.close_connection = True
+        if "watch=1" in self.path:
+            self.stream(headers)
+            return
+        relay.listings += self.path.startswith("/api/v1/pods?limit")
         with contextlib.suppress(OSError):
-            status, reply = cluster.exchange(self.command, self.path, body, headers)
+            if "metrics.k8s.io" in self.path and relay.node_use:
+                status, reply = 200, relay.metrics("Node" if "/nodes" in self.path else "Pod")
+            else:
+                status, reply = cluster.exchange(self.command, self.path, body, headers)
             if changing:
                 relay.changes.append((self.command, self.path, status, body))
                 if relay.after(self.command, self.path):
@@ -54,6 +69,19 @@ class Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(reply)
             self.close_connection = False
+
+    def stream(self, headers):
+        """While `expired` is set, a watch is asked for from so long ago that the server has forgotten."""
+        path = self.path.rpartition("=")[0] + "=1" if self.server.expired else self.path
+        with contextlib.suppress(OSError), contextlib.closing(self.server.cluster.connect()) as connection:
+            connection.request("GET", path, headers=headers)
+            reply = connection.getresponse()
+            self.server.watching += path == self.path and "/pods" in path
+            self.send_response(reply.status)
+            self.end_headers()
+            for line in reply:
+                self.server.expiries += b'"code":410' in line
+                self.wfile.write(line)
 
     do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = relay  # noqa: N815
 

@@ -75,7 +75,10 @@ class RunningCluster(ControlPlane):
             return
         self.kubectl("apply" if wanted else "delete", "-f", GATE)
         self.has_gate = wanted
-        # The server takes a second or two to start or stop enforcing a policy.
+        self.await_gate(wanted)
+
+    def await_gate(self, wanted):
+        """The server takes a second or two to start or stop enforcing it."""
         maps = "/api/v1/namespaces/default/configmaps"
         self.request("POST", maps, {"metadata": {"name": "evenkeel-steering"}, "data": {"probe": ""}})
         owner = {"apiVersion": "v1", "kind": "Probe", "name": "probe", "uid": "probe"}

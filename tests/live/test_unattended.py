@@ -4,13 +4,11 @@ import signal
 import unittest
 
 from acting_case import ActingCase
-from control_plane import require_programs
-from running_cluster import eventually
+from control_plane import free_ports, require_programs
+from running_cluster import ROOT, controller, eventually
 
 RUN = (
     "run",
-    "--mode",
-    "auto",
     "--listen",
     "127.0.0.1:0",
     "--interval",
@@ -19,7 +17,10 @@ RUN = (
     "1",
     "--log-level",
     "debug",
+    "--mode",
+    "auto",
 )
+OURS = {"schedulerName": "evenkeel"}
 
 
 class Unattended(ActingCase):
@@ -45,6 +46,75 @@ class Unattended(ActingCase):
         self.await_line(daemon, "now paused")
         daemon.send_signal(signal.SIGTERM)
         self.finish(daemon)
+
+    def test_it_follows_watches_and_lists_again_only_when_one_has_expired(self):
+        self.given(1)
+        self.cluster.run_app("web", ["n00"] * 2, {"cpu": "4"})
+        # A server that has just started remembers no earlier change.
+        self.cluster.api_server.kill()
+        self.cluster.start_api_server()
+        relay = self.through_relay()
+        relay.expired = True
+        daemon = self.start(*RUN, "--mode", "observe")
+        eventually(lambda: relay.expiries > 0 and relay.listings > 1, "a second listing")
+        relay.expired = False
+        eventually(lambda: self.await_line(daemon, "planned") or relay.watching > 0, "a watch that lasts")
+        listings = relay.listings
+        self.cluster.add_node("n01")
+        self.await_line(daemon, "moves=1")
+        self.cluster.request("DELETE", "/api/v1/nodes/n01")
+        self.await_line(daemon, "moves=0")
+        self.assertEqual(relay.listings, listings)
+
+    def test_a_burst_for_its_scheduler_is_booked_until_metrics_show_it(self):
+        self.given(8)
+        relay = self.through_relay()
+        use = {f"n{number:02}": number % 4 * 1.5 for number in range(8)}
+        relay.node_use = {name: {"cpu": cores, "memory": "1Gi"} for name, cores in use.items()}
+        daemon = self.start(*RUN, "--goal", "mend", "--interval", "1h", "--log-level", "error")
+        self.cluster.create(controller("burst", 200, {"cpu": "250m"}, pod=OURS))
+        self.cluster.create(controller("huge", 1, {"cpu": "99"}, pod=OURS))
+        eventually(lambda: self.cluster.kubelet.count_ready("burst") == 200, "the burst")
+        loads = [100 * (cores + 0.25 * self.cluster.homes("burst").count(name)) / 16 for name, cores in use.items()]
+        print(f"the burst ends {max(loads) - min(loads):.1f} points apart, at most {max(loads):.1f}% full")
+        self.assertLessEqual(max(loads) - min(loads), 10)
+        condition = eventually(lambda: self.cluster.pods("huge")[0]["status"].get("conditions"), "a condition")[0]
+        self.assertEqual((condition["reason"], "not enough cpu" in condition["message"]), ("Unschedulable", True))
+        eventually(lambda: "FailedScheduling" in self.cluster.kubectl("get", "events"), "an Event")
+        self.cluster.add_node("big", {"cpu": "128", "memory": "64Gi", "pods": "9"})
+        relay.node_use["big"] = {"cpu": 0, "memory": 0}
+        eventually(lambda: self.cluster.homes("huge") == ["big"], "another try")
+        daemon.send_signal(signal.SIGTERM)
+        self.finish(daemon)
+
+    def test_a_pod_of_its_scheduler_moves_like_any_other(self):
+        self.given(3)
+        self.cluster.run_app("web", ["n00"] * 2, pod=OURS)
+        self.apply(self.plan_moves("web", ["n02", "n02"]))
+        self.assertEqual(self.cluster.homes(), ["n02", "n02"])
+
+    def test_its_webhook_steers_without_a_policy_and_holds_nothing_up_when_it_is_down(self):
+        self.given(3, gate=False)
+        self.cluster.run_app("web", ["n00"] * 3)
+        address = f"127.0.0.1:{free_ports(1)[0]}"
+        declared = (ROOT / "deploy/steering-webhook.yaml").read_text()
+        declared = declared.replace(
+            "service: {name: evenkeel-steering, namespace: kube-system}", f"url: https://{address}/"
+        )
+        self.cluster.kubectl("apply", "-f", "-", stdin=declared)
+        self.addCleanup(self.cluster.kubectl, "delete", "-f", "-", stdin=declared)
+        for _ in range(2):
+            daemon = self.start(*RUN, "--mode", "observe", "--gate-webhook", address)
+            self.await_line(daemon, "listening")
+            self.cluster.await_gate(True)
+            self.apply(
+                self.plan_moves("web", [target := "n01" if "n01" not in self.cluster.homes() else "n02"] * 3),
+                "--steer",
+                "gate",
+            )
+            self.assertEqual((self.cluster.homes(), self.cluster.leftovers()), ([target] * 3, []))
+            daemon.kill()
+            self.cluster.await_gate(False)
 
     def test_when_the_leader_is_killed_in_mid_move_the_other_cleans_up_and_goes_on(self):
         self.given(3, gate=False)

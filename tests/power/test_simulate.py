@@ -24,6 +24,23 @@ class Simulate(unittest.TestCase):
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=100, check=False)
         return done.stderr or (json.loads(done.stdout) if output == "json" else done.stdout)
 
+    def test_a_usage_trace_is_balanced_once_and_a_passing_spike_moves_nothing(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        for number in range(60):
+            (folder / f"vm-{number}").write_text("10\n" * 30 + ("60\n" if number == 0 else "10\n") + "10\n" * 9)
+
+        def replay(*flags):
+            command = [EVENKEEL, "simulate", "--trace", folder, "--nodes", "6", "-o", "json", *flags]
+            done = subprocess.run(command, capture_output=True, text=True, timeout=100, check=False)
+            return done.stderr or json.loads(done.stdout)
+
+        whole = replay()
+        self.assertLess(whole["balanced"]["mean_spread"], whole["left_alone"]["mean_spread"] / 2)
+        self.assertEqual(whole["moves"], replay("--days", "0.1")["moves"])
+        self.assertGreater(replay("--smoothing", "1", "--patience", "0")["moves"], whole["moves"])
+        (folder / "vm-7").write_text("10\nbusy\n")
+        self.assertIn("vm-7:2: this is no percentage", replay())
+
     def test_a_gap_is_slept_through_at_the_price_of_a_boot(self):
         result = self.simulate("; MaxProcs: 1\n" + job(0, 3600, 1) + job(5, 0, 1) + job(36000, 3600, 1))
         self.assertAlmostEqual(result["always_on_kwh"], (2 * BUSY + 9 * IDLE) / 1000)

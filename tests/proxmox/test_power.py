@@ -86,7 +86,8 @@ class Power(ProxmoxCase):
         self.apply("--goal", "mend")
         self.assertEqual(self.online(), "abcd")
         self.assertIn("and ready", self.evenkeel("power", "reserve", "--nodes", "1", "--for", "1h", "--wait"))
-        self.assertEqual((self.online(), self.apply("--goal", "mend")["actions"]), ("abcde", []))
+        self.assertNotIn("e", [action["node"] for action in self.apply("--goal", "mend")["actions"]])
+        self.assertEqual(self.online(), "abcde")
 
     def test_what_holds_data_or_cannot_be_woken_stays_on(self):
         state = self.given("abcdefghijk", "a", running=False)

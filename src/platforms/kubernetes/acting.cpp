@@ -60,7 +60,7 @@ class Kubernetes::Acting final : public apply::Turn {
         families_(std::make_unique<Families>(client_)) {}
 
   std::unique_ptr<apply::Operation> begin(const Step& step) override {
-    if (step.kind != ActionKind::kMove) {
+    if (!takes_a_workload(step.kind)) {
       return apply::at_once([this, step] {
         lease_.require();
         apply::Progress progress = change_closure(client_, step);
@@ -69,7 +69,8 @@ class Kubernetes::Acting final : public apply::Turn {
         return progress;
       });
     }
-    return pod_move({client_, *families_, steering(), cluster_.setup_.surge, [this] { lease_.require(); },
+    return pod_move({client_, *families_, steering(), cluster_.traffic_, cluster_.setup_.surge,
+                     cluster_.setup_.settings.grace_period, [this] { lease_.require(); },
                      [this](const std::string& pod) { arrivals_[pod] = std::to_string(io::unix_seconds()); }},
                     step);
   }
@@ -79,6 +80,7 @@ class Kubernetes::Acting final : public apply::Turn {
   void rest() override {
     lease_.require();
     if (steering_) steering_->rest();
+    cluster_.traffic_ = {};
   }
 
   void welcome(const std::string& node) override {
@@ -95,6 +97,7 @@ class Kubernetes::Acting final : public apply::Turn {
 
   std::vector<std::string> clean_up() override {
     lease_.require();
+    cluster_.traffic_ = {};
     std::vector<std::string> removed;
     // In this order, so that no pod is gated after we have looked, or let go among marked nodes.
     disarm_gates(client_, removed);

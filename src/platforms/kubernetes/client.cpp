@@ -29,7 +29,7 @@ constexpr std::string_view kNotKubernetes = "Check that the kubeconfig's server 
 
 /// Gives the token for the next page, which is empty after the last.
 std::string read_page(std::string_view kind, std::string_view path, std::string body,
-                      const std::function<void(io::Json)>& take) {
+                      const std::function<void(io::Json)>& take, std::string& version) {
   const std::string name = fmt::format("the reply from {}", path);
   io::ByteSource source = io::ByteSource::of_text(name, std::move(body));
   io::JsonParser parser;
@@ -41,6 +41,7 @@ std::string read_page(std::string_view kind, std::string_view path, std::string 
         take(value);
       } else if (value["kind"].text() == fmt::format("{}List", kind)) {
         next = value["metadata"]["continue"].string();
+        version = value["metadata"]["resourceVersion"].string();
       }
     });
   });
@@ -110,16 +111,17 @@ io::Json Client::fetch(const std::string& path) {
   return object;
 }
 
-bool Client::list(std::string_view kind, std::string_view path, const std::function<void(io::Json)>& take,
-                  bool may_expire) {
+std::optional<std::string> Client::list(std::string_view kind, std::string_view path,
+                                        const std::function<void(io::Json)>& take, bool may_expire) {
   const std::string_view bare = path.substr(0, path.find('?'));
   for (std::string token;;) {
     io::Reply reply =
         get(fmt::format("{}{}limit=500&continue={}", path, bare == path ? '?' : '&', io::url_encoded(token)));
-    if (reply.status == kGone && may_expire) return false;
+    if (reply.status == kGone && may_expire) return std::nullopt;
     require(fmt::format("list {}", bare), reply);
-    std::string next = read_page(kind, bare, std::move(reply.body), take);
-    if (next.empty()) return true;
+    std::string version;
+    std::string next = read_page(kind, bare, std::move(reply.body), take, version);
+    if (next.empty()) return version;
     if (next == token)
       throw io::InputError(fmt::format("{} repeats one page. Check for a caching proxy.", bare));
     token = std::move(next);

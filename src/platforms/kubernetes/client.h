@@ -31,10 +31,10 @@ class Client {
 
   /// One object, valid until the next call. Absent if there is none. Throws as fail() does.
   [[nodiscard]] io::Json fetch(const std::string& path);
-  /// Hands over each item of a list, page by page. `path` may end in a query. False if the listing
-  /// expired before its end, which throws unless `may_expire`.
-  bool list(std::string_view kind, std::string_view path, const std::function<void(io::Json)>& take,
-            bool may_expire = false);
+  /// Hands over each item of a list, page by page, and gives the list's version. `path` may end in a query.
+  /// Nothing if the listing expired before its end, which throws unless `may_expire`.
+  std::optional<std::string> list(std::string_view kind, std::string_view path,
+                                  const std::function<void(io::Json)>& take, bool may_expire = false);
 
   /// Throws InputError that says what `reply` means and what to do about it: an Outage if it may pass.
   [[noreturn]] void fail(std::string_view doing, const io::Reply& reply) const;

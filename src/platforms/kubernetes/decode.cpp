@@ -72,12 +72,25 @@ void add_node(const Object& node, Records& records) {
 void add_pod(const Object& object, Records& records) {
   const PodJson pod{object.metadata, object.whole.required("spec"), object.whole["status"]};
   const std::string_view phase = pod.status["phase"].text();
-  if (phase == "Succeeded" || phase == "Failed") return;
+  const bool finished = phase == "Succeeded" || phase == "Failed";
+  const bool waits = pod.spec["nodeName"].text().empty();
+  if (finished && (waits || !records.keeps_lives)) return;
   if (namespace_of(pod.metadata) == kPrepullNamespace && pod.metadata["labels"][kPrepullMark].present())
     return;
-  if (pod.metadata["deletionTimestamp"].present() && pod.spec["nodeName"].text().empty()) return;
+  if (pod.metadata["deletionTimestamp"].present() && waits) return;
   const PodShape& shape = *records.shapes.insert(decode_pod(pod, object.now)).first;
-  store(records.pods, object.key, PodRecord{&shape, pod.spec["nodeName"].string()});
+  if (!finished) store(records.pods, object.key, PodRecord{&shape, pod.spec["nodeName"].string()});
+  if (records.keeps_lives && !waits) records.lives[object.key] = decode_life(pod, shape);
+  if (!shape.ours_to_place || !waits || !pod.spec["schedulingGates"].elements().empty()) return;
+  Applicant& applicant = records.applicants[object.key] = {
+      pod.metadata["uid"].string(), pod.metadata["annotations"][kResourceMark].string()};
+  for (const io::Json condition : pod.status["conditions"].elements()) {
+    if (condition["type"].text() == "PodScheduled") applicant.refusal = condition["message"].string();
+  }
+}
+
+void add_priority_class(const Object& priority, Records& records) {
+  store(records.priority_classes, priority.key, priority.whole["value"].integer());
 }
 
 void add_budget(const Object& budget, Records& records) {
@@ -99,9 +112,9 @@ void add_budget(const Object& budget, Records& records) {
 }
 
 void add_claim(const Object& claim, Records& records) {
-  store(
-      records.claims, claim.key,
-      ClaimRecord{claim.whole["spec"]["volumeName"].string(), claim.metadata["deletionTimestamp"].present()});
+  store(records.claims, claim.key,
+        ClaimRecord{claim.whole["spec"]["volumeName"].string(), claim.metadata["deletionTimestamp"].present(),
+                    claim.whole["spec"]["storageClassName"].string()});
 }
 
 std::string driver_of(io::Json spec) {
@@ -187,25 +200,39 @@ void add_config_map(const Object& map, Records& records) {
   if (map.key.ends_with("/cluster-autoscaler-status")) records.has_cluster_autoscaler = true;
 }
 
+template <auto... Tables>
+void erase_from(const std::string& key, Records& records) {
+  ((records.*Tables).erase(key), ...);
+}
+
 struct Decoder {
   std::string_view kind;
   bool namespaced;
   void (*add)(const Object&, Records&);
+  /// Null for a kind that is never watched.
+  void (*erase)(const std::string&, Records&) = nullptr;
 };
 
 constexpr std::array kDecoders{
-    Decoder{"Pod", true, add_pod},
-    Decoder{"Node", false, add_node},
-    Decoder{"PodDisruptionBudget", true, add_budget},
-    Decoder{"PersistentVolumeClaim", true, add_claim},
-    Decoder{"PersistentVolume", false, add_volume},
-    Decoder{"CSINode", false, add_attach_limits},
-    Decoder{"Namespace", false, add_namespace},
-    Decoder{"Deployment", true, add_deployment},
+    Decoder{"Pod", true, add_pod, erase_from<&Records::pods, &Records::lives, &Records::applicants>},
+    Decoder{"Node", false, add_node, erase_from<&Records::nodes>},
+    Decoder{"PodDisruptionBudget", true, add_budget, erase_from<&Records::budgets>},
+    Decoder{"PersistentVolumeClaim", true, add_claim, erase_from<&Records::claims>},
+    Decoder{"PersistentVolume", false, add_volume, erase_from<&Records::volumes>},
+    Decoder{"CSINode", false, add_attach_limits, erase_from<&Records::attach_limits>},
+    Decoder{"Namespace", false, add_namespace, erase_from<&Records::namespaces>},
+    Decoder{"Deployment", true, add_deployment, erase_from<&Records::recreates>},
+    Decoder{"PriorityClass", false, add_priority_class, erase_from<&Records::priority_classes>},
     Decoder{"NodeMetrics", false, add_node_usage},
     Decoder{"PodMetrics", true, add_pod_usage},
     Decoder{"ConfigMap", true, add_config_map},
 };
+
+std::string key_of(const Decoder& decoder, io::Json metadata) {
+  std::string key;
+  if (decoder.namespaced) key.append(namespace_of(metadata)).append("/");
+  return key.append(metadata.required("name").text());
+}
 
 /// Skipping such an object as an unknown kind would give a smaller cluster.
 bool is_misspelt(std::string_view kind) {
@@ -236,15 +263,17 @@ void decode(io::Json object, std::string_view kind, std::int64_t now, Records& r
   if (!records.kinds.contains(kind)) records.kinds.emplace(kind);
 
   const io::Json metadata = object.required("metadata");
-  std::string key;
-  if (decoder->namespaced) key.append(namespace_of(metadata)).append("/");
-  key += metadata.required("name").text();
-  const Object named{object, metadata, std::move(key), now};
+  const Object named{object, metadata, key_of(*decoder, metadata), now};
   try {
     decoder->add(named, records);
   } catch (const io::InputError& error) {
     throw io::InputError(fmt::format("{} {}: {}", kind, named.key, error.what()));
   }
+}
+
+void forget(io::Json object, std::string_view kind, Records& records) {
+  const Decoder& decoder = *std::ranges::find(kDecoders, kind, &Decoder::kind);
+  decoder.erase(key_of(decoder, object.required("metadata")), records);
 }
 
 }  // namespace evenkeel::kubernetes

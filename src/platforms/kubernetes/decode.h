@@ -12,4 +12,7 @@ namespace evenkeel::kubernetes {
 /// Unix seconds. Throws InputError naming the object and the field.
 void decode(io::Json object, std::string_view kind, std::int64_t now, Records& records);
 
+/// The reverse, for a kind that is watched. Its shape stays.
+void forget(io::Json object, std::string_view kind, Records& records);
+
 }  // namespace evenkeel::kubernetes

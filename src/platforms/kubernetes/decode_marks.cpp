@@ -21,7 +21,7 @@ bool says_stay(io::Json annotation, const PodJson& pod, std::int64_t now) {
   if (key == "scheduling.koordinator.sh/eviction-cost") return annotation.text() == "2147483647";
   if (key != "descheduler.alpha.kubernetes.io/prefer-no-eviction") return false;
   // As in the descheduler, its `evict` annotation wins over this one.
-  return !pod.metadata["annotations"]["descheduler.alpha.kubernetes.io/evict"].present();
+  return !pod.metadata["annotations"][kEvictMark].present();
 }
 
 }  // namespace

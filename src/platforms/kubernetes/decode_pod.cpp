@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
-constexpr std::int32_t kSystemCritical = 2'000'000'000;
+
 constexpr std::int32_t kSoftSpreadWeight = 50;
 
 void protect(PodShape& shape, Guard guard, std::string words) {
@@ -138,15 +138,16 @@ void decode_protections(const PodJson& pod, std::int64_t now, PodShape& shape) {
   const std::string_view kind = shape.owner.kind;
   const std::string_view scheduler = pod.spec["schedulerName"].text();
   if (shape.per_node) {
-    protect(shape, Guard::kNever, kind == "DaemonSet" ? "DaemonSet pod" : "static pod");
+    protect(shape, Guard::kNever, std::string(kind == "DaemonSet" ? kOfDaemonSet : "static pod"));
   } else if (shape.owner.key.empty()) {
-    protect(shape, Guard::kNever, "no controller would recreate it");
+    protect(shape, Guard::kNever, std::string(kOwnerless));
   }
   if (shape.terminating) protect(shape, Guard::kNever, "terminating");
   if (auto mark = decode_marks(pod, now)) shape.protections.push_back(std::move(*mark));
   if (!pod.spec["resourceClaims"].elements().empty()) protect(shape, Guard::kUnjudged, "device claim");
   if (!pod.spec["schedulingGates"].elements().empty()) protect(shape, Guard::kUnjudged, "scheduling gate");
-  if (!scheduler.empty() && scheduler != "default-scheduler") {
+  shape.ours_to_place = scheduler == kOurName;
+  if (!scheduler.empty() && scheduler != "default-scheduler" && !shape.ours_to_place) {
     protect(shape, Guard::kUnjudged, "placed by another scheduler");
   }
   if (kind == "Job") protect(shape, Guard::kJobs, "Job pod");

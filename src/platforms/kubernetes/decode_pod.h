@@ -5,9 +5,12 @@
 #include <string_view>
 
 #include "io/json.h"
+#include "platforms/kubernetes/marks.h"
 #include "platforms/kubernetes/records.h"
 
 namespace evenkeel::kubernetes {
+
+inline constexpr std::int32_t kSystemCritical = 2'000'000'000;
 
 /// The parts of a pod, looked up once.
 struct PodJson {
@@ -22,6 +25,8 @@ struct PodJson {
 
 /// `now`, in Unix seconds, decides whether a timed do-not-disrupt mark still holds.
 [[nodiscard]] PodShape decode_pod(const PodJson& pod, std::int64_t now);
+
+[[nodiscard]] PodLife decode_life(const PodJson& pod, const PodShape& shape);
 
 /// What the scheduler books for the pod, its slot included.
 [[nodiscard]] Amounts decode_requests(const PodJson& pod);

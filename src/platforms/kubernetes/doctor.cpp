@@ -4,8 +4,8 @@
 #include <set>
 
 #include "model/words.h"
-#include "platforms/kubernetes/live.h"
 #include "platforms/kubernetes/marks.h"
+#include "platforms/kubernetes/metrics.h"
 #include "platforms/kubernetes/platform.h"
 #include "platforms/kubernetes/steering.h"
 
@@ -44,6 +44,10 @@ constexpr std::array kNeeds{
     Need{"gating and surging", "create list patch delete", "", "configmaps", kSteeringName},
     Need{"gating and surging", "get", kAdmission, "mutatingadmissionpolicies", kSteeringName},
     Need{"gating and surging", "get", kAdmission, "mutatingadmissionpolicybindings", kSteeringName},
+    Need{"gating and surging", "get", kAdmission, "mutatingwebhookconfigurations", kSteeringName},
+    Need{"the daemon", "watch", "", "pods"},
+    Need{"the daemon", "watch", "", "nodes"},
+    Need{"the daemon", "create", "", "pods/binding"},
     Need{"the Lease", "create get update", "coordination.k8s.io", "leases", kOurName, true},
     Need{"cooldowns", "create get patch", "", "configmaps", kOurName, true},
 };
@@ -152,7 +156,7 @@ std::vector<Diagnosis> Kubernetes::diagnose() {
     const std::string version = client_.fetch("/version").required("gitVersion").string();
     found.push_back({"API server", Health::kOk, fmt::format("{} runs {}", client_.name(), version)});
     check_permissions(client_, setup_.settings.name_space, found);
-    const Cluster cluster = list_cluster(client_, false);
+    const Cluster cluster = unmeasured();
     found.push_back(check_usage(client_, setup_.measuring, cluster));
     found.push_back(check_steering(client_, cluster, setup_.settings.steer));
     found.push_back(check_rivals(client_, cluster));

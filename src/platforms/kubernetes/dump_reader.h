@@ -16,7 +16,7 @@ class DumpReader {
       "Correct it, or save the cluster again with: kubectl get nodes,pods,pdb,pvc,pv,csinodes,namespaces -A "
       "-o json";
 
-  explicit DumpReader(std::int64_t now) : now_(now) {}
+  DumpReader(std::int64_t now, bool keeps_lives) : now_(now) { records_.keeps_lives = keeps_lives; }
 
   /// Whether a piece is from Kubernetes.
   [[nodiscard]] static bool recognises(io::Json value);

@@ -92,7 +92,8 @@ void add_newcomer(const Newcomer& newcomer, Records& records) {
   records.pods[std::string(Newcomer::kName)] = {&*records.shapes.insert(std::move(shape)).first, ""};
 }
 
-Cluster lower(const Records& records, bool surge) {
+Cluster lower(const Records& records, bool surge, const std::optional<Descheduling>& chores,
+              std::int64_t now) {
   Lowering lowering{.records = records,
                     .surge = surge,
                     .cluster = {.identity = records.identity, .platform = "Kubernetes", .noun = "pod"}};
@@ -106,6 +107,7 @@ Cluster lower(const Records& records, bool surge) {
   lower_pod_rules(lowering, pods);
   lower_volumes(lowering);
   lower_disruption(lowering, pods);
+  if (chores) lower_chores(lowering, *chores, now);
   return std::move(lowering.cluster);
 }
 

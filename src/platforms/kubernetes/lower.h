@@ -8,7 +8,9 @@ namespace evenkeel::kubernetes {
 
 /// The model of a cluster. A pure function of the records, whatever order they were read in.
 /// With `surge`, only a pod that can run twice may move, and its move disrupts nothing.
-[[nodiscard]] Cluster lower(const Records& records, bool surge);
+/// Chores go by `now`, in Unix seconds, and need records that keep lives.
+[[nodiscard]] Cluster lower(const Records& records, bool surge, const std::optional<Descheduling>& chores,
+                            std::int64_t now);
 
 void add_newcomer(const Newcomer& newcomer, Records& records);
 

@@ -10,13 +10,14 @@ namespace {
 
 constexpr std::int32_t kSoftTaintWeight = 100;
 
-std::vector<std::pair<Taint, FilterId>> taint_filters(Lowering& lowering) {
+}  // namespace
+
+std::vector<std::pair<Taint, FilterId>> taint_filters(Lowering& lowering, bool with_cordon) {
   std::set<Taint> taints;
   for (const NodeRecord* node : lowering.nodes) taints.insert(node->taints.begin(), node->taints.end());
   std::vector<std::pair<Taint, FilterId>> filters;
   for (const Taint& taint : taints) {
-    // A cordon is the node's closure, not a rule that its pods break.
-    if (taint.key == kCordonTaint) continue;
+    if (taint.key == kCordonTaint && !with_cordon) continue;
     const std::string words =
         fmt::format("taint {}{}{}:{}", taint.key, taint.value.empty() ? "" : "=", taint.value, taint.effect);
     filters.emplace_back(taint, lowering.filter(FilterKind::kTaint, words, [&](NodeId node) {
@@ -25,8 +26,6 @@ std::vector<std::pair<Taint, FilterId>> taint_filters(Lowering& lowering) {
   }
   return filters;
 }
-
-}  // namespace
 
 bool tolerates(const PodShape& shape, const Taint& taint) {
   return std::ranges::any_of(shape.tolerations, [&](const Toleration& toleration) {
@@ -37,7 +36,8 @@ bool tolerates(const PodShape& shape, const Taint& taint) {
 }
 
 void lower_node_rules(Lowering& lowering) {
-  const auto taints = taint_filters(lowering);
+  // A cordon is the node's closure, not a rule that its pods break.
+  const auto taints = taint_filters(lowering, false);
   for (const ProfileId id : lowering.shapes.ids()) {
     const PodShape& shape = *lowering.shapes[id];
     Profile& profile = lowering.cluster.profiles[id];

@@ -54,7 +54,7 @@ class Volumes {
       }
       // The scheduler would place it elsewhere, and there it would wait for the volume for ever.
       if (volume->one_node_only && users_[claim] > 1) {
-        lowering_.protect(profile, Guard::kNever, "shares a single-node volume with another pod");
+        lowering_.protect(profile, Guard::kUnjudged, "shares a single-node volume with another pod");
       }
       confine(profile, *volume);
       attach(profile, volume->driver);

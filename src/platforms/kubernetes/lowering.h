@@ -66,11 +66,15 @@ inline constexpr TopologyId kHosts{0};
 
 [[nodiscard]] bool tolerates(const PodShape& shape, const Taint& taint);
 
+/// Each taint of any node, with the nodes that are free of it.
+[[nodiscard]] std::vector<std::pair<Taint, FilterId>> taint_filters(Lowering& lowering, bool with_cordon);
+
 void lower_nodes(Lowering& lowering);
 void lower_data_holders(Lowering& lowering);
 void lower_node_rules(Lowering& lowering);
 void lower_pod_rules(Lowering& lowering, const PodIndex& pods);
 void lower_volumes(Lowering& lowering);
 void lower_disruption(Lowering& lowering, const PodIndex& pods);
+void lower_chores(Lowering& lowering, const Descheduling& policy, std::int64_t now);
 
 }  // namespace evenkeel::kubernetes

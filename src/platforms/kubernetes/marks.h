@@ -12,7 +12,7 @@ namespace evenkeel::kubernetes {
 inline constexpr std::string_view kSteeringMark = "evenkeel.io/steering";
 /// The admission policy, its binding, and the ConfigMaps that arm it.
 inline constexpr std::string_view kSteeringName = "evenkeel-steering";
-/// The Lease, the ConfigMap of cooldowns, and the manager of the fields that we set.
+/// The Lease, the ConfigMap of notes, our scheduler, and the manager of the fields that we set.
 inline constexpr std::string_view kOurName = "evenkeel";
 
 /// An annotation that goes with each cordon of ours, and gives its purpose.
@@ -26,6 +26,10 @@ inline constexpr std::string_view kSurgeMark = "evenkeel.io/surge";
 inline constexpr std::string_view kPrepullMark = "evenkeel.io/prepull";
 inline constexpr std::string_view kPrepullNamespace = "evenkeel-prepull";
 
+/// A pod's annotation that names the resource which matters most to it.
+inline constexpr std::string_view kResourceMark = "evenkeel.io/resource";
+
+inline constexpr std::string_view kEvictMark = "descheduler.alpha.kubernetes.io/evict";
 inline constexpr std::string_view kTemplateHash = "pod-template-hash";
 inline constexpr std::string_view kCordonTaint = "node.kubernetes.io/unschedulable";
 

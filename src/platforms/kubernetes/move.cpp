@@ -15,7 +15,9 @@ constexpr double kLongestWithoutSuccessor = 60;
 
 class PodMove final : public apply::Operation {
  public:
-  PodMove(Movers movers, Step step) : with_(std::move(movers)), step_(std::move(step)) {}
+  PodMove(Movers movers, Step step) : with_(std::move(movers)), step_(std::move(step)) {
+    with_.surge = with_.surge && !only_evicts();
+  }
 
   Progress poll(double now) override {
     with_.require_turn();
@@ -63,6 +65,12 @@ class PodMove final : public apply::Operation {
     return await_exit();
   }
 
+  [[nodiscard]] bool only_evicts() const { return step_.kind == ActionKind::kEvict; }
+  /// A pod of our own scheduler needs none: its replacement waits until we bind it.
+  [[nodiscard]] Steering& steering() {
+    return only_evicts() || old_.ours_to_place ? no_steering_ : with_.steering;
+  }
+
   Result enter(Phase phase) {
     phase_ = phase;
     since_ = now_;
@@ -91,8 +99,12 @@ class PodMove final : public apply::Operation {
 
   Result arm() {
     if (with_.families.is_blamed(old_)) return give_up(Outcome::kOvertaken, "a move of its owner has failed");
-    if (!with_.steering.arm(old_, step_.node, now_)) return waiting("waiting for its turn to be steered");
+    if (!steering().arm(old_, step_.node, now_)) return waiting("waiting for its turn to be steered");
     with_.families.expect_successor(old_);
+    if (!only_evicts()) {
+      with_.traffic.owners.insert(old_.owner.key);
+      with_.traffic.targets.insert(step_.node);
+    }
     asked_ = false;
     return enter(Phase::kLeave);
   }
@@ -101,10 +113,14 @@ class PodMove final : public apply::Operation {
     if (with_.surge) {
       detach(with_.client, old_);
     } else if (const Eviction eviction = evict_once(); eviction.answer != Answer::kAccepted) {
-      with_.steering.disarm(old_);
+      steering().disarm(old_);
       with_.families.forget(old_);
       enter(Phase::kLook);
       return refused(eviction);
+    }
+    if (only_evicts()) {
+      leave_event(with_.client, old_, "Evicting", "It " + step_.reason);
+      return enter(old_.ready && !old_.finished && !old_.owner.key.empty() ? Phase::kSteer : Phase::kOldGone);
     }
     leave_event(with_.client, old_, "Moving",
                 fmt::format("From {} to {}: {}", step_.from, step_.node, step_.reason));
@@ -117,7 +133,7 @@ class PodMove final : public apply::Operation {
       const auto pod = old_pod();
       if (!pod || pod->terminating) return {};
     }
-    return evict(with_.client, old_, false);
+    return evict(with_.client, old_, false, with_.grace_period);
   }
 
   [[nodiscard]] std::optional<Pod> old_pod() {
@@ -135,8 +151,12 @@ class PodMove final : public apply::Operation {
                      fmt::format("{} {} started no replacement", old_.owner.kind, old_.owner.name));
     }
     new_ = *successor;
-    if (!with_.steering.guide(new_, step_.node)) return waiting("waiting for the scheduler");
-    with_.steering.disarm(old_);
+    if (new_.ours_to_place && !only_evicts() && new_.node.empty()) {
+      if (new_.gated) lift_gate(with_.client, new_);
+      bind_pod(with_.client, new_, step_.node);
+    }
+    if (!steering().guide(new_, step_.node)) return waiting("waiting for the scheduler");
+    steering().disarm(old_);
     return enter(Phase::kStart);
   }
 
@@ -177,16 +197,16 @@ class PodMove final : public apply::Operation {
   Result await_exit() {
     with_.families.release_strays(old_);
     if (old_pod()) return waiting("stopping on " + step_.from);
-    with_.remember(new_.key());
+    if (!new_.name.empty()) with_.remember(new_.key());
     with_.families.forget(old_);
-    if (new_.node == step_.node)
-      return Progress{Outcome::kDone, new_.name == old_.name ? "" : "now " + new_.name};
+    if (only_evicts() || new_.node == step_.node)
+      return Progress{Outcome::kDone, new_.name.empty() || new_.name == old_.name ? "" : "now " + new_.name};
     return Progress{Outcome::kMissed, fmt::format("its replacement {} landed on {}", new_.name, new_.node)};
   }
 
   Progress give_up(Outcome outcome, std::string note) {
     Progress progress{outcome, std::move(note)};
-    with_.steering.disarm(old_);
+    steering().disarm(old_);
     if (with_.surge && phase_ >= Phase::kLeave && phase_ < Phase::kOldGone) reattach(with_.client, old_);
     if (outcome != Outcome::kOvertaken) progress.suspects = with_.families.blame(old_);
     with_.families.forget(old_);
@@ -196,6 +216,7 @@ class PodMove final : public apply::Operation {
 
   Movers with_;
   Step step_;
+  Steering no_steering_;
   Phase phase_ = Phase::kLook;
   double now_ = 0;
   double since_ = 0;

@@ -9,19 +9,28 @@
 
 namespace evenkeel::kubernetes {
 
+/// The moves of the present wave, which our scheduler must keep out of the way of.
+struct Traffic {
+  std::set<std::string> owners;
+  std::set<std::string> targets;
+};
+
 /// What the moves of one run share.
 struct Movers {
   Client& client;
   Families& families;
   Steering& steering;
+  Traffic& traffic;
   bool surge = false;
+  std::optional<std::int64_t> grace_period;
   /// Throws unless this run may still act.
   std::function<void()> require_turn;
   /// Takes the name of each replacement that has started.
   std::function<void(const std::string&)> remember;
 };
 
-/// Done when the replacement is Ready and the old pod has gone.
+/// Done when the replacement is Ready and the old pod has gone. An eviction is not steered, and waits
+/// for a replacement only if the old pod was serving.
 [[nodiscard]] std::unique_ptr<apply::Operation> pod_move(Movers movers, Step step);
 
 }  // namespace evenkeel::kubernetes

@@ -5,18 +5,63 @@
 #include <algorithm>
 #include <charconv>
 
-#include "platforms/kubernetes/live.h"
+#include "io/machine.h"
+#include "platforms/kubernetes/lower.h"
 #include "platforms/kubernetes/marks.h"
 #include "platforms/kubernetes/nodes.h"
 #include "platforms/kubernetes/steering.h"
 
 namespace evenkeel::kubernetes {
 
+void Kubernetes::with_records(const std::function<void(Records&)>& reader) {
+  bool done = false;
+  if (mirror_) {
+    mirror_->drop_unused_shapes();
+    mirror_->use([&](Records& records) {
+      done = mirror_->is_current();
+      if (done) reader(records);
+    });
+  }
+  if (done) return;
+  mirror_.reset();
+  const auto& policy = setup_.settings.descheduling;
+  const auto names_a_class = [](const Chore& chore) { return !chore.evictor.priority_class.empty(); };
+  auto fresh = std::make_unique<Mirror>(
+      client_, Mirror::Wants{setup_.surge, policy.has_value(),
+                             policy && std::ranges::any_of(policy->chores, names_a_class)});
+  fresh->use(reader);
+  if (!setup_.watches) return;
+  fresh->follow(setup_.access);
+  mirror_ = std::move(fresh);
+}
+
+Cluster Kubernetes::unmeasured() {
+  using namespace io::http;
+  const auto& policy = setup_.settings.descheduling;
+  decltype(Records::answers) answers;
+  for (const Chore& chore : policy.value_or(Descheduling{}).chores) {
+    if (policy && !chore.query.empty()) answers[chore.query] = setup_.ask(policy->prometheus, chore.query);
+  }
+  const io::Reply status = client_.get("/api/v1/namespaces/kube-system/configmaps/cluster-autoscaler-status");
+  if (status.status != kOk && status.status != kNotFound && status.status != kForbidden)
+    client_.fail("look for cluster-autoscaler", status);
+  Cluster cluster;
+  with_records([&](Records& records) {
+    records.has_cluster_autoscaler = status.status == kOk;
+    records.answers = answers;
+    if (setup_.newcomer) add_newcomer(*setup_.newcomer, records);
+    cluster = lower(records, setup_.surge, policy, io::unix_seconds());
+  });
+  cluster.name = client_.name();
+  if (status.status == kForbidden) cluster.gaps.emplace_back("cluster-autoscaler's status (not permitted)");
+  return cluster;
+}
+
 Cluster Kubernetes::observe() {
-  if (!setup_.measuring.read) return list_cluster(client_, setup_.surge, setup_.newcomer);
+  if (!setup_.measuring.read) return unmeasured();
   // Measuring takes a while, so it comes first and leaves the listing fresh.
   const Readings readings = setup_.measuring.read(client_);
-  Cluster cluster = list_cluster(client_, setup_.surge, setup_.newcomer);
+  Cluster cluster = unmeasured();
   attach(readings, cluster);
   if (std::ranges::none_of(cluster.nodes, [](const Node& node) { return node.own_use.has_value(); })) {
     throw io::InputError(fmt::format("--usage actual: no node of {} has a reading. {}", cluster.name,
@@ -42,6 +87,18 @@ History Kubernetes::history(bool with_moves) {
 
 std::string Kubernetes::pulse(const std::string& node) { return pulse_of(client_, node); }
 
+std::string Kubernetes::objection_to_stopping(const std::string& node) {
+  // A watch may trail, so the server has the last word on what runs there.
+  for (const Pod& pod : setup_.watches
+                            ? list_pods(client_, "", "fieldSelector=spec.nodeName%3D" + io::url_encoded(node))
+                            : std::vector<Pod>{}) {
+    const bool per_node =
+        pod.owner.kind == "DaemonSet" || pod.owner.kind == "Node" || pod.name_space == kPrepullNamespace;
+    if (!per_node && !pod.finished) return "work has landed on it";
+  }
+  return Platform::objection_to_stopping(node);
+}
+
 std::string Kubernetes::prepare(const Cluster& cluster, const Plan& plan) {
   if (plan.moves() == 0) return {};
   const Steer asked = setup_.settings.steer;
@@ -65,7 +122,7 @@ std::string Kubernetes::rehearse(const Step& step) {
     if (reply.status / 100 != 4) client_.require("rehearse " + describe(step), reply);
     return reply.ok() ? "" : message_in(reply);
   };
-  if (step.kind != ActionKind::kMove) {
+  if (!takes_a_workload(step.kind)) {
     return rehearse_patch(
         "/api/v1/nodes/" + io::url_encoded(step.node),
         io::object({{"spec", io::object({{"unschedulable", step.kind == ActionKind::kClose}})}}));

@@ -7,6 +7,8 @@
 #include "model/newcomer.h"
 #include "model/readings.h"
 #include "platforms/kubernetes/board.h"
+#include "platforms/kubernetes/mirror.h"
+#include "platforms/kubernetes/move.h"
 #include "platforms/kubernetes/settings.h"
 
 namespace evenkeel::kubernetes {
@@ -32,6 +34,10 @@ class Kubernetes final : public apply::Platform {
     Measuring measuring;
     apply::Host host;
     std::optional<Newcomer> newcomer;
+    /// Takes a Prometheus' address and a query, and gives a figure for each node.
+    std::function<std::map<std::string, double>(const std::string&, const std::string&)> ask;
+    /// It is observed often enough to be worth watching.
+    bool watches = false;
   };
 
   explicit Kubernetes(Setup setup)
@@ -44,6 +50,8 @@ class Kubernetes final : public apply::Platform {
   [[nodiscard]] History history(bool with_moves) override;
   [[nodiscard]] apply::Board& board() override { return board_; }
   [[nodiscard]] std::string pulse(const std::string& node) override;
+  [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
+  [[nodiscard]] apply::Scheduler* scheduler() override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] apply::Pace usual_pace() const override { return {.settle = setup_.measuring.lag}; }
   std::string prepare(const Cluster& cluster, const Plan& plan) override;
@@ -52,12 +60,19 @@ class Kubernetes final : public apply::Platform {
 
  private:
   class Acting;
+  class Scheduling;
   /// The board's topic for when each pod arrived.
   static constexpr std::string_view kMoved = "moved";
+
+  void with_records(const std::function<void(Records&)>& reader);
+  [[nodiscard]] Cluster unmeasured();
 
   Setup setup_;
   Client client_;
   ConfigMapBoard board_;
+  std::unique_ptr<Mirror> mirror_;
+  Traffic traffic_;
+  std::unique_ptr<apply::Scheduler> scheduler_;
   Steer steer_ = Steer::kNone;
   bool may_fall_back_ = false;
 };

@@ -46,6 +46,8 @@ Pod pod_of(io::Json json) {
           // A pod that has done its work is as good as one that serves.
           .ready = status["phase"].text() == "Succeeded",
           .terminating = metadata["deletionTimestamp"].present(),
+          .finished = status["phase"].text() == "Succeeded" || status["phase"].text() == "Failed",
+          .ours_to_place = json["spec"]["schedulerName"].text() == kOurName,
           .trouble = trouble_of(status)};
   for (const io::Json gate : json["spec"]["schedulingGates"].elements()) {
     pod.gated = pod.gated || gate["name"].text() == kSteeringMark;
@@ -97,13 +99,14 @@ std::vector<Pod> list_pods(Client& client, const std::string& name_space, const 
   return pods;
 }
 
-Eviction evict(Client& client, const Pod& pod, bool dry_run) {
+Eviction evict(Client& client, const Pod& pod, bool dry_run, std::optional<std::int64_t> grace_period) {
   using Answer = Eviction::Answer;
-  const io::JsonText body =
-      object({{"apiVersion", "policy/v1"},
-              {"kind", "Eviction"},
-              {"metadata", object({{"name", pod.name}, {"namespace", pod.name_space}})},
-              {"deleteOptions", object({{"preconditions", object({{"uid", pod.uid}})}})}});
+  io::JsonText::Members options{{"preconditions", object({{"uid", pod.uid}})}};
+  if (grace_period) options.emplace_back("gracePeriodSeconds", *grace_period);
+  const io::JsonText body = object({{"apiVersion", "policy/v1"},
+                                    {"kind", "Eviction"},
+                                    {"metadata", object({{"name", pod.name}, {"namespace", pod.name_space}})},
+                                    {"deleteOptions", object(options)}});
   const io::Reply reply =
       client.send({"POST", path_of(pod.name_space, pod.name) + "/eviction" + (dry_run ? "?dryRun=All" : ""),
                    body.text()});
@@ -141,6 +144,26 @@ void detach(Client& client, const Pod& pod) { move_hash(client, pod, kTemplateHa
 
 void reattach(Client& client, const Pod& pod) { move_hash(client, pod, kSurgeMark, kTemplateHash); }
 
+bool bind_pod(Client& client, const Pod& pod, const std::string& node) {
+  const io::JsonText binding = object({{"metadata", object({{"name", pod.name}, {"uid", pod.uid}})},
+                                       {"target", object({{"kind", "Node"}, {"name", node}})}});
+  const io::Reply reply =
+      client.send({"POST", path_of(pod.name_space, pod.name) + "/binding", binding.text()});
+  if (reply.status == kNotFound || reply.status == kConflict) return false;
+  client.require("place pod " + pod.key(), reply);
+  return true;
+}
+
+void mark_unschedulable(Client& client, const Pod& pod, const std::string& message) {
+  const io::JsonText condition = object({{"type", "PodScheduled"},
+                                         {"status", "False"},
+                                         {"reason", "Unschedulable"},
+                                         {"message", message},
+                                         {"lastTransitionTime", io::utc_time(io::unix_seconds())}});
+  change(client, pod, "/status", Patch::kStrategic, {},
+         {{"status", object({{"conditions", io::list({condition})}})}});
+}
+
 void leave_event(Client& client, const Pod& pod, const std::string& reason, const std::string& message) {
   const std::string now = io::utc_time(io::unix_seconds());
   const io::JsonText event = object({{"metadata", object({{"generateName", pod.name + "."}})},
@@ -149,7 +172,7 @@ void leave_event(Client& client, const Pod& pod, const std::string& reason, cons
                                                                 {"namespace", pod.name_space},
                                                                 {"name", pod.name},
                                                                 {"uid", pod.uid}})},
-                                     {"type", "Normal"},
+                                     {"type", reason.starts_with("Failed") ? "Warning" : "Normal"},
                                      {"reason", reason},
                                      {"message", message},
                                      {"source", object({{"component", kOurName}})},

@@ -22,6 +22,8 @@ struct Pod {
   bool gated = false;
   bool ready = false;
   bool terminating = false;
+  bool finished = false;
+  bool ours_to_place = false;
   /// The scheduler's message, if it has tried and failed.
   std::string unschedulable;
   /// Why it will not become Ready by waiting, if that shows.
@@ -43,7 +45,8 @@ struct Eviction {
 [[nodiscard]] std::vector<Pod> list_pods(Client& client, const std::string& name_space,
                                          const std::string& query);
 
-[[nodiscard]] Eviction evict(Client& client, const Pod& pod, bool dry_run);
+[[nodiscard]] Eviction evict(Client& client, const Pod& pod, bool dry_run,
+                             std::optional<std::int64_t> grace_period = {});
 
 // Each of these may be repeated, and does nothing if the pod has gone.
 void nominate(Client& client, const Pod& pod, const std::string& node);
@@ -52,6 +55,10 @@ void lift_gate(Client& client, const Pod& pod);
 void detach(Client& client, const Pod& pod);
 /// The reverse, for a pod as it was read before or after detach().
 void reattach(Client& client, const Pod& pod);
+
+/// Checks nothing. False if the pod has gone, or has a node already.
+bool bind_pod(Client& client, const Pod& pod, const std::string& node);
+void mark_unschedulable(Client& client, const Pod& pod, const std::string& message);
 
 /// A failure is ignored: an Event is a courtesy.
 void leave_event(Client& client, const Pod& pod, const std::string& reason, const std::string& message);

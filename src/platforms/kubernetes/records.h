@@ -10,9 +10,14 @@
 
 #include "model/cluster.h"
 #include "model/labels.h"
+#include "platforms/kubernetes/chores.h"
 
 /// Kubernetes objects, cut down to what decides placement.
 namespace evenkeel::kubernetes {
+
+/// The protections that keep a pod from moving, but not from being evicted by a chore.
+inline constexpr std::string_view kOfDaemonSet = "DaemonSet pod";
+inline constexpr std::string_view kOwnerless = "no controller would recreate it";
 
 /// Sorted by resource name.
 using Amounts = std::vector<std::pair<std::string, Amount>>;
@@ -124,6 +129,8 @@ struct PodShape {
   bool pending = false;
   bool ready = false;
   bool terminating = false;
+  /// It names evenkeel as its scheduler.
+  bool ours_to_place = false;
 
   auto operator<=>(const PodShape&) const = default;
 };
@@ -135,6 +142,47 @@ struct PodRecord {
   std::string node;
 
   bool operator==(const PodRecord&) const = default;
+};
+
+/// What one kind of a pod's containers has been through.
+struct ContainerLives {
+  std::int64_t restarts = 0;
+  /// The reasons of those that are in these states.
+  std::vector<std::string> waiting;
+  std::vector<std::string> terminated;
+  std::vector<std::int64_t> exit_codes;
+};
+
+/// What only chores ask about a pod that is on a node. Times are in Unix seconds.
+struct PodLife {
+  const PodShape* shape = nullptr;
+  std::string node;
+  std::string phase;
+  std::string reason;
+  std::optional<std::int64_t> created;
+  std::optional<std::int64_t> started;
+  ContainerLives containers;
+  ContainerLives init_containers;
+  ContainerLives ephemeral_containers;
+  std::vector<Condition> conditions;
+  std::vector<std::string> owner_kinds;
+  std::multiset<std::string> images;
+  std::vector<std::string> claims;
+  std::string priority_class;
+  bool invites_eviction = false;
+  bool has_local_storage = false;
+  bool has_device_claims = false;
+
+  [[nodiscard]] bool has_finished() const { return phase == "Succeeded" || phase == "Failed"; }
+};
+
+/// A pod that waits for evenkeel to place it.
+struct Applicant {
+  std::string uid;
+  /// The one that matters most to it, if it says.
+  std::string resource;
+  /// What its condition says now.
+  std::string refusal;
 };
 
 struct NodeRecord {
@@ -167,6 +215,7 @@ struct ClaimRecord {
   /// Empty while unbound.
   std::string volume;
   bool deleting = false;
+  std::string storage_class;
 
   bool operator==(const ClaimRecord&) const = default;
 };
@@ -193,6 +242,13 @@ struct Records {
   std::map<std::string, NodeRecord> nodes;
   std::map<std::string, PodRecord> pods;
   std::set<PodShape> shapes;
+  std::map<std::string, Applicant> applicants;
+  /// They take room, so they are kept only where there are chores.
+  bool keeps_lives = false;
+  std::map<std::string, PodLife> lives;
+  std::map<std::string, std::int64_t> priority_classes;
+  /// Prometheus', by query and then by node.
+  std::map<std::string, std::map<std::string, double>> answers;
   std::map<std::string, BudgetRecord> budgets;
   std::map<std::string, ClaimRecord> claims;
   std::map<std::string, VolumeRecord> volumes;

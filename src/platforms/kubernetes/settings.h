@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/names.h"
+#include "platforms/kubernetes/chores.h"
 
 namespace evenkeel::kubernetes {
 
@@ -17,6 +18,9 @@ struct Settings {
   /// Holds the Lease and the ConfigMap of cooldowns.
   std::string name_space = "kube-system";
   std::vector<std::string> prepull;
+  /// In seconds.
+  std::optional<std::int64_t> grace_period;
+  std::optional<Descheduling> descheduling;
 };
 
 }  // namespace evenkeel::kubernetes

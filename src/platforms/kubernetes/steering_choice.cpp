@@ -5,6 +5,7 @@
 #include "io/error.h"
 #include "platforms/kubernetes/marks.h"
 #include "platforms/kubernetes/steering.h"
+#include "platforms/kubernetes/webhook.h"
 
 namespace evenkeel::kubernetes {
 namespace {
@@ -28,7 +29,9 @@ bool gate_is_installed(Client& client) {
     };
     if (exists("mutatingadmissionpolicies") && exists("mutatingadmissionpolicybindings")) return true;
   }
-  return false;
+  // A webhook has no certificate until a daemon has served it.
+  const io::Reply reply = client.get(std::string(kWebhookPath));
+  return reply.ok() && reply.body.find("\"caBundle\"") != std::string::npos;
 }
 
 std::string obstacle_to_taints(const Cluster& cluster) {

@@ -67,6 +67,9 @@ void enact(const Plan& plan, Cluster& cluster) {
       case ActionKind::kPowerOff:
         cluster.nodes[action.node].power = Power::kOff;
         break;
+      case ActionKind::kEvict:
+        cluster.workloads[action.workload].node.reset();
+        break;
       case ActionKind::kGrow:
         cluster.incoming[action.pool] += action.count;
         break;

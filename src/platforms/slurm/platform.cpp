@@ -48,7 +48,7 @@ class Slurm::Acting final : public apply::Turn {
 
  private:
   apply::Progress change(const Step& step) {
-    if (step.kind == ActionKind::kMove) return {Outcome::kFailed, "jobs never move"};
+    if (takes_a_workload(step.kind)) return {Outcome::kFailed, "jobs never move"};
     const auto nodes = cluster_.nodes();
     const auto found = nodes.find(step.node);
     if (found == nodes.end()) return {Outcome::kOvertaken, "it has gone"};

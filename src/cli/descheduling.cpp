@@ -1,0 +1,163 @@
+#include "cli/descheduling.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/values.h"
+#include "formats/config.h"
+#include "model/words.h"
+
+namespace evenkeel::cli {
+namespace {
+
+using io::Yaml;
+using kubernetes::Chore;
+using kubernetes::ChoreKind;
+
+/// In the order of ChoreKind.
+constexpr auto kOwnKeys =
+    spelt("", "low high around-mean too-few-nodes max-per-node measured query",
+          "low too-few-nodes only-requesters", "required preferred", "", "required preferred",
+          "preferred taints exclude-taints", "restarts states init-containers",
+          "age states conditions exit-codes init-containers ephemeral-containers",
+          "age states exit-codes init-containers");
+constexpr std::string_view kCommonKeys =
+    "kind evictor namespaces exclude-namespaces owner-kinds exclude-owner-kinds labels ";
+
+std::int64_t count_in(const Yaml& value, std::int64_t otherwise) {
+  return value.present() ? given(value).count(0, kAnyNumber) : otherwise;
+}
+
+std::optional<std::int64_t> seconds_in(const Yaml& value) {
+  return value.present() ? std::optional<std::int64_t>(std::llround(given(value).seconds_or_zero()))
+                         : std::nullopt;
+}
+
+kubernetes::Evictor read_evictor(const Yaml& map) {
+  formats::require_known_keys(
+      map, {"protect", "storage-classes", "priority-below", "priority-class", "labels", "namespace-labels",
+            "min-replicas", "min-age", "node-fit", "node-fit-selector"});
+  kubernetes::Evictor evictor{.storage_classes = map["storage-classes"].texts(),
+                              .priority_class = map["priority-class"].text(),
+                              .labels = given(map["labels"]).selector(),
+                              .namespace_labels = given(map["namespace-labels"]).selector(),
+                              .min_replicas = count_in(map["min-replicas"], 0),
+                              .min_age = seconds_in(map["min-age"]),
+                              .node_fit = map["node-fit"].flag(),
+                              .node_fit_selector = given(map["node-fit-selector"]).selector()};
+  if (map["protect"].present()) evictor.protects.clear();
+  for (const Given& word : given(map["protect"]).each_word())
+    evictor.protects.push_back(word.named<kubernetes::Protected>());
+  if (const Yaml& priority = map["priority-below"]; priority.present()) {
+    if (!evictor.priority_class.empty())
+      priority.fail("give the threshold as a number or as a class, not both");
+    evictor.priority_below = given(priority).count(-kAnyNumber - 1, kAnyNumber);
+  }
+  return evictor;
+}
+
+void read_marks(const Yaml& map, Chore& chore) {
+  for (const Yaml& mark : map["low"].members()) chore.low[mark.key] = given(mark).share(0);
+  for (const Yaml& mark : map["high"].members()) chore.high[mark.key] = given(mark).share(0);
+  if (chore.low.empty()) map.fail("give the thresholds below which a node is underused");
+  if (chore.low.contains(std::string(kubernetes::kQueried)) == chore.query.empty() ||
+      (!chore.query.empty() && chore.low.size() > 1)) {
+    map["low"].fail("a query has a threshold of its own, and no other. Give both or neither");
+  }
+  if (chore.kind == ChoreKind::kUnderuse) return;
+  if (!std::ranges::equal(chore.low | std::views::keys, chore.high | std::views::keys))
+    map["low"].fail("give both sets of thresholds, for the same resources");
+  for (const auto& [resource, low] : chore.low) {
+    if (low > chore.high.at(resource) && !chore.around_mean)
+      map["low"][resource].fail("it is above the high threshold. Lower it");
+  }
+}
+
+void read_grounds(const Yaml& map, Chore& chore) {
+  for (const Given& code : given(map["exit-codes"]).each_word())
+    chore.exit_codes.push_back(code.count(-kAnyNumber, kAnyNumber));
+  for (const Yaml& own : map["conditions"].elements()) {
+    formats::require_known_keys(own, {"type", "status", "reason", "age"});
+    chore.conditions.push_back(
+        {own["type"].text(), own["status"].text(), own["reason"].text(), seconds_in(own["age"])});
+    if (chore.conditions.back() == kubernetes::Condition{})
+      own.fail("this would match every condition. Give a type, status, reason or time");
+  }
+  constexpr std::int64_t kUsualAgeOfFailed = 3600;
+  if (chore.kind == ChoreKind::kFailed && !chore.age) chore.age = kUsualAgeOfFailed;
+  if (chore.kind == ChoreKind::kRestarts && chore.restarts < 1)
+    map.fail("give the number of restarts, 1 or more");
+  if (chore.kind == ChoreKind::kLifetime && !chore.age && chore.states.empty() && chore.exit_codes.empty() &&
+      chore.conditions.empty()) {
+    map.fail("this would evict every pod. Give a lifetime, states, conditions or exit codes");
+  }
+}
+
+Chore read_chore(const Yaml& map) {
+  if (!map["kind"].present()) map.fail("give each chore a kind");
+  const auto kind = given(map["kind"]).named<ChoreKind>();
+  formats::require_known_keys(map, words_in(fmt::format("{}{}", kCommonKeys, kOwnKeys.at(index(kind))), " "));
+  for (const std::string key : {"namespaces", "owner-kinds", "taints"}) {
+    if (!map[key].texts().empty() && !map["exclude-" + key].texts().empty())
+      map[key].fail("give those to include or those to exclude, not both");
+  }
+  Chore chore{.kind = kind,
+              .evictor = read_evictor(map["evictor"]),
+              .namespaces = map["namespaces"].texts(),
+              .excluded_namespaces = map["exclude-namespaces"].texts(),
+              .owner_kinds = map["owner-kinds"].texts(),
+              .excluded_owner_kinds = map["exclude-owner-kinds"].texts(),
+              .labels = given(map["labels"]).selector(),
+              .around_mean = map["around-mean"].flag(),
+              .too_few_nodes = count_in(map["too-few-nodes"], 0),
+              .most_per_node = count_in(map["max-per-node"], kAnyNumber),
+              .measured = map["measured"].flag(),
+              .query = map["query"].text(),
+              .only_requesters = map["only-requesters"].flag(),
+              .required = map["required"].flag(true),
+              .preferred = map["preferred"].flag(),
+              .taints = map["taints"].texts(),
+              .excluded_taints = map["exclude-taints"].texts(),
+              .restarts = count_in(map["restarts"], 0),
+              .age = seconds_in(map["age"]),
+              .states = map["states"].texts(),
+              .init_containers = map["init-containers"].flag(),
+              .ephemeral_containers = map["ephemeral-containers"].flag()};
+  if (kind == ChoreKind::kOveruse || kind == ChoreKind::kUnderuse) read_marks(map, chore);
+  read_grounds(map, chore);
+  return chore;
+}
+
+}  // namespace
+
+std::vector<std::string> descheduling_keys() {
+  return {"chores", "nodes", "max-per-node", "max-per-namespace", "prometheus", "unknown-filters"};
+}
+
+std::optional<kubernetes::Descheduling> read_descheduling(const Yaml& map) {
+  if (!map.present()) return std::nullopt;
+  formats::require_known_keys(map, descheduling_keys());
+  kubernetes::Descheduling policy{.nodes = given(map["nodes"]).selector(),
+                                  .most_per_node = count_in(map["max-per-node"], kAnyNumber),
+                                  .most_per_namespace = count_in(map["max-per-namespace"], kAnyNumber),
+                                  .prometheus = map["prometheus"].text(),
+                                  .unknown_filters = map["unknown-filters"].texts()};
+  for (const Yaml& entry : map["chores"].elements()) {
+    if (!policy.chores.emplace_back(read_chore(entry)).query.empty() && policy.prometheus.empty())
+      entry["query"].fail("give the address of a Prometheus to ask");
+  }
+  return policy;
+}
+
+void require_known_filters(const std::optional<kubernetes::Descheduling>& policy) {
+  if (!policy || policy->unknown_filters.empty()) return;
+  throw PolicyError(
+      fmt::format("the policy has the filter {}, which may protect pods and which evenkeel does not know. "
+                  "Nothing was moved. Drop it "
+                  "from the file to go on without it.",
+                  some_of(policy->unknown_filters)));
+}
+
+}  // namespace evenkeel::cli

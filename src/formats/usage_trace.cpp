@@ -1,0 +1,54 @@
+#include "formats/usage_trace.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <filesystem>
+
+#include "io/error.h"
+#include "io/files.h"
+#include "io/lines.h"
+#include "model/words.h"
+
+namespace evenkeel::formats {
+namespace {
+
+constexpr double kHighestPercent = 1e6;
+
+UsageSeries read_series(const std::string& folder, const std::string& path) {
+  UsageSeries series{std::filesystem::path(path).lexically_relative(folder).string()};
+  io::ByteSource source = io::ByteSource::open(path);
+  io::read_lines(source, [&](std::string_view line, std::size_t number) {
+    const std::vector<std::string> words = words_in(line.substr(0, line.find('#')), " \t\r%");
+    if (words.empty()) return;
+    double percent = -1;
+    const std::string_view word = words.front();
+    const bool whole = std::from_chars(word.begin(), word.end(), percent).ptr == word.end();
+    if (!whole || words.size() > 1 || !(percent >= 0 && percent <= kHighestPercent)) {
+      throw io::InputError(
+          fmt::format("{}:{}: this is no percentage. Give one number on each line.", path, number));
+    }
+    series.percent.push_back(percent);
+  });
+  return series;
+}
+
+}  // namespace
+
+std::vector<UsageSeries> read_usage_trace(const std::string& folder) {
+  std::vector<UsageSeries> all;
+  for (const std::string& path : io::files_in(folder)) {
+    const std::size_t samples = all.emplace_back(read_series(folder, path)).percent.size();
+    if (samples == 0 || samples != all.front().percent.size()) {
+      throw io::InputError(
+          fmt::format("{}: it has {}, and {} has {}. Give each workload the same number, and at least one.",
+                      path, count_of(static_cast<std::int64_t>(samples), "sample"), all.front().name,
+                      all.front().percent.size()));
+    }
+  }
+  if (all.empty())
+    throw io::InputError(folder + ": this folder is empty. Give one with a file for each workload.");
+  return all;
+}
+
+}  // namespace evenkeel::formats

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/replay.h"
+
+namespace evenkeel::formats {
+
+/// A folder with a file for each workload, and in it a CPU percentage on each line. Throws InputError.
+[[nodiscard]] std::vector<UsageSeries> read_usage_trace(const std::string& folder);
+
+}  // namespace evenkeel::formats

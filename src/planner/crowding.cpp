@@ -1,0 +1,35 @@
+#include <algorithm>
+
+#include "planner/errands.h"
+
+namespace evenkeel::planner {
+
+Crowding::Crowding(const Scope& scope, const Errand& errand, const Positions& positions, std::size_t domains)
+    : scope_(scope), errand_(errand), positions_(positions) {
+  for (const WorkloadId id : errand.counted) {
+    if (const auto node = positions[id]) ++counts_[scope.domain(errand.rule, *node)];
+  }
+  counts_.erase(kNoDomain);
+  if (domains > 0 && counts_.size() == domains) lowest_ = std::ranges::min(counts_ | std::views::values);
+}
+
+std::int32_t Crowding::own_domain(WorkloadId id) const {
+  const auto node = positions_[id];
+  return node && std::ranges::binary_search(errand_.counted, id) ? scope_.domain(errand_.rule, *node)
+                                                                 : kNoDomain;
+}
+
+std::int64_t Crowding::others(WorkloadId id, NodeId node) const {
+  const auto count = counts_.find(scope_.domain(errand_.rule, node));
+  if (count == counts_.end()) return 0;
+  return count->second - (count->first == own_domain(id) ? 1 : 0);
+}
+
+bool Crowding::crowds(WorkloadId id, NodeId node) const {
+  if (errand_.rule.kind == RuleKind::kApart) return others(id, node) >= errand_.most;
+  const auto own = counts_.find(own_domain(id));
+  const std::int64_t lowest = own == counts_.end() ? lowest_ : std::min(lowest_, own->second - 1);
+  return others(id, node) + 1 - lowest > errand_.rule.max_skew;
+}
+
+}  // namespace evenkeel::planner

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/plan.h"
+#include "planner/obstacles.h"
+#include "planner/round.h"
+
+namespace evenkeel::planner {
+
+/// How many of an errand's counted workloads each domain holds.
+class Crowding {
+ public:
+  Crowding(const Scope& scope, const Errand& errand, const Positions& positions, std::size_t domains);
+
+  /// How many would be beside `id` in the domain of `node`.
+  [[nodiscard]] std::int64_t others(WorkloadId id, NodeId node) const;
+  /// Whether it would be one too many there.
+  [[nodiscard]] bool crowds(WorkloadId id, NodeId node) const;
+
+ private:
+  [[nodiscard]] std::int32_t own_domain(WorkloadId id) const;
+
+  const Scope& scope_;
+  const Errand& errand_;
+  const Positions& positions_;
+  std::map<std::int32_t, std::int64_t> counts_;
+  std::int64_t lowest_ = 0;
+};
+
+/// Works through a cluster's errands on a round's placement, one legal move at a time, until none is left
+/// to make. No move makes another errand's problem worse, so the next plan does not take it back.
+class ErrandRun {
+ public:
+  /// `earlier` has the plan's moves so far, and `budget` is how many more actions it may have.
+  ErrandRun(Round& round, const std::vector<Action>& earlier, std::int64_t budget);
+
+  void run();
+  /// Comes last, since a survey changes what the placement aims at.
+  [[nodiscard]] std::vector<Finding> findings(Survey& survey) const;
+
+  /// In a legal order, with their reasons.
+  std::vector<Action> moves;
+  std::vector<Action> evictions;
+  bool met_a_limit = false;
+
+ private:
+  /// Lower is better, and nothing refuses the node.
+  using Rank = std::function<std::optional<std::int64_t>(NodeId)>;
+  /// What one errand leaves as it was.
+  struct Leftover {
+    Causes causes;
+    /// They may go, but no node would do.
+    std::vector<WorkloadId> stuck;
+  };
+  class Gauges;
+
+  void evict(const Errand& errand);
+  void rehome(const Errand& errand);
+  void disperse(const Errand& errand);
+  void shed(const Errand& errand);
+  void shed_from(const Errand& errand, NodeId node, const std::vector<WorkloadId>& residents,
+                 const NodeSet& under, Gauges& gauges);
+  void empty(const Errand& errand);
+
+  /// False if it is elsewhere, or has been dealt with.
+  [[nodiscard]] bool is_in_play(WorkloadId id) const;
+  [[nodiscard]] NodeId home(WorkloadId id) const { return positions_[id].value_or(NodeId{}); }
+  [[nodiscard]] std::int64_t liking(WorkloadId id, NodeId node) const;
+  [[nodiscard]] Share fullness(NodeId node) const;
+  [[nodiscard]] Crowding crowding(const Errand& errand);
+  // Each of these three notes the cause if the answer is no.
+  [[nodiscard]] bool may_take(const Errand& errand, WorkloadId id);
+  [[nodiscard]] bool is_within_limits(const Errand& errand, WorkloadId id);
+  [[nodiscard]] std::optional<NodeId> destination(const Errand& errand, WorkloadId id, const Rank& rank);
+  bool try_move(const Errand& errand, WorkloadId id, const Rank& rank);
+  void shift(WorkloadId id, NodeId to);
+  void record(const Errand& errand, WorkloadId id, NodeId from);
+
+  Round& round_;
+  const Layout& layout_;
+  const Scope& scope_;
+  const Cluster& cluster_;
+  Errands none_;
+  const Errands& errands_;
+  Positions positions_;
+  std::int64_t budget_;
+  std::set<WorkloadId> taken_;
+  std::map<NodeId, std::int64_t> taken_from_;
+  std::map<std::pair<const Errand*, NodeId>, std::int64_t> taken_by_;
+  std::map<std::string, std::int64_t> taken_of_;
+  std::multimap<WorkloadId, const Errand*> dispersals_;
+  std::map<std::pair<TopologyId, bool>, std::size_t> domains_;
+  std::map<const Errand*, Leftover> left_;
+};
+
+}  // namespace evenkeel::planner

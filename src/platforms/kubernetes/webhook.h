@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "apply/platform.h"
+#include "io/http_server.h"
+#include "platforms/kubernetes/client.h"
+
+namespace evenkeel::kubernetes {
+
+inline constexpr std::string_view kWebhookPath =
+    "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/evenkeel-steering";
+
+/// Does what the admission policy does, for clusters that cannot have one. It keeps no state, so any copy
+/// may answer. Each copy has a certificate of its own, and adds it to those that the API server trusts.
+class GateWebhook {
+ public:
+  /// Throws InputError if the webhook has not been declared, or `address` cannot be served.
+  GateWebhook(const Access& access, const std::string& address, apply::Say complain);
+
+ private:
+  [[nodiscard]] io::Json declaration();
+  void publish();
+  void keep_published(const std::stop_token& stop);
+  [[nodiscard]] io::Served review(const io::Asked& asked);
+  [[nodiscard]] bool is_armed_for(const std::string& name_space, io::Json pod);
+
+  apply::Say complain_;
+  Client keeper_client_;
+  std::mutex mutex_;
+  Client review_client_;
+  std::string certificate_;
+  std::unique_ptr<io::HttpServer> server_;
+  std::jthread keeper_;
+};
+
+}  // namespace evenkeel::kubernetes
