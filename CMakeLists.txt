@@ -36,6 +36,7 @@ pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
 add_subdirectory(src)
 add_subdirectory(bench)
+add_subdirectory(packaging)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Replays days of PlanetLab on 32 nodes: left alone, under the NodeBalancer's loop, and under evenkeel."""
 
 from __future__ import annotations

@@ -2,14 +2,22 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /fuzz/fuzzer.cpp$)
 add_executable(evenkeel-tests ${sources})
 target_include_directories(evenkeel-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(evenkeel-tests PRIVATE evenkeel_cli GTest::gmock GTest::gtest_main)
-set_source_files_properties(platforms/slurm_test.cpp formats/descheduler_test.cpp PROPERTIES
+set_source_files_properties(platforms/slurm_test.cpp formats/descheduler_test.cpp fuzz/corpus_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS EVENKEEL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
 # Optimising test bodies would double their build time and gain nothing.
 target_compile_options(evenkeel-tests PRIVATE -O0)
 gtest_discover_tests(evenkeel-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit)
+
+# It links only in the preset `fuzz`, where libFuzzer brings its main().
+add_executable(evenkeel-fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
+target_include_directories(evenkeel-fuzzer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(evenkeel-fuzzer PRIVATE evenkeel_formats evenkeel_platforms_kubernetes evenkeel_platforms_proxmox
+                      evenkeel_platforms_slurm)
+target_link_options(evenkeel-fuzzer PRIVATE -fsanitize=fuzzer)
 
 # Debian's own Python comes first, because it sees Debian's modules.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)

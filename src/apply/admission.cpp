@@ -98,4 +98,28 @@ Admission admit(const Scope& scope, const std::vector<Task>& wave) {
   return admission;
 }
 
+std::optional<check::Violation> objection_to_arrival(Cluster cluster, const std::string& successor,
+                                                     const Step& move) {
+  using enum check::Offence;
+  const auto id = cluster.find_workload(successor);
+  const auto from = cluster.find_node(move.from);
+  const auto to = cluster.find_node(move.node);
+  if (!id || !from || !to)
+    return check::Violation{kNotThere, 0, fmt::format("{} or a node of its move has gone", successor)};
+  // The checker knows only moves, so it starts where its predecessor was.
+  cluster.workloads[*id].node = from;
+  amend(cluster, {*id}, [](Profile& profile) {
+    profile.protections.clear();
+    profile.budgets.clear();
+  });
+  const Policy policy;
+  const Plan plan{.actions = {{.wave = 1, .workload = *id, .from = *from, .node = *to}}};
+  for (check::Violation& found : check::check_plan(Scope(cluster, policy), plan)) {
+    if (found.offence == kClosed || found.offence == kFilter || found.offence == kCapacity ||
+        found.offence == kRule)
+      return std::move(found);
+  }
+  return std::nullopt;
+}
+
 }  // namespace evenkeel::apply

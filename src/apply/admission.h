@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "check/checker.h"
 #include "model/scope.h"
 #include "model/step.h"
 
@@ -28,5 +29,10 @@ struct Admission {
 };
 
 [[nodiscard]] Admission admit(const Scope& scope, const std::vector<Task>& wave);
+
+/// Why `successor`, which waits for a node, may not take the target of the move that it results from.
+[[nodiscard]] std::optional<check::Violation> objection_to_arrival(Cluster cluster,
+                                                                   const std::string& successor,
+                                                                   const Step& move);
 
 }  // namespace evenkeel::apply

@@ -6,6 +6,7 @@
 #include "cli/configuration.h"
 #include "control/round.h"
 #include "io/files.h"
+#include "io/signals.h"
 #include "model/words.h"
 #include "report/document.h"
 
@@ -16,8 +17,7 @@ namespace {
 using Texts = std::vector<std::string>;
 
 void declare(const Setting& setting, CLI::App& command, Line& line) {
-  const Texts names = words_in(setting.names, ",");
-  const std::string spelling = (names.size() > 1 ? "-" + names.back() + "," : "") + "--" + names.front();
+  const std::string spelling = join(setting.spellings(), ",");
   const std::string help(setting.help);
   const auto note = [&setting, &line](const Texts& texts) {
     line.flags.emplace_back(&setting, Given{"--" + setting.name(), texts});
@@ -48,9 +48,7 @@ void declare(const Command& command, CLI::App& app, Line& line) {
         ->required(argument.required)
         ->type_name("");
   }
-  for (const Setting* setting : all_settings()) {
-    if (std::ranges::count(command.topics, setting->topic) > 0) declare(*setting, own, line);
-  }
+  for (const Setting* setting : settings_of(command)) declare(*setting, own, line);
 }
 
 int fail(const std::string& message) {
@@ -61,6 +59,7 @@ int fail(const std::string& message) {
 }  // namespace
 
 int run(int argc, const char* const* argv) {
+  io::survive_failed_writes();
   CLI::App app("Keeps a cluster's nodes evenly loaded, or as few as the work needs.", "evenkeel");
   app.set_version_flag("--version", "evenkeel " EVENKEEL_VERSION);
   app.require_subcommand(0, 1);
@@ -96,6 +95,8 @@ int run(int argc, const char* const* argv) {
         fmt::format("this is a bug in evenkeel: {}. Please report it with your flags and the output of "
                     "evenkeel snapshot --anonymize.",
                     bug.what()));
+  } catch (const std::bad_alloc&) {
+    return fail("there is not enough memory for this input. Check that it is the right one, or allow more.");
   } catch (const std::exception& error) {
     return fail(error.what());
   }

@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 
+#include <algorithm>
+
 namespace evenkeel::cli {
 namespace {
 
@@ -98,7 +100,7 @@ std::vector<Command> commands() {
        "evenkeel power reserve --cpus 64 --memory 256Gi --for 1h --wait -c evenkeel.yaml",
        source + Topics{kPower, kSize, kView, kActing, kPlainOutput},
        run_power,
-       {{"ACTION", "status, on, off, enable, disable, reset or reserve"}, {"NODE...", "One or more", false}}},
+       {{"ACTION", "status|on|off|enable|disable|reset|reserve"}, {"NODE...", "One or more", false}}},
       {"simulate",
        "Replay a job log or a usage trace in virtual time, to see what evenkeel would save",
        "evenkeel simulate --trace jobs.swf --nodes 128 --idle-timeout 30m\n"
@@ -113,8 +115,27 @@ std::vector<Command> commands() {
        "evenkeel config schema > evenkeel.schema.json",
        {},
        run_config,
-       {{"ACTION", "check, import or schema"}, {"FILE", "A file of any kind that -c takes", false}}},
+       {{"ACTION", "check|import|schema"}, {"FILE", "A file of any kind that -c takes", false}}},
+      {"completion",
+       "Print a script that completes commands and flags",
+       "source <(evenkeel completion bash)",
+       {},
+       run_completion,
+       {{"SHELL", "bash|zsh|fish"}}},
+      {"reference",
+       "Print every command, flag and metric",
+       "evenkeel reference markdown\nevenkeel reference man > evenkeel.1",
+       {},
+       run_reference,
+       {{"FORMAT", "markdown|man"}}},
   };
+}
+
+std::vector<const Setting*> settings_of(const Command& command) {
+  std::vector<const Setting*> own = all_settings();
+  std::erase_if(
+      own, [&](const Setting* setting) { return std::ranges::count(command.topics, setting->topic) == 0; });
+  return own;
 }
 
 }  // namespace evenkeel::cli

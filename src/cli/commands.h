@@ -26,9 +26,12 @@ struct Command {
 };
 
 [[nodiscard]] std::vector<Command> commands();
+[[nodiscard]] std::vector<const Setting*> settings_of(const Command& command);
 
 int run_apply(const Options& options);
 int run_check(const Options& options);
+int run_completion(const Options& options);
+int run_reference(const Options& options);
 int run_config(const Options& options);
 int run_daemon(const Options& options);
 int run_pause(const Options& options);

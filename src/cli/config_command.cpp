@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
+#include "cli/config_schema.h"
 #include "cli/configuration.h"
-#include "cli/reference.h"
 #include "cli/terminal.h"
 #include "io/files.h"
 #include "model/words.h"

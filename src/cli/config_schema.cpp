@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "cli/config_schema.h"
 #include "cli/descheduling.h"
-#include "cli/reference.h"
 #include "cli/setting.h"
 #include "formats/config.h"
 #include "io/json_text.h"
@@ -22,8 +22,8 @@ JsonText::Members type_of(const Setting& setting) {
     return {{"type", list({"array", "string"})}, {"items", object({{"type", list({"string", "number"})}})}};
   }
   if (setting.takes == "N") return {{"type", "integer"}, {"minimum", std::int64_t{0}}};
-  const std::vector<std::string> choices = words_in(setting.takes, "|");
-  if (choices.size() > 1) return {{"enum", list({choices.begin(), choices.end()})}};
+  const std::vector<std::string> choices = choices_in(setting.takes);
+  if (!choices.empty()) return {{"enum", list({choices.begin(), choices.end()})}};
   return {{"type", list({"string", "number"})}};
 }
 

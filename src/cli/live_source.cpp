@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "io/clock.h"
+#include "io/files.h"
 #include "io/machine.h"
 #include "model/words.h"
 #include "platforms/kubernetes/metrics.h"
@@ -158,6 +159,8 @@ std::string state_folder(const Options& options) {
     return state + "/evenkeel";
   }
   const std::string home = io::environment_variable("HOME");
+  // Root must share the packaged service's lock, closures and pause.
+  if (const std::string shared = "/var/lib/evenkeel"; home == "/root" && io::is_folder(shared)) return shared;
   if (home.empty())
     throw PolicyError("neither HOME nor XDG_STATE_HOME is set, so give --state-dir for the journal.");
   return home + "/.local/state/evenkeel";

@@ -61,7 +61,11 @@ int set_pause(const Options& options, const std::string& note, const std::string
   require_platform(options, terminal_host())
       ->board()
       .post(daemon::kPause, {{std::string(daemon::kPause), note}});
-  print(options, formats::done_json(message), {message});
+  const bool is_local = options.slurm || !options.proxmox.hosts.empty();
+  const std::string whole = is_local ? fmt::format("{} This holds for those whose state folder is {}.",
+                                                   message, state_folder(options))
+                                     : message;
+  print(options, formats::done_json(whole), {whole});
   return 0;
 }
 

@@ -1,6 +1,19 @@
 #include "cli/setting.h"
 
+#include "model/words.h"
+
 namespace evenkeel::cli {
+
+std::vector<std::string> Setting::spellings() const {
+  std::vector<std::string> all{"--" + name()};
+  if (const std::size_t comma = names.find(','); comma != std::string_view::npos)
+    all.insert(all.begin(), "-" + std::string(names.substr(comma + 1)));
+  return all;
+}
+
+std::vector<std::string> choices_in(std::string_view takes) {
+  return takes.find('|') == std::string_view::npos ? std::vector<std::string>{} : words_in(takes, "|");
+}
 
 std::vector<const Setting*> all_settings() {
   std::vector<const Setting*> all;

@@ -59,7 +59,12 @@ struct Setting {
   void (*store)(Options&, const Given&);
 
   [[nodiscard]] std::string name() const { return std::string(names.substr(0, names.find(','))); }
+  /// With dashes, any short one first.
+  [[nodiscard]] std::vector<std::string> spellings() const;
 };
+
+/// Those of `a|b|c`. None for any other text.
+[[nodiscard]] std::vector<std::string> choices_in(std::string_view takes);
 
 [[nodiscard]] std::span<const Setting> source_settings();
 [[nodiscard]] std::span<const Setting> planning_settings();

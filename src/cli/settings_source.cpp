@@ -22,7 +22,7 @@ constexpr std::array kSettings{
             "evenkeel's own YAML, a DeschedulerPolicy or a proxlb.yaml. Flags beat it",
             [](Options& o, const Given& v) { o.config = v.name(); }},
     Setting{kDump, "file,f", kList, "FILE",
-            "A Kubernetes or Proxmox VE dump, or a snapshot. Repeatable; - is standard input",
+            "A dump, a folder of dumps, or a snapshot. Repeatable; - is standard input",
             [](Options& o, const Given& v) { o.files = v.texts; }},
     Setting{kLive, "kubeconfig", kValue, "FILE",
             "A live cluster [the default source, found as kubectl finds it]",

@@ -6,14 +6,8 @@
 
 #include "cli/options.h"
 #include "control/observation.h"
-#include "io/byte_source.h"
 
 namespace evenkeel::cli {
-
-/// Merges dumps of one platform, or reads one snapshot. With `whole`, a dump must cover both nodes
-/// and workloads. Throws InputError.
-[[nodiscard]] Cluster read_cluster(std::vector<io::ByteSource> sources, bool whole,
-                                   const Options& options = {});
 
 /// The cluster that the command line names, under its house rules.
 class Source {

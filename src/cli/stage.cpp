@@ -28,7 +28,6 @@ Stage::Stage(apply::Platform& platform, const Options& options)
       journal_(options.demo ? options.state_dir : state_folder(options)),
       turn_(platform.take_turn()),
       site_{platform, *turn_, journal_, *clock_, pace_for(options, platform.usual_pace()), say} {
-  io::survive_closed_pipes();
   recovered_ = control::recover(site_, io::Interruption::happened);
 }
 

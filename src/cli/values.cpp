@@ -47,7 +47,7 @@ std::int64_t Given::count(std::int64_t low, std::int64_t high) const {
 
 Share Given::share(double low) const {
   std::string digits = text();
-  if (digits.ends_with('%')) digits.pop_back();
+  if (digits.ends_with('%')) digits.erase(digits.find_last_not_of("% ") + 1);
   return std::llround(Given{place, {digits}}.number(low, 100) * kPoint);
 }
 

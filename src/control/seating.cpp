@@ -46,7 +46,8 @@ std::vector<Seat> find_seats(apply::Queue queue, const Policy& policy) {
              .max_load = policy.max_load,
              .max_moves = 0,
              .effort = kEffort};
-  cluster.default_figure = Figure::kMeasured;
+  if (std::ranges::any_of(cluster.nodes, [](const Node& node) { return node.own_use.has_value(); }))
+    own.usage = Figure::kMeasured;
 
   std::vector<Seat> seats;
   std::map<WorkloadId, std::string> refusals;

@@ -1,6 +1,9 @@
 #include "daemon/loop.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
 #include <list>
 
 #include "daemon/notifier.h"
@@ -14,6 +17,7 @@ namespace evenkeel::daemon {
 namespace {
 
 constexpr double kNap = 0.2;
+constexpr double kSmallestJump = 60;
 
 class Loop {
  public:
@@ -21,13 +25,13 @@ class Loop {
 
   int run() {
     const io::Interruption interruption({SIGINT, SIGTERM});
-    io::survive_closed_pipes();
     io::catch_hangups();
     load();
     const auto server = settings_.once ? nullptr : serve(settings_.listening, memory_.showcase);
     if (server) log_(Level::kInfo, "listening", {{"url", server->url()}});
     io::tell_supervisor("READY=1");
     for (rest(settings_.start_delay); !is_interrupted();) {
+      notice_clock_jump();
       const RunReport report = rounds_->run();
       for (Notifier& notifier : notifiers_) notifier.tell(report);
       if (settings_.once) return report.shortfall.empty() ? 0 : 1;
@@ -47,6 +51,15 @@ class Loop {
       io::tell_supervisor("WATCHDOG=1");
     }
     return io::Interruption::happened();
+  }
+
+  void notice_clock_jump() {
+    const double jump = clock_.wall() - clock_.now() - known_skew_;
+    if (std::abs(jump) < kSmallestJump) return;
+    known_skew_ += jump;
+    log_(Level::kWarning, fmt::format("the clock has jumped {} by {}. Schedules follow it, and timers do "
+                                      "not. Restart to date the journal by it",
+                                      jump > 0 ? "ahead" : "back", duration_text(std::abs(jump))));
   }
 
   /// Changes nothing if it throws.
@@ -94,6 +107,7 @@ class Loop {
   const Configure& configure_;
   io::SystemClock clock_;
   double pinged_at_ = 0;
+  double known_skew_ = 0;
   Log log_;
   Settings settings_;
   Memory memory_;

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "control/run.h"
-#include "control/seating.h"
 #include "model/words.h"
 
 namespace evenkeel::daemon {
@@ -14,7 +13,7 @@ namespace {
 
 constexpr std::int64_t kMostFailedRuns = 3;
 constexpr std::int64_t kShownHistory = 200;
-/// How soon a run under way notices a pause.
+/// How soon a run under way notices a pause, or the end of its window.
 constexpr double kPauseLooks = 2;
 
 }  // namespace
@@ -64,16 +63,22 @@ RunReport Rounds::run() {
   return report;
 }
 
-std::pair<Role, std::string> Rounds::choose_role() {
+std::optional<std::pair<Role, std::string>> Rounds::restraint() {
   const Settings& settings = setup_.settings;
-  if (settings.mode == Mode::kObserve) return {Role::kObserving, "It only plans. --mode auto makes it act."};
+  if (settings.mode == Mode::kObserve)
+    return {{Role::kObserving, "It only plans. --mode auto makes it act."}};
   if (const std::string note = pause_note(); !note.empty())
-    return {Role::kPaused, note + " evenkeel resume ends the pause."};
-  const auto is_open = [&](const io::Weekly& window) { return window.contains(std::llround(clock_.now())); };
+    return {{Role::kPaused, note + " evenkeel resume ends the pause."}};
+  const auto is_open = [&](const io::Weekly& window) { return window.contains(std::llround(clock_.wall())); };
   if (!settings.windows.empty() && std::ranges::none_of(settings.windows, is_open))
-    return {Role::kWaiting, "It acts only within its --act-window."};
+    return {{Role::kWaiting, "It acts only within its --act-window."}};
   if (const std::string veto = setup_.veto ? setup_.veto() : ""; !veto.empty())
-    return {Role::kStandingBy, veto};
+    return {{Role::kStandingBy, veto}};
+  return std::nullopt;
+}
+
+std::pair<Role, std::string> Rounds::choose_role() {
+  if (auto held = restraint()) return std::move(*held);
   try {
     take_turn();
   } catch (const apply::Busy& busy) {
@@ -112,7 +117,7 @@ RunReport Rounds::attempt() {
 
   const Damping& damping = setup_.settings.damping;
   Damper& damper = memory_.damper;
-  const Policy given = setup_.policy_at(std::llround(clock_.now()));
+  const Policy given = setup_.policy_at(std::llround(clock_.wall()));
   damper.next_round();
   control::Observer observer(*setup_.platform, given, clock_.now(),
                              [&](Cluster& cluster) { damper.smooth(damping, cluster); });
@@ -121,7 +126,7 @@ RunReport Rounds::attempt() {
   Plan plan =
       observer.plan([&](const Scope& scope) { return setup_.planner(Scope(scope.cluster(), policy)); });
   view.planned = std::make_shared<const Planned>(Planned{observer.cluster(), policy, std::move(plan)});
-  view.planned_at = std::llround(clock_.now());
+  view.planned_at = std::llround(clock_.wall());
   memory_.showcase.put(view);
 
   const Plan& made = view.planned->plan;
@@ -141,24 +146,41 @@ RunReport Rounds::act(const Planned& planned) {
   // It does not plan again by itself, since the next round does, on smoothed figures.
   control::Run run(site(), Scope(planned.cluster, planned.policy), planned.plan, nullptr);
   double looked_at = clock_.now();
-  bool paused = false;
+  bool restrained = false;
   is_running_ = true;
   control::drive(run, clock_, [&] {
-    if (!paused && clock_.now() - looked_at >= kPauseLooks) {
+    if (!restrained && clock_.now() - looked_at >= kPauseLooks) {
       looked_at = clock_.now();
       tend();
       try {
-        paused = !pause_note().empty();
+        restrained = restraint().has_value();
       } catch (const io::InputError&) {  // NOLINT(bugprone-empty-catch): the run meets the same outage, and
                                          // rides it out.
       }
     }
-    return paused || host_.interrupted();
+    return restrained || host_.interrupted();
   });
   is_running_ = false;
   RunReport report = run.report();
   must_recover_ = !report.shortfall.empty();
   return report;
+}
+
+void Rounds::take(const control::Seat& seat, apply::Scheduler& scheduler) {
+  try {
+    if (!seat.node.empty() && scheduler.seat(seat.workload, seat.node)) {
+      ++memory_.view.placed;
+      log_(Level::kInfo, "placed", {{"workload", seat.workload}, {"node", seat.node}});
+    } else if (seat.node.empty() && scheduler.turn_away(seat.workload, seat.refusal)) {
+      ++memory_.view.turned_away;
+      log_(Level::kInfo, "cannot place", {{"workload", seat.workload}, {"why", seat.refusal}});
+    }
+  } catch (const apply::Outage&) {
+    throw;
+  } catch (const io::InputError& refusal) {
+    // The rest of the batch must not wait for this one.
+    log_(Level::kWarning, "cannot place", {{"workload", seat.workload}, {"why", refusal.what()}});
+  }
 }
 
 void Rounds::place_new_work() {
@@ -172,15 +194,10 @@ void Rounds::place_new_work() {
     if (!pause_note().empty()) return;
     if (!is_running_) take_turn();
     for (const control::Seat& seat :
-         control::find_seats(scheduler->queue(), setup_.policy_at(std::llround(clock_.now())))) {
+         control::find_seats(scheduler->queue(), setup_.policy_at(std::llround(clock_.wall())))) {
       if (host_.interrupted()) break;
       turn_->require();
-      if (seat.node.empty() ? !scheduler->turn_away(seat.workload, seat.refusal)
-                            : !scheduler->seat(seat.workload, seat.node))
-        continue;
-      ++(seat.node.empty() ? view.turned_away : view.placed);
-      log_(Level::kInfo, seat.node.empty() ? "cannot place" : "placed",
-           {{"workload", seat.workload}, {seat.node.empty() ? "why" : "node", seat.node + seat.refusal}});
+      take(seat, *scheduler);
     }
     placing_from_ = 0;
   } catch (const apply::Busy& busy) {

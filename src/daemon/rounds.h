@@ -7,6 +7,7 @@
 
 #include "apply/executor.h"
 #include "control/observation.h"
+#include "control/seating.h"
 #include "daemon/damper.h"
 #include "daemon/log.h"
 #include "daemon/view.h"
@@ -51,9 +52,12 @@ class Rounds {
 
  private:
   RunReport attempt();
+  /// What keeps this copy from acting, apart from another copy.
+  [[nodiscard]] std::optional<std::pair<Role, std::string>> restraint();
   [[nodiscard]] std::pair<Role, std::string> choose_role();
   [[nodiscard]] std::string pause_note();
   void place_new_work();
+  void take(const control::Seat& seat, apply::Scheduler& scheduler);
   void take_turn();
   void give_turn_up();
   RunReport act(const Planned& planned);

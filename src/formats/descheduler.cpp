@@ -58,6 +58,8 @@ constexpr std::array kPlugins{
            "minPodLifetimeSeconds age reasons states exitCodes exit-codes includingInitContainers "
            "init-containers excludeOwnerKinds exclude-owner-kinds "},
 };
+constexpr std::string_view kMayProtect =
+    "which may protect pods. It plans, but applies nothing until you drop it";
 constexpr std::string_view kDefaultEvictor = "DefaultEvictor";
 
 struct Safeguard {
@@ -290,17 +292,16 @@ class Import {
         warned.push_back(name.text());
         if (filters && std::ranges::count(filters_.children, name.text(), &Yaml::scalar) > 0) continue;
         if (filters) filters_.children.push_back(name);
-        config_.warn(
-            name,
-            fmt::format("evenkeel does not know the plugin {}, {}", name.text(),
-                        filters ? "which may protect pods. It plans, but applies nothing until you drop it"
-                                : "and leaves it out"));
+        config_.warn(name, fmt::format("evenkeel does not know the plugin {}, {}", name.text(),
+                                       filters ? kMayProtect : "and leaves it out"));
       }
     }
     for (const Yaml& entry : profile["pluginConfig"].elements()) {
       const std::string& name = entry["name"].text();
-      if (!is_known(name) && std::ranges::count(warned, name) == 0)
-        config_.warn(entry, fmt::format("evenkeel does not know the plugin {}, and leaves it out", name));
+      if (is_known(name) || std::ranges::count(warned, name) > 0) continue;
+      // Enabled nowhere, it may be a known one misspelt, whose limits would be lost.
+      filters_.children.push_back(entry["name"]);
+      config_.warn(entry, fmt::format("evenkeel does not know the plugin {}, {}", name, kMayProtect));
     }
   }
 

@@ -1,28 +1,36 @@
 #include "io/byte_source.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <system_error>
 
+#include "io/decoding.h"
+#include "io/descriptor.h"
 #include "io/error.h"
 #include "io/json.h"
+#include "io/limits.h"
 
 namespace evenkeel::io {
 namespace {
 
 // Small enough to stay in the processor's cache between splitting and parsing.
 constexpr std::size_t kChunk = std::size_t{256} * 1024;
-// Far above the few megabytes that any platform lets one object have.
-constexpr std::size_t kLargestWindow = std::size_t{256} * 1024 * 1024;
 
 [[noreturn]] void fail_to_read(const std::string& name) {
   throw InputError(fmt::format("{}: cannot read it: {}. Check the path and its permissions.", name,
                                std::generic_category().message(errno)));
+}
+
+void require_modest(const std::string& name, std::size_t bytes) {
+  if (bytes <= kLargestInput) return;
+  throw InputError(
+      fmt::format("{}: it is larger than the limit of {} GiB. Check that this is the right file.", name,
+                  kLargestInput >> 30));
 }
 
 }  // namespace
@@ -32,19 +40,20 @@ ByteSource::ByteSource(std::string name, Reader reader)
 
 ByteSource ByteSource::open(const std::string& path) {
   const std::string name = path == "-" ? "standard input" : path;
-  gzFile opened = path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe");
-  if (opened == nullptr) fail_to_read(name);
-  const std::shared_ptr<gzFile_s> file(opened, gzclose);
-  return {name, [file, name](char* into, std::size_t size) {
-            const int count = gzread(file.get(), into, static_cast<unsigned>(size));
-            int status = Z_OK;
-            gzerror(file.get(), &status);
-            if (status == Z_ERRNO) fail_to_read(name);
-            if (count < 0 || status != Z_OK) {
-              throw InputError(name + ": the gzip data is damaged or cut off. Save the file again.");
-            }
-            return static_cast<std::size_t>(count);
-          }};
+  const auto file = std::make_shared<Descriptor>(path == "-" ? dup(STDIN_FILENO)
+                                                             : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status{};
+  if (file->number() < 0 || fstat(file->number(), &status) != 0) fail_to_read(name);
+  require_modest(name, static_cast<std::size_t>(status.st_size));
+  // A terminal would wait for a second end of input.
+  return decoded({name, [file, name, ended = false](char* into, std::size_t size) mutable {
+                    ssize_t count = 0;
+                    while (!ended && (count = read(file->number(), into, size)) < 0) {
+                      if (errno != EINTR) fail_to_read(name);
+                    }
+                    ended = count == 0;
+                    return static_cast<std::size_t>(count);
+                  }});
 }
 
 ByteSource ByteSource::of_text(std::string name, std::string text) {
@@ -57,20 +66,29 @@ ByteSource ByteSource::of_text(std::string name, std::string text) {
 }
 
 bool ByteSource::extend() {
+  if (end_ - begin_ >= kLargestValue) {
+    throw InputError(
+        fmt::format("{}: one value is longer than the limit of {} MiB. Check that this is the right file.",
+                    name_, kLargestValue / kMebibyte));
+  }
   std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= begin_;
   begin_ = 0;
   std::size_t room = buffer_.size() - JsonParser::kPadding;
-  if (end_ > room / 2) {
+  if (end_ > room / 2 && room < kLargestValue) {
     room *= 2;
-    if (room > kLargestWindow) {
-      throw InputError(name_ + ": one value is longer than 64 MiB. Check that this is a cluster dump.");
-    }
     buffer_.resize(room + JsonParser::kPadding);
   }
   const std::size_t count = reader_(buffer_.data() + end_, room - end_);
   end_ += count;
+  require_modest(name_, total_ += count);
   return count > 0;
+}
+
+std::string_view ByteSource::peek(std::size_t count) {
+  while (window().size() < count && extend()) {
+  }
+  return window().substr(0, count);
 }
 
 }  // namespace evenkeel::io

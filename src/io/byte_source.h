@@ -16,7 +16,7 @@ class ByteSource {
   using Reader = std::function<std::size_t(char*, std::size_t)>;
 
   ByteSource(std::string name, Reader reader);
-  /// `-` is standard input. Gzip is unpacked.
+  /// `-` is standard input. Gzip is unpacked, and UTF-16 becomes UTF-8.
   [[nodiscard]] static ByteSource open(const std::string& path);
   [[nodiscard]] static ByteSource of_text(std::string name, std::string text);
 
@@ -25,6 +25,8 @@ class ByteSource {
   void consume(std::size_t count) { begin_ += count; }
   /// Lengthens the window, which may move it. False at the end of the input.
   bool extend();
+  /// The next so many bytes, or fewer at the end. It may move the window.
+  [[nodiscard]] std::string_view peek(std::size_t count);
 
  private:
   std::string name_;
@@ -32,6 +34,7 @@ class ByteSource {
   std::vector<char> buffer_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
+  std::size_t total_ = 0;
 };
 
 }  // namespace evenkeel::io

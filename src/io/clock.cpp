@@ -3,14 +3,26 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 
 namespace evenkeel::io {
 
-double SystemClock::now() const {
-  return std::chrono::duration<double>(wall_.time_since_epoch() + (std::chrono::steady_clock::now() - start_))
-      .count();
+namespace {
+
+template <typename Source>
+double seconds_on() {
+  return std::chrono::duration<double>(Source::now().time_since_epoch()).count();
 }
+
+}  // namespace
+
+double SystemClock::now() const {
+  static const double offset = wall() - seconds_on<std::chrono::steady_clock>();
+  return offset + seconds_on<std::chrono::steady_clock>();
+}
+
+double SystemClock::wall() const { return seconds_on<std::chrono::system_clock>(); }
 
 void SystemClock::sleep(double seconds) {
   poll(nullptr, 0, static_cast<int>(std::ceil(std::clamp(seconds * 1000, 0.0, 1e9))));

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <chrono>
-
 namespace evenkeel::io {
 
 class Clock {
@@ -13,19 +11,18 @@ class Clock {
 
   /// Unix seconds that never jump.
   [[nodiscard]] virtual double now() const = 0;
+  /// What the wall clock says, which someone may have set meanwhile. For schedules.
+  [[nodiscard]] virtual double wall() const { return now(); }
   /// A signal may end it early.
   virtual void sleep(double seconds) = 0;
 };
 
-/// Reads the wall clock once, and from then on counts elapsed time.
+/// Reads the wall clock once in the life of the process, and from then on counts elapsed time.
 class SystemClock final : public Clock {
  public:
   [[nodiscard]] double now() const override;
+  [[nodiscard]] double wall() const override;
   void sleep(double seconds) override;
-
- private:
-  std::chrono::system_clock::time_point wall_ = std::chrono::system_clock::now();
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 /// Virtual time: sleeping only moves the hands.

@@ -7,9 +7,16 @@
 #include <string_view>
 
 #include "io/byte_source.h"
+#include "io/error.h"
 #include "io/json.h"
 
 namespace evenkeel::io {
+
+/// The input is something other than JSON or YAML. Only the caller knows how to save it properly.
+class NotData : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 /// One piece of a JSON or YAML stream, as JSON text that is followed by padding.
 struct Piece {
@@ -38,8 +45,9 @@ void read_pieces(ByteSource& source, const PieceHandler& handle);
 void at_place(const std::string& file, std::size_t line, std::string_view remedy,
               const std::function<void()>& read);
 
-void split_json(ByteSource& source, const PieceHandler& handle);
-void split_yaml(ByteSource& source, const PieceHandler& handle);
+/// `line` is the number of the one at which the source stands.
+void split_json(ByteSource& source, std::size_t line, const PieceHandler& handle);
+void split_yaml(ByteSource& source, std::size_t line, const PieceHandler& handle);
 
 /// Whether the top-level key holds a list that is streamed.
 [[nodiscard]] inline bool is_streamed(std::string_view key) { return key == "items" || key == "data"; }

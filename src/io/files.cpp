@@ -61,7 +61,9 @@ void write_file(const std::string& path, std::string_view content) {
 }
 
 void write_standard_output(std::string_view content) {
-  if (!write_all(STDOUT_FILENO, content)) fail_to_write("standard output", errno);
+  if (write_all(STDOUT_FILENO, content)) return;
+  if (errno == EPIPE) throw InputError("standard output: the pipe was closed before all was written.");
+  fail_to_write("standard output", errno);
 }
 
 void write_standard_error(std::string_view content) { write_all(STDERR_FILENO, content); }

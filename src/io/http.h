@@ -51,7 +51,6 @@ inline constexpr int kForbidden = 403;
 inline constexpr int kNotFound = 404;
 inline constexpr int kConflict = 409;
 inline constexpr int kGone = 410;
-inline constexpr int kUnprocessable = 422;
 inline constexpr int kTooManyRequests = 429;
 inline constexpr int kServerError = 500;
 }  // namespace http

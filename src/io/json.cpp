@@ -10,6 +10,7 @@
 #include <limits>
 
 #include "io/error.h"
+#include "io/limits.h"
 
 namespace evenkeel::io {
 
@@ -134,8 +135,8 @@ bool Json::flag() const {
   bool value = false;
   if (!present() || JsonAccess::element(*this).get(value) == simdjson::SUCCESS) return value;
   const std::string_view word = text();
-  if (word == "true" || word == "True" || word == "1") return true;
-  if (word == "false" || word == "False" || word == "0") return false;
+  if (word == "true" || word == "True" || word == "TRUE" || word == "1") return true;
+  if (word == "false" || word == "False" || word == "FALSE" || word == "0") return false;
   fail(fmt::format("must be true or false, not \"{}\"", word));
 }
 
@@ -177,7 +178,9 @@ Json::Iterator& Json::Iterator::operator++() {
   return *this;
 }
 
-JsonParser::JsonParser() : state_(std::make_unique<State>()) {}
+JsonParser::JsonParser() : state_(std::make_unique<State>()) {
+  if (state_->parser.allocate(0, kDeepestNesting) != simdjson::SUCCESS) throw std::bad_alloc();
+}
 
 JsonParser::~JsonParser() = default;
 
@@ -188,6 +191,8 @@ Json JsonParser::parse_padded(std::string_view text) { return parse(text, false)
 Json JsonParser::parse(std::string_view text, bool copy) {
   state_->spelled.clear();
   const auto error = state_->parser.parse(text.data(), text.size(), copy).get(state_->root);
+  if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+  if (error == simdjson::DEPTH_ERROR) throw InputError("the value that starts here nests too deeply");
   if (error != simdjson::SUCCESS) {
     std::string_view detail = simdjson::error_message(error);
     if (detail.ends_with('.')) detail.remove_suffix(1);

@@ -30,12 +30,12 @@ Interruption::~Interruption() {
 
 bool Interruption::happened() { return interrupted; }
 
-void survive_closed_pipes() {
+void survive_failed_writes() {
   // Unlike SIG_IGN, a handler is not inherited by the programs that we run.
   struct sigaction action{};
   action.sa_handler = [](int /*signal*/) {};
   action.sa_flags = SA_RESTART;
-  sigaction(SIGPIPE, &action, nullptr);
+  for (const int signal : {SIGPIPE, SIGXFSZ}) sigaction(signal, &action, nullptr);
 }
 
 }  // namespace evenkeel::io

@@ -21,7 +21,7 @@ class Interruption {
   std::vector<std::pair<int, struct sigaction>> previous_;
 };
 
-/// Makes writing to a closed pipe an error rather than the end of the program.
-void survive_closed_pipes();
+/// Makes writing to a closed pipe, or past a limit on file size, an error rather than the end of the program.
+void survive_failed_writes();
 
 }  // namespace evenkeel::io

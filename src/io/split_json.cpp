@@ -2,8 +2,10 @@
 
 #include <optional>
 
+#include "io/chatter.h"
 #include "io/documents.h"
 #include "io/error.h"
+#include "io/limits.h"
 #include "io/value_scanner.h"
 
 namespace evenkeel::io {
@@ -11,10 +13,11 @@ namespace {
 
 class JsonSplitter {
  public:
-  JsonSplitter(ByteSource& source, const PieceHandler& handle) : source_(source), handle_(handle) {}
+  JsonSplitter(ByteSource& source, std::size_t line, const PieceHandler& handle)
+      : source_(source), handle_(handle), line_(line) {}
 
   void run() {
-    while (const auto first = peek()) {
+    while (const auto first = skip_chatter(source_, line_)) {
       kind_.clear();
       if (*first == '[') {
         stream_items();
@@ -42,6 +45,10 @@ class JsonSplitter {
       const std::string_view value = take_value();
       if (names_kind(unquoted(key)) && value.starts_with('"')) kind_ = unquoted(value);
       envelope.append(envelope.size() > 1 ? "," : "").append(key).append(":").append(value);
+      if (envelope.size() > kLargestValue)
+        throw InputError(fmt::format(
+            "{}:{}: this object is longer than the limit of {} MiB. Check that this is the right file.",
+            source_.name(), line, kLargestValue / kMebibyte));
     }
     envelope += '}';
     deliver(handle_, {streamed ? Piece::Role::kEnvelope : Piece::Role::kDocument, {}, line, kind_}, envelope);
@@ -68,6 +75,7 @@ class JsonSplitter {
 
   /// Valid until the source is read again.
   std::string_view take_value() {
+    next();
     ValueScanner scanner;
     std::optional<std::size_t> length = scanner.length(source_.window());
     while (!length) {
@@ -118,12 +126,14 @@ class JsonSplitter {
 
   ByteSource& source_;
   const PieceHandler& handle_;
-  std::size_t line_ = 1;
+  std::size_t line_;
   std::string kind_;
 };
 
 }  // namespace
 
-void split_json(ByteSource& source, const PieceHandler& handle) { JsonSplitter(source, handle).run(); }
+void split_json(ByteSource& source, std::size_t line, const PieceHandler& handle) {
+  JsonSplitter(source, line, handle).run();
+}
 
 }  // namespace evenkeel::io

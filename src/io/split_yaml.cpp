@@ -8,13 +8,13 @@
 
 #include "io/documents.h"
 #include "io/error.h"
+#include "io/limits.h"
 
 namespace evenkeel::io {
 namespace {
 
-constexpr int kDeepestNesting = 200;
 // Aliases of aliases grow exponentially.
-constexpr std::size_t kMostAliasedBytes = std::size_t{256} * 1024 * 1024;
+constexpr std::size_t kMostAliasedBytes = 4 * kLargestValue;
 
 std::string_view chars(const yaml_char_t* text) {
   return text == nullptr ? std::string_view{} : reinterpret_cast<const char*>(text);
@@ -37,7 +37,8 @@ void append_quoted(std::string& json, std::string_view text) {
 /// null becomes a string, which keeps its spelling; Json reads numbers and flags from strings.
 class YamlSplitter {
  public:
-  YamlSplitter(ByteSource& source, const PieceHandler& handle) : source_(source), handle_(handle) {
+  YamlSplitter(ByteSource& source, std::size_t line, const PieceHandler& handle)
+      : source_(source), handle_(handle), first_line_(line) {
     yaml_parser_initialize(&parser_);
     yaml_parser_set_input(&parser_, &YamlSplitter::read, this);
   }
@@ -54,7 +55,8 @@ class YamlSplitter {
       if (event_.type == YAML_SEQUENCE_START_EVENT) stream_items();
       if (event_.type == YAML_MAPPING_START_EVENT) read_document();
       if (event_.type == YAML_SCALAR_EVENT && !is_null()) {
-        fail("this is plain text, not a JSON or YAML document. Save it with -o json or -o yaml.");
+        throw NotData(
+            fmt::format("{}:{}: this is plain text, not a JSON or YAML document.", source_.name(), line()));
       }
     }
   }
@@ -115,7 +117,21 @@ class YamlSplitter {
     } else {
       append_quoted(json, scalar());
     }
-    if (!name.empty()) anchors_[name] = json.substr(start);
+    require_short(json.size());
+    if (name.empty()) return;
+    charge_aliases(json.size() - start);
+    anchors_[name] = json.substr(start);
+  }
+
+  void require_short(std::size_t bytes) const {
+    if (bytes > kLargestValue)
+      fail(fmt::format("one value is longer than the limit of {} MiB. Check that this is the right file.",
+                       kLargestValue / kMebibyte));
+  }
+
+  void charge_aliases(std::size_t bytes) {
+    aliased_bytes_ += bytes;
+    if (aliased_bytes_ > kMostAliasedBytes) fail("the aliases expand too far. Save the file as JSON.");
   }
 
   void append_member(std::string& json, const std::string& key, int depth) {
@@ -128,8 +144,9 @@ class YamlSplitter {
   void append_alias(std::string& json) {
     const auto found = anchors_.find(std::string(chars(event_.data.alias.anchor)));
     if (found == anchors_.end()) fail("this alias has no anchor before it. Define the anchor first.");
-    aliased_bytes_ += found->second.size();
-    if (aliased_bytes_ > kMostAliasedBytes) fail("the aliases expand too far. Save the file as JSON.");
+    charge_aliases(found->second.size());
+    if (json.size() + found->second.size() > kLargestValue)
+      fail("the aliases expand too far. Save the file as JSON.");
     json += found->second;
   }
 
@@ -163,14 +180,16 @@ class YamlSplitter {
 
   yaml_event_type_t advance() {
     yaml_event_delete(&event_);
+    unparsed_ = 0;
     if (yaml_parser_parse(&parser_, &event_) != 0) return event_.type;
     if (read_failure_) std::rethrow_exception(read_failure_);
-    throw InputError(fmt::format(
-        "{}:{}: this is not valid YAML or JSON ({}). Correct it or save the file again.", source_.name(),
-        parser_.problem_mark.line + 1, parser_.problem != nullptr ? parser_.problem : "out of memory"));
+    throw InputError(
+        fmt::format("{}:{}: this is not valid YAML or JSON ({}). Correct it or save the file again.",
+                    source_.name(), parser_.problem_mark.line + first_line_,
+                    parser_.problem != nullptr ? parser_.problem : "out of memory"));
   }
 
-  [[nodiscard]] std::size_t line() const { return event_.start_mark.line + 1; }
+  [[nodiscard]] std::size_t line() const { return event_.start_mark.line + first_line_; }
 
   [[noreturn]] void fail(std::string_view problem) const {
     throw InputError(fmt::format("{}:{}: {}", source_.name(), line(), problem));
@@ -183,6 +202,7 @@ class YamlSplitter {
       if (splitter.source_.window().empty()) splitter.source_.extend();
       *count = splitter.source_.window().copy(reinterpret_cast<char*>(into), size);
       splitter.source_.consume(*count);
+      splitter.require_short(splitter.unparsed_ += *count);
       return 1;
     } catch (const std::exception&) {
       splitter.read_failure_ = std::current_exception();
@@ -192,6 +212,9 @@ class YamlSplitter {
 
   ByteSource& source_;
   const PieceHandler& handle_;
+  std::size_t first_line_;
+  /// What libyaml has taken since its last event.
+  std::size_t unparsed_ = 0;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   std::exception_ptr read_failure_;
@@ -202,6 +225,8 @@ class YamlSplitter {
 
 }  // namespace
 
-void split_yaml(ByteSource& source, const PieceHandler& handle) { YamlSplitter(source, handle).run(); }
+void split_yaml(ByteSource& source, std::size_t line, const PieceHandler& handle) {
+  YamlSplitter(source, line, handle).run();
+}
 
 }  // namespace evenkeel::io

@@ -7,7 +7,7 @@
 
 namespace evenkeel::io {
 
-/// The seconds in a duration such as `90s` or `1h30m`.
+/// The seconds in a duration such as `90s`, `1h30m` or `2 d`.
 [[nodiscard]] std::optional<double> parse_duration(std::string_view text);
 
 /// The Unix seconds of a UTC time such as `2026-01-05T08:00:00Z`.

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "io/error.h"
@@ -17,8 +18,15 @@ namespace evenkeel::io {
 namespace {
 
 constexpr int kDeepestNesting = 64;
+/// What may stand before a line's first word.
+constexpr std::string_view kMargin = " \t-";
 /// Counted with aliases written out, since aliases of aliases grow exponentially.
 constexpr std::size_t kMostBytes = std::size_t{64} << 20;
+
+class TabError : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 class Builder {
  public:
@@ -133,11 +141,19 @@ class Builder {
   yaml_event_type_t advance() {
     yaml_event_delete(&event_);
     if (yaml_parser_parse(&parser_, &event_) != 0) return event_.type;
-    const bool tab = parser_.problem_mark.index < text_.size() && text_[parser_.problem_mark.index] == '\t';
-    throw InputError(fmt::format("{}:{}: this is not valid YAML ({}). {}", file_,
-                                 parser_.problem_mark.line + 1,
-                                 parser_.problem != nullptr ? parser_.problem : "out of memory",
-                                 tab ? "Indent with spaces, not tabs." : "Correct it."));
+    const std::string problem =
+        fmt::format("{}:{}: this is not valid YAML ({}). ", file_, parser_.problem_mark.line + 1,
+                    parser_.problem != nullptr ? parser_.problem : "out of memory");
+    if (has_tab_in_margin(parser_.problem_mark.line))
+      throw TabError(problem + "Indent with spaces, not tabs.");
+    throw InputError(problem + "Correct it.");
+  }
+
+  [[nodiscard]] bool has_tab_in_margin(std::size_t line) const {
+    std::size_t start = 0;
+    for (; line > 0 && start < text_.size(); --line)
+      start = std::min(text_.find('\n', start), text_.size() - 1) + 1;
+    return text_.find('\t', start) < text_.find_first_not_of(kMargin, start);
   }
 
   std::string file_;
@@ -148,10 +164,46 @@ class Builder {
   std::size_t bytes_ = 0;
 };
 
+std::string with_tab_stops(std::string_view text, std::size_t width) {
+  std::string spaced;
+  std::size_t line_start = 0;
+  bool in_margin = true;
+  for (const char symbol : text) {
+    in_margin = symbol == '\n' || (in_margin && kMargin.find(symbol) != std::string_view::npos);
+    if (in_margin && symbol == '\t') {
+      spaced.append(width - (spaced.size() - line_start) % width, ' ');
+    } else {
+      spaced += symbol;
+    }
+    if (symbol == '\n') line_start = spaced.size();
+  }
+  return spaced;
+}
+
+/// YAML forbids indenting with tabs. It takes no guess if every usual width that parses reads the same.
+std::optional<std::vector<Yaml>> read_despite_tabs(const std::string& file, std::string_view text) {
+  std::optional<std::vector<Yaml>> agreed;
+  for (const std::size_t width : {2U, 4U, 8U}) {
+    try {
+      std::vector<Yaml> documents = Builder(file, with_tab_stops(text, width)).documents();
+      if (agreed && *agreed != documents) return std::nullopt;
+      agreed = std::move(documents);
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return agreed;
+}
+
 }  // namespace
 
 std::vector<Yaml> parse_yaml(const std::string& file, std::string_view text) {
-  return Builder(file, text).documents();
+  try {
+    return Builder(file, text).documents();
+  } catch (const TabError&) {
+    if (auto documents = read_despite_tabs(file, text)) return std::move(*documents);
+    throw;
+  }
 }
 
 const Yaml& Yaml::operator[](std::string_view wanted) const {
@@ -183,6 +235,10 @@ const std::vector<Yaml>& Yaml::members() const {
   return children;
 }
 
+bool Yaml::operator==(const Yaml& other) const {
+  return shape == other.shape && key == other.key && scalar == other.scalar && children == other.children;
+}
+
 bool Yaml::flag(bool fallback) const {
   if (text().empty()) return fallback;
   std::string word = scalar;
@@ -195,7 +251,7 @@ bool Yaml::flag(bool fallback) const {
 double Yaml::number(double fallback) const {
   std::string_view digits = text();
   if (digits.empty()) return fallback;
-  if (digits.ends_with('%')) digits.remove_suffix(1);
+  if (digits.ends_with('%')) digits = digits.substr(0, digits.find_last_not_of("% ") + 1);
   double value = 0;
   const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
   if (error != std::errc{} || end != digits.end() || std::isnan(value) || value < 0 || value > 1e15) {

@@ -33,6 +33,9 @@ struct Yaml {
   [[nodiscard]] bool flag(bool fallback = false) const;
   [[nodiscard]] double number(double fallback = 0) const;
 
+  /// Wherever the two stand.
+  bool operator==(const Yaml& other) const;
+
   /// "file:line: path".
   [[nodiscard]] std::string place() const;
   [[noreturn]] void fail(std::string_view problem) const;

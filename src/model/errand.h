@@ -33,6 +33,8 @@ struct Watermarks {
   ResourceId resource{};
   std::int64_t low = 0;
   std::int64_t high = 0;
+  /// Load that no workload accounts for.
+  std::map<NodeId, std::int64_t> unowned;
 
   bool operator==(const Watermarks&) const = default;
 };
@@ -73,6 +75,8 @@ struct Errands {
   std::vector<Errand> list;
   /// Work leaves and arrives only here.
   NodeSet nodes;
+  /// What a workload's destination must pass in every errand, because one would move it off again.
+  std::map<WorkloadId, std::vector<FilterId>> demands;
   std::int64_t most_per_node = kAnyNumber;
   /// For workloads whose names are the same up to the first slash.
   std::int64_t most_per_prefix = kAnyNumber;

@@ -40,10 +40,6 @@ Amount amount_within(Share share, Amount capacity) {
   return static_cast<Amount>(Wide{share} * capacity / kFull);
 }
 
-Amount amount_reaching(Share share, Amount capacity) {
-  return static_cast<Amount>((Wide{share} * capacity + kFull - 1) / kFull);
-}
-
 Extent extent_of(const Cluster& cluster, const Table<NodeId, Amount>& load, ResourceId resource,
                  const std::vector<NodeId>& nodes) {
   std::optional<Extent> extent;

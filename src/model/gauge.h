@@ -26,8 +26,6 @@ struct Gauge {
 [[nodiscard]] Share share_of(Amount amount, Amount capacity);
 /// The largest amount that is at most `share` of `capacity`.
 [[nodiscard]] Amount amount_within(Share share, Amount capacity);
-/// The smallest amount that is at least `share` of `capacity`.
-[[nodiscard]] Amount amount_reaching(Share share, Amount capacity);
 
 struct Extent {
   NodeId lowest{};

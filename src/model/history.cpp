@@ -1,5 +1,6 @@
 #include "model/history.h"
 
+#include <cmath>
 #include <set>
 
 namespace evenkeel {
@@ -16,7 +17,8 @@ void protect(Cluster& cluster, const std::vector<std::string>& workloads, const 
 void cool_down(Cluster& cluster, const History& history, std::int64_t now, std::int64_t seconds) {
   std::vector<std::string> recent;
   for (const auto& [name, time] : history.moved_at) {
-    if (now - time < seconds) recent.push_back(name);
+    // A move that a wrong clock has dated far ahead must not hold its workload for ever.
+    if (std::abs(now - time) < seconds) recent.push_back(name);
   }
   protect(cluster, recent, {Guard::kDrainOnly, "moved within the --cooldown"});
 }

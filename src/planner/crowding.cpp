@@ -4,13 +4,17 @@
 
 namespace evenkeel::planner {
 
-Crowding::Crowding(const Scope& scope, const Errand& errand, const Positions& positions, std::size_t domains)
+Crowding::Crowding(const Scope& scope, const Errand& errand, const Positions& positions,
+                   const std::vector<std::int32_t>& domains)
     : scope_(scope), errand_(errand), positions_(positions) {
   for (const WorkloadId id : errand.counted) {
     if (const auto node = positions[id]) ++counts_[scope.domain(errand.rule, *node)];
   }
   counts_.erase(kNoDomain);
-  if (domains > 0 && counts_.size() == domains) lowest_ = std::ranges::min(counts_ | std::views::values);
+  if (domains.empty() || counts_.size() < domains.size()) return;
+  lowest_ = kAnyNumber;
+  for (const std::int32_t domain : domains)
+    lowest_ = std::min(lowest_, counts_.contains(domain) ? counts_.at(domain) : 0);
 }
 
 std::int32_t Crowding::own_domain(WorkloadId id) const {

@@ -80,14 +80,27 @@ void ErrandRun::disperse(const Errand& errand) {
 }
 
 Crowding ErrandRun::crowding(const Errand& errand) {
-  const auto [at, fresh] = domains_.try_emplace({errand.rule.topology, errand.rule.skips_closed_nodes});
+  const Rule& rule = errand.rule;
+  // The scheduler counts an empty domain against a hard spread even if the workloads cannot enter it.
+  const auto filters =
+      rule.hard() ? std::vector<FilterId>{} : cluster_.profile_of(errand.workloads.front()).filters;
+  const auto [at, fresh] =
+      domains_.try_emplace({rule.topology, rule.skips_closed_nodes, rule.hard(), filters});
   if (fresh) {
     std::set<std::int32_t> distinct;
-    for (const NodeId node : cluster_.nodes.ids()) distinct.insert(scope_.domain(errand.rule, node));
+    for (const NodeId node : cluster_.nodes.ids()) {
+      if (rule.hard() || (errands_.nodes[node] && !scope_.role(node).closed && passes(filters, node)))
+        distinct.insert(scope_.domain(rule, node));
+    }
     distinct.erase(kNoDomain);
-    at->second = distinct.size();
+    at->second.assign(distinct.begin(), distinct.end());
   }
   return {scope_, errand, positions_, at->second};
+}
+
+bool ErrandRun::passes(const std::vector<FilterId>& filters, NodeId node) const {
+  return std::ranges::all_of(filters,
+                             [&](FilterId filter) { return cluster_.filters[filter].allowed[node]; });
 }
 
 bool ErrandRun::is_in_play(WorkloadId id) const {
@@ -139,12 +152,14 @@ std::optional<NodeId> ErrandRun::destination(const Errand& errand, WorkloadId id
   for (auto [at, end] = dispersals_.equal_range(id); at != end && errand.kind != ErrandKind::kEvict; ++at)
     crowds.push_back(crowding(*at->second));
   const NodeId from = home(id);
+  const auto demands = errands_.demands.find(id);
   const auto suits = [&](NodeId node) {
-    const auto passes = [&](FilterId filter) { return cluster_.filters[filter].allowed[node]; };
     const auto worsens = [&](const Crowding& crowd) {
       return crowd.crowds(id, node) && crowd.others(id, node) > crowd.others(id, from);
     };
-    return node != from && errands_.nodes[node] && std::ranges::all_of(errand.targets, passes) &&
+    return node != from && errands_.nodes[node] && passes(errand.targets, node) &&
+           (demands == errands_.demands.end() || errand.kind == ErrandKind::kEvict ||
+            passes(demands->second, node)) &&
            std::ranges::none_of(crowds, worsens);
   };
 

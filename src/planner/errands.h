@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "model/plan.h"
@@ -16,7 +17,9 @@ namespace evenkeel::planner {
 /// How many of an errand's counted workloads each domain holds.
 class Crowding {
  public:
-  Crowding(const Scope& scope, const Errand& errand, const Positions& positions, std::size_t domains);
+  /// A spread is measured from the emptiest of `domains`, which are sorted.
+  Crowding(const Scope& scope, const Errand& errand, const Positions& positions,
+           const std::vector<std::int32_t>& domains);
 
   /// How many would be beside `id` in the domain of `node`.
   [[nodiscard]] std::int64_t others(WorkloadId id, NodeId node) const;
@@ -67,9 +70,13 @@ class ErrandRun {
   void shed_from(const Errand& errand, NodeId node, const std::vector<WorkloadId>& residents,
                  const NodeSet& under, Gauges& gauges);
   void empty(const Errand& errand);
+  /// One for each of a node's `leavers`, or none at all.
+  [[nodiscard]] std::vector<NodeId> homes_for(const Errand& errand, const std::vector<WorkloadId>& leavers,
+                                              const std::vector<WorkloadId>& listed, const NodeSet& takers);
 
   /// False if it is elsewhere, or has been dealt with.
   [[nodiscard]] bool is_in_play(WorkloadId id) const;
+  [[nodiscard]] bool passes(const std::vector<FilterId>& filters, NodeId node) const;
   [[nodiscard]] NodeId home(WorkloadId id) const { return positions_[id].value_or(NodeId{}); }
   [[nodiscard]] std::int64_t liking(WorkloadId id, NodeId node) const;
   [[nodiscard]] Share fullness(NodeId node) const;
@@ -95,7 +102,7 @@ class ErrandRun {
   std::map<std::pair<const Errand*, NodeId>, std::int64_t> taken_by_;
   std::map<std::string, std::int64_t> taken_of_;
   std::multimap<WorkloadId, const Errand*> dispersals_;
-  std::map<std::pair<TopologyId, bool>, std::size_t> domains_;
+  std::map<std::tuple<TopologyId, bool, bool, std::vector<FilterId>>, std::vector<std::int32_t>> domains_;
   std::map<const Errand*, Leftover> left_;
 };
 

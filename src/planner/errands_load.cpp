@@ -13,12 +13,16 @@ class ErrandRun::Gauges {
       const Gauge gauge{marks.resource, errand.measured && marks.resource <= kMemory ? Figure::kMeasured
                                                                                      : Figure::kRequested};
       meters_.push_back({gauge, marks, loads(cluster_, run.positions_, gauge)});
+      for (const auto& [node, amount] : marks.unowned) meters_.back().load[node] += amount;
     }
     for (const NodeId id : cluster_.nodes.ids()) {
       const Node& node = cluster_.nodes[id];
       const bool known =
           (!errand.measured || node.own_use) && std::ranges::all_of(meters_, [&](const Meter& meter) {
-            return node.capacity[meter.gauge.resource] > 0;
+            // A node without some device uses none. One without a figure cannot be judged.
+            const ResourceId resource = meter.gauge.resource;
+            return node.capacity[resource] > 0 ||
+                   (resource > kMemory && cluster_.resources[resource].requests_fit != Fit::kNever);
           });
       if (known && run.errands_.nodes[id] && node.power == Power::kOn) nodes.push_back(id);
     }
@@ -118,11 +122,13 @@ void ErrandRun::shed(const Errand& errand) {
 
 void ErrandRun::shed_from(const Errand& errand, NodeId node, const std::vector<WorkloadId>& residents,
                           const NodeSet& under, Gauges& gauges) {
-  for (std::vector<WorkloadId> untried = residents; !untried.empty();) {
-    const auto best =
-        std::ranges::max_element(untried, {}, [&](WorkloadId id) { return gauges.relief(node, id); });
+  for (std::vector<WorkloadId> untried = residents;;) {
+    std::erase_if(untried, [&](WorkloadId id) { return gauges.relief(node, id) == 0; });
+    if (untried.empty()) return;
+    const auto best = std::ranges::max_element(untried, {}, [&](WorkloadId id) {
+      return std::pair{-std::int64_t{cluster_.profile_of(id).priority}, gauges.relief(node, id)};
+    });
     const WorkloadId id = *best;
-    if (gauges.relief(node, id) == 0) return;
     untried.erase(best);
     const auto rank = [&](NodeId to) {
       return under[to] && liking(id, to) >= liking(id, node) ? gauges.load_with(to, id) : std::nullopt;
@@ -151,28 +157,45 @@ void ErrandRun::empty(const Errand& errand) {
     std::vector<WorkloadId>& leavers = occupants[node];
     std::ranges::stable_sort(leavers, std::greater{},
                              [&](WorkloadId id) { return cluster_.profile_of(id).request(kCpu); });
-    const search::Placement::Mark mark = round_.placement().mark();
-    std::vector<NodeId> homes;
     // Moves that leave the node in use gain nothing, so all are tried before any is made.
-    for (const WorkloadId id : leavers) {
-      const bool listed = std::ranges::count(gauges.residents(node), id) > 0;
-      if (!listed) add_cause(left_[&errand].causes, "the policy leaves it out", id);
-      const auto rank = [&](NodeId to) {
-        return takers[to] && liking(id, to) >= liking(id, node) ? std::optional(-fullness(to)) : std::nullopt;
-      };
-      const auto to = listed && may_take(errand, id) ? destination(errand, id, rank) : std::nullopt;
-      if (!to) break;
-      shift(id, *to);
-      homes.push_back(*to);
-    }
-    round_.placement().rollback(mark);
-    for (const WorkloadId id : leavers) positions_[id] = node;
-    for (std::size_t at = 0;
-         homes.size() == leavers.size() && at < homes.size() && is_within_limits(errand, leavers[at]); ++at) {
+    const std::vector<NodeId> homes = homes_for(errand, leavers, gauges.residents(node), takers);
+    for (std::size_t at = 0; at < homes.size() && is_within_limits(errand, leavers[at]); ++at) {
       shift(leavers[at], homes[at]);
       record(errand, leavers[at], node);
     }
   }
+}
+
+std::vector<NodeId> ErrandRun::homes_for(const Errand& errand, const std::vector<WorkloadId>& leavers,
+                                         const std::vector<WorkloadId>& listed, const NodeSet& takers) {
+  if (leavers.empty() || !std::ranges::all_of(leavers, [&](WorkloadId id) { return is_in_play(id); }))
+    return {};
+  std::vector<Gauges> shedders;
+  for (const Errand& other : errands_.list) {
+    if (other.kind == ErrandKind::kShed) shedders.emplace_back(*this, other);
+  }
+  const NodeId node = home(leavers.front());
+  const search::Placement::Mark mark = round_.placement().mark();
+  std::vector<NodeId> homes;
+  for (const WorkloadId id : leavers) {
+    const bool is_listed = std::ranges::count(listed, id) > 0;
+    if (!is_listed) add_cause(left_[&errand].causes, "the policy leaves it out", id);
+    const auto rank = [&](NodeId to) {
+      const auto would_shed = [&](const Gauges& gauges) { return !gauges.load_with(to, id); };
+      const bool suits =
+          takers[to] && liking(id, to) >= liking(id, node) && std::ranges::none_of(shedders, would_shed);
+      return suits ? std::optional(-fullness(to)) : std::nullopt;
+    };
+    const auto to = is_listed && may_take(errand, id) ? destination(errand, id, rank) : std::nullopt;
+    if (!to) break;
+    shift(id, *to);
+    for (Gauges& gauges : shedders) gauges.shift(id, node, *to);
+    homes.push_back(*to);
+  }
+  round_.placement().rollback(mark);
+  for (const WorkloadId id : leavers) positions_[id] = node;
+  if (homes.size() < leavers.size()) homes.clear();
+  return homes;
 }
 
 }  // namespace evenkeel::planner

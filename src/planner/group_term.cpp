@@ -193,7 +193,11 @@ std::vector<RuleId> GroupTerm::offended_rules(Item item, Bin at) const {
 }
 
 std::int64_t GroupTerm::duty_of(Item item, Bin at) const {
-  const auto owes = [&](const Role& role) { return shared_->groups[role.group].mended && offends(role, at); };
+  const auto owes = [&](const Role& role) {
+    const Group& group = shared_->groups[role.group];
+    return group.mended && offends(role, at) &&
+           !law_->is_at_its_best(group.facts, states_[role.group].census);
+  };
   return std::ranges::any_of(roles_of(item), owes) ? kMendDuty : 0;
 }
 

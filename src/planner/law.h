@@ -70,6 +70,10 @@ class Law {
     return census.summed_excess;
   }
   [[nodiscard]] virtual std::int64_t excess_in(std::int32_t /*domain*/, Tally /*tally*/) const { return 0; }
+  /// Whether it is broken no more than it must be, so that searching is in vain.
+  [[nodiscard]] virtual bool is_at_its_best(const RuleFacts& /*facts*/, const Census& /*census*/) const {
+    return false;
+  }
   /// No fewer moves mend it.
   [[nodiscard]] virtual std::int64_t moves_to_mend(const RuleFacts& /*facts*/,
                                                    const Census& /*census*/) const {

@@ -25,6 +25,13 @@ class Apart final : public Law {
     return excess_in(domain, all) > excess_in(domain, all - own);
   }
 
+  [[nodiscard]] bool is_at_its_best(const RuleFacts& facts, const Census& census) const override {
+    if (!facts.crowded || facts.domains == 0) return false;
+    const std::int64_t each = census.counted / facts.domains;
+    const std::int64_t with_one_more = census.counted % facts.domains;
+    return census.summed_excess == facts.domains * each * (each - 1) + 2 * each * with_one_more;
+  }
+
   [[nodiscard]] std::int64_t moves_to_mend(const RuleFacts& /*facts*/, const Census& census) const override {
     std::int64_t moves = 0;
     for (const auto& [domain, tally] : census.entries) {

@@ -78,7 +78,9 @@ class Duties {
   }
 
   void move_plainly(Item item, Contest& contest) {
-    const Bin to = ejection_.best_bin(item, kBinsToCompare, kMeetsADuty);
+    const ItemSpec& spec = placement_.spec(item);
+    const bool unaffordable = out_of_moves() && spec.moves > 0 && placement_.bin_of(item) == spec.origin;
+    const Bin to = unaffordable ? kNoBin : ejection_.best_bin(item, kBinsToCompare, kMeetsADuty);
     if (to != kNoBin) placement_.move(item, to);
     contest.enter(to != kNoBin);
     gather(item, contest);

@@ -31,5 +31,5 @@ class ProgramCase(unittest.TestCase):
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 
-    def json_of(self, *words, **options):
-        return json.loads(self.run_evenkeel(*words, "-o", "json", **options).stdout)
+    def json_of(self, command, *words, **options):
+        return json.loads(self.run_evenkeel(command, "-o", "json", *words, **options).stdout)

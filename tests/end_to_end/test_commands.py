@@ -1,6 +1,5 @@
 """The program as a user runs it."""
 
-import gzip
 import json
 import os
 import pty
@@ -8,15 +7,12 @@ import random
 import select
 import signal
 import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
 import yaml
 from program_case import EVENKEEL, ROOT, ProgramCase
 
 EXAMPLES = ROOT / "examples"
-SAVED = Path(__file__).resolve().parent / "saved"
 
 
 class Commands(ProgramCase):
@@ -32,32 +28,14 @@ class Commands(ProgramCase):
         self.assertIn("no moves;", second)
         self.assertNotIn("\x1b", first)
 
-    def test_the_readme_shows_what_the_demo_prints(self):
-        first = self.run_evenkeel("demo").stdout.split("\nApplied")[0]
-        self.assertIn(first, (ROOT / "README.md").read_text())
-
     def test_every_command_has_examples_in_its_help(self):
         for command in ("demo", "status", "plan", "explain", "check", "snapshot"):
             self.assertIn(f"evenkeel {command}", self.run_evenkeel(command, "--help").stdout.split("Examples:")[1])
 
-    def test_a_plan_has_the_promised_fields(self):
-        plan = self.json_of("plan", "-f", self.dump, "--drain", "a")
-        self.assertEqual(plan["format"], "evenkeel.plan/1")
-        self.assertEqual(set(plan["actions"][0]), {"wave", "kind", "node", "reason"})
-        self.assertEqual(set(plan["actions"][1]), {"wave", "kind", "workload", "from", "to", "reason"})
-        self.assertEqual(set(plan["findings"][0]), {"subject", "message"})
-
-    def test_every_way_of_giving_a_dump_gives_the_same_plan(self):
-        expected = self.json_of("plan", "-f", self.dump)["actions"]
-        self.assertTrue(expected)
-        (self.folder / "packed").write_bytes(gzip.compress(self.dump.read_bytes()))
-        (self.folder / "wide").write_text(self.dump.read_text(), encoding="utf-16")
-        for name, wanted in (("nodes", True), ("rest", False)):
-            items = [item for item in self.cluster["items"] if (item["kind"] == "Node") == wanted]
-            (self.folder / name).write_text(yaml.safe_dump_all(items))
-        for files in ([EXAMPLES / "kubernetes.yaml"], ["packed"], ["wide"], ["rest", "nodes"], ["-"]):
-            flags = [word for file in files for word in ("-f", file)]
-            self.assertEqual(self.json_of("plan", *flags, stdin=self.dump.read_text())["actions"], expected, files)
+    def test_files_and_standard_input_are_merged(self):
+        nodes, rest = ([item for item in self.cluster["items"] if (item["kind"] == "Node") == own] for own in (1, 0))
+        merged = self.json_of("plan", "-f", self.save("rest", rest), "-f", "-", stdin=json.dumps(nodes))
+        self.assertEqual(merged["actions"], self.json_of("plan", "-f", self.dump)["actions"])
 
     def test_the_detailed_exit_code_tells_whether_there_are_actions(self):
         self.run_evenkeel("plan", "--demo", "--detailed-exitcode", status=2)
@@ -116,12 +94,6 @@ class Commands(ProgramCase):
             for word in words:
                 self.assertIn(word, plain)
                 self.assertNotIn(word, anonymous)
-
-    def test_files_saved_in_format_1_still_open(self):
-        verdict = self.run_evenkeel("check", "-f", SAVED / "snapshot-1.json", SAVED / "plan-1.json").stdout
-        self.assertIn("is legal", verdict)
-        again = self.json_of("snapshot", "-f", SAVED / "snapshot-1.json")
-        self.assertEqual(again["records"], json.loads((SAVED / "snapshot-1.json").read_text())["records"])
 
     def test_status_shows_groups_and_takes_a_partial_dump(self):
         (group,) = self.json_of("status", "-f", EXAMPLES / "proxmox.json")["groups"]

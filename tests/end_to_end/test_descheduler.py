@@ -92,6 +92,24 @@ class Descheduler(ProgramCase):
         around = {"useDeviationThresholds": True, "thresholds": {"cpu": 10}, "targetThresholds": {"cpu": 10}}
         self.assertEqual(len(self.plan(policy({"LowNodeUtilization": around}), pods("web", "aaaaaabbb"))), 2)
 
+    def test_overuse_takes_the_lowest_priority_and_sees_nodes_that_lack_a_device(self):
+        items = [pod("vip", "a", 3, priority=9), *pods("web", "aaaa")]
+        self.assertEqual(len(self.plan(policy({"LowNodeUtilization": LOW}), items)), 2)
+        gpu = node("g")
+        gpu["status"]["allocatable"]["gpu"] = 1
+        marks = {key: value | {"gpu": 20} for key, value in LOW.items()}
+        self.assertEqual(len(self.plan(policy({"LowNodeUtilization": marks}), items, ("a", gpu))), 2)
+
+    def test_no_plugin_undoes_what_another_does(self):
+        both = policy({"LowNodeUtilization": LOW, "HighNodeUtilization": {"thresholds": {"cpu": 20}}})
+        self.assertEqual(self.plan(both, pods("web", "aaaaaa"), "ab"), ["web-0>b"])
+        wish = {"weight": 100, "preference": {"matchExpressions": [{"key": "host", "operator": "In", "values": ["b"]}]}}
+        torn = pods("web", "aaaaaa", affinity={"nodeAffinity": {PREFERRED: [wish]}})
+        config = policy({"LowNodeUtilization": LOW, "RemovePodsViolatingNodeTaints": {"includePreferNoSchedule": True}})
+        self.assertEqual(
+            self.plan(config, torn, ("a", node("b", taints=[{"key": "k", "effect": "PreferNoSchedule"}]))), []
+        )
+
     def test_overuse_may_go_by_metrics(self):
         use = {"a": 8, "b": 1, "c": 3}
         metrics = [
@@ -130,6 +148,10 @@ class Descheduler(ProgramCase):
         self.assertEqual(
             self.plan(policy({name: {"constraints": ["ScheduleAnyway"]}}), spread("aab", "ScheduleAnyway")), ["web-0>c"]
         )
+
+        nodes = ("a", "b", node("c", taints=[{"key": "k", "effect": "NoSchedule"}]))
+        soft = policy({name: {"constraints": ["ScheduleAnyway"]}})
+        self.assertEqual(self.plan(soft, spread("aaaaab", "ScheduleAnyway"), nodes), ["web-0>b", "web-1>b"])
 
     def test_anti_affinity_moves_the_lowest_priority_in_the_namespaces_named(self):
         apart = {
@@ -242,6 +264,10 @@ class Descheduler(ProgramCase):
         config = policy({"PodLifeTime": {"maxPodLifeTimeSeconds": 1}}, {"nodeFit": True})
         self.assertEqual(self.plan(config, [pod("free", "a"), pod("tied", "a", nodeSelector={"host": "a"})]), ["free"])
 
+        config = policy({"PodLifeTime": {"maxPodLifeTimeSeconds": 1}}, {"nodeFit": True, "evictDaemonSetPods": True})
+        tied = pod("failed", "a", status={"phase": "Failed"}, nodeSelector={"host": "a"})
+        self.assertEqual(self.plan(config, [tied, pod("agent", "a", owner="DaemonSet")]), [])
+
     def test_limits_and_the_node_selector_hold(self):
         plugins, items = {"PodLifeTime": {"maxPodLifeTimeSeconds": 1}}, pods("web", "aabbcc")
         for top, count in (("PerNode", 3), ("PerNamespace", 1), ("Total", 1)):
@@ -260,6 +286,12 @@ class Descheduler(ProgramCase):
         for file in ("map.yaml", self.save("ours.yaml", imported.stdout)):
             for command in (("apply", "--auto-approve"), ("run", "--mode", "auto")):
                 self.assertIn("the filter Mystery", self.run_evenkeel(*command, "-c", file, status=1).stderr)
+
+    def test_a_misspelt_entry_stops_apply_since_its_limits_are_lost(self):
+        config = self.save("p", json.dumps(policy({"RemoveDuplicates": {}})).replace("Evictor", "Evicter"))
+        self.assertIn(
+            "filter DefaultEvicter", self.run_evenkeel("apply", "--auto-approve", "-c", config, status=1).stderr
+        )
 
     def test_what_the_descheduler_would_refuse_is_refused_with_its_place(self):
         for plugins, words in (

@@ -9,7 +9,10 @@ from control_plane import kubeconfig
 
 
 class Relay(ThreadingHTTPServer):
-    """`before` and `after` see each change but the Lease's. If `after` returns True, the reply is lost."""
+    """`before` and `after` see each change but the Lease's. If `after` returns True, the reply is lost.
+
+    If `refusal` gives a status, that is the answer, and the server is not asked.
+    """
 
     def __init__(self, cluster):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -18,7 +21,7 @@ class Relay(ThreadingHTTPServer):
         self.listings = self.expiries = self.watching = 0
         self.expired = False
         self.node_use = {}
-        self.before = self.after = lambda _method, _path: None
+        self.before = self.after = self.refusal = lambda _method, _path: None
         self.config = cluster.folder / "relay"
         self.config.write_text(json.dumps(kubeconfig({"server": f"http://127.0.0.1:{self.server_port}"}, {})))
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -56,7 +59,9 @@ class Handler(BaseHTTPRequestHandler):
             return
         relay.listings += self.path.startswith("/api/v1/pods?limit")
         with contextlib.suppress(OSError):
-            if "metrics.k8s.io" in self.path and relay.node_use:
+            if status := relay.refusal(self.command, self.path):
+                reply = b"{}"
+            elif "metrics.k8s.io" in self.path and relay.node_use:
                 status, reply = 200, relay.metrics("Node" if "/nodes" in self.path else "Pod")
             else:
                 status, reply = cluster.exchange(self.command, self.path, body, headers)

@@ -93,6 +93,34 @@ class Unattended(ActingCase):
         self.apply(self.plan_moves("web", ["n02", "n02"]))
         self.assertEqual(self.cluster.homes(), ["n02", "n02"])
 
+    def test_such_a_pod_is_not_bound_to_a_target_that_has_been_closed_meanwhile(self):
+        self.given(2)
+        self.cluster.run_app("web", ["n00"] * 2, pod=OURS)
+        closure = {"spec": {"unschedulable": True}}
+        self.through_relay().before = lambda *_: self.cluster.request("PATCH", "/api/v1/nodes/n01", closure)
+        self.assertIn("cordoned", self.apply(self.plan_moves("web", ["n01"]), status=1)["actions"][0]["note"])
+        self.assertNotIn("n01", self.cluster.homes())
+
+    def test_a_binding_that_is_refused_or_lost_holds_up_no_pod_for_long(self):
+        self.given(2)
+        relay = self.through_relay()
+        fates = {}
+
+        def spoil(_method, path):
+            if path.endswith("/binding") and fates.setdefault(path, len(fates)) == 0:
+                return 403
+            return 503 if path.endswith("/binding") and fates[path] == 1 and outage else None
+
+        outage = True
+        relay.refusal = spoil
+        self.cluster.create(controller("web", 3, pod=OURS))
+        daemon = self.start(*RUN, "--goal", "mend", "--interval", "1h")
+        self.await_line(daemon, "placing new work has failed")
+        outage = False
+        eventually(lambda: self.cluster.kubelet.count_ready("web") == 2, "the other two", 60)
+        (refused,) = (pod for pod in self.cluster.pods() if "nodeName" not in pod["spec"])
+        self.assertIn("403", refused["status"]["conditions"][0]["message"])
+
     def test_its_webhook_steers_without_a_policy_and_holds_nothing_up_when_it_is_down(self):
         self.given(3, gate=False)
         self.cluster.run_app("web", ["n00"] * 3)

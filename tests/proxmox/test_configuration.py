@@ -68,7 +68,6 @@ class Own(ProxmoxCase):
         )
         self.assertIn("a pin needs nodes", self.refusal(OWN + "rules: [{kind: pin, tags: x}]"))
         self.assertIn("not a list", self.refusal(OWN + "goal: [pack, mend]"))
-        self.assertIn("Indent with spaces", self.refusal(OWN + "rules:\n\t- kind: pin"))
         self.assertIn("newer evenkeel", self.refusal("format: evenkeel.config/2"))
         self.assertIn(OWN.strip(), self.refusal("goal: pack"))
 

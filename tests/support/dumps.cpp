@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "cli/source.h"
+#include "cli/dumps.h"
 #include "io/error.h"
 #include "model/words.h"
 
@@ -20,9 +20,8 @@ Cluster read_items(const std::vector<std::string>& items) { return read_text("- 
 }  // namespace
 
 Cluster read_text(const std::string& text) {
-  std::vector<io::ByteSource> sources;
-  sources.push_back(io::ByteSource::of_text("dump", text));
-  return cli::read_cluster(std::move(sources), true);
+  return cli::read_dumps({"dump"}, true, {},
+                         [&](const std::string& name) { return io::ByteSource::of_text(name, text); });
 }
 
 std::string error_from(const std::string& text) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "io/machine.h"
 #include "model/words.h"
@@ -71,7 +72,10 @@ class Kubernetes::Acting final : public apply::Turn {
     }
     return pod_move({client_, *families_, steering(), cluster_.traffic_, cluster_.setup_.surge,
                      cluster_.setup_.settings.grace_period, [this] { lease_.require(); },
-                     [this](const std::string& pod) { arrivals_[pod] = std::to_string(io::unix_seconds()); }},
+                     [this](const std::string& pod) {
+                       arrivals_[pod] = std::to_string(std::llround(io::SystemClock().now()));
+                     },
+                     [this] { return cluster_.unmeasured(); }},
                     step);
   }
 

@@ -245,13 +245,12 @@ bool is_misspelt(std::string_view kind) {
          });
 }
 
-/// Operators define kinds of their own with the same names, such as Longhorn's Node.
+}  // namespace
+
 bool is_custom(std::string_view api_version) {
   const std::string_view group = api_version.substr(0, api_version.find('/'));
   return group.find('.') != std::string_view::npos && !group.ends_with(".k8s.io");
 }
-
-}  // namespace
 
 void decode(io::Json object, std::string_view kind, std::int64_t now, Records& records) {
   const auto* decoder = std::ranges::find(kDecoders, kind, &Decoder::kind);

@@ -12,7 +12,10 @@ namespace evenkeel::kubernetes {
 /// Unix seconds. Throws InputError naming the object and the field.
 void decode(io::Json object, std::string_view kind, std::int64_t now, Records& records);
 
-/// The reverse, for a kind that is watched. Its shape stays.
+/// Operators define kinds of their own with the same names, such as Longhorn's Node.
+[[nodiscard]] bool is_custom(std::string_view api_version);
+
+/// The reverse of decode, for a kind that is watched. Its shape stays.
 void forget(io::Json object, std::string_view kind, Records& records);
 
 }  // namespace evenkeel::kubernetes

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include "io/error.h"
+#include "io/limits.h"
 #include "platforms/kubernetes/decode.h"
 
 namespace evenkeel::kubernetes {
 namespace {
+
+constexpr std::size_t kMostUndecidedBytes = 1024 * io::kMebibyte;
 
 std::string_view item_kind(std::string_view list_kind) {
   constexpr std::string_view kSuffix = "List";
@@ -35,15 +38,34 @@ void DumpReader::add(const io::Piece& piece, io::Json value) {
   // Pods are told by their shape, because there are too many to hold back.
   if (kind.empty() && value["spec"]["containers"].present()) kind = "Pod";
   if (kind.empty()) {
+    io::require_at_most(undecided_bytes_ += piece.text.size(), kMostUndecidedBytes,
+                        "bytes of items without a \"kind\"");
     undecided_.emplace_back(piece.text);
   } else {
-    decode(value, kind, now_, records_);
+    take(value, kind);
   }
+}
+
+void DumpReader::take(io::Json object, std::string_view kind) {
+  if ((kind == "Node" || kind == "Namespace") && !is_custom(object["apiVersion"].text()))
+    require_one_cluster(object["metadata"], kind);
+  decode(object, kind, now_, records_);
+  io::require_at_most(records_.nodes.size(), io::kMostNodes, "nodes");
+  io::require_at_most(records_.pods.size(), io::kMostWorkloads, "pods");
+}
+
+void DumpReader::require_one_cluster(io::Json metadata, std::string_view kind) {
+  const std::string_view uid = metadata["uid"].text();
+  if (uid.empty()) return;
+  const auto known = uids_.try_emplace(fmt::format("{} {}", kind, metadata["name"].text()), uid).first;
+  if (known->second == uid) return;
+  throw io::InputError(fmt::format("two clusters are mixed here: {} has the UID {}, and had {} before",
+                                   known->first, uid, known->second));
 }
 
 Records& DumpReader::records() {
   if (!undecided_.empty()) {
-    throw io::InputError(fmt::format("the input has items without a \"kind\". {}", kRemedy));
+    throw io::InputError("the input has items without a \"kind\"");
   }
   return records_;
 }
@@ -62,8 +84,9 @@ void DumpReader::close_list(const io::Piece& piece, io::Json envelope) {
   if (kind.empty() && !undecided_.empty()) throw io::InputError("this list has items without a \"kind\"");
   records_.kinds.emplace(kind);
   io::JsonParser parser;
-  for (const std::string& text : undecided_) decode(parser.parse(text), kind, now_, records_);
+  for (const std::string& text : undecided_) take(parser.parse(text), kind);
   undecided_.clear();
+  undecided_bytes_ = 0;
 }
 
 }  // namespace evenkeel::kubernetes

@@ -25,12 +25,17 @@ class DumpReader {
   [[nodiscard]] Records& records();
 
  private:
+  void take(io::Json object, std::string_view kind);
+  void require_one_cluster(io::Json metadata, std::string_view kind);
   void close_list(const io::Piece& piece, io::Json envelope);
 
   std::int64_t now_;
   Records records_;
   /// Items without a kind, from a list that gives its own only after them.
   std::vector<std::string> undecided_;
+  std::size_t undecided_bytes_ = 0;
+  /// Of nodes and namespaces, by kind and name.
+  std::map<std::string, std::string> uids_;
 };
 
 }  // namespace evenkeel::kubernetes

@@ -45,6 +45,7 @@ class Chores {
  private:
   /// They take no room, so they are in the model only if a chore wants them gone.
   void add_finished_pods() {
+    const auto taints = taint_filters(lowering_, false);
     for (const auto& entry : records_.lives) {
       const PodLife& pod = entry.second;
       const auto node = cluster_.find_node(pod.node);
@@ -55,6 +56,7 @@ class Chores {
       Profile profile{.protections = pod.shape->protections, .labels = pod.shape->labels, .dormant = true};
       std::erase_if(profile.protections, [](const Protection& own) { return own.guard == Guard::kUnjudged; });
       profile.protections.push_back({Guard::kRooted, "it has finished"});
+      add_node_rules(lowering_, *pod.shape, taints, profile);
       cluster_.workloads.add({.name = entry.first,
                               .profile = cluster_.profiles.add(std::move(profile)),
                               .node = node,
@@ -79,6 +81,8 @@ class Chores {
       for (const WorkloadId id : errand.workloads) {
         if (const std::string_view why = sieve.objection_to(*lives_[id]); !why.empty())
           errand.spared.emplace(id, why);
+        if (chore.evictor.node_fit && lives_[id]->shape->per_node)
+          errand.spared.emplace(id, "nodeFit: it runs only on its own node");
       }
       errand.needs_room = chore.evictor.node_fit;
       if (const Selector& nodes = chore.evictor.node_fit_selector; errand.needs_room && !nodes.empty()) {
@@ -230,6 +234,7 @@ class Chores {
       for (const auto& [taint, filter] : filters) {
         if (!is_examined(chore, taint) || tolerates(*lives_[id]->shape, taint)) continue;
         shunned.push_back(filter);
+        if (taint.effect == "PreferNoSchedule") errands_.demands[id].push_back(filter);
         // A node that evenkeel has closed is emptied by its own rules, or not at all.
         const bool ours = taint.key == kCordonTaint && !lowering_.nodes[home(id)]->closed_for.empty();
         if (!cluster_.filters[filter].allowed[home(id)] && !ours) offended = filter;
@@ -255,16 +260,18 @@ class Chores {
     // more.
     if (!chore.query.empty() && errand.most_per_node == kAnyNumber) errand.most_per_node = 1;
     for (const auto& [name, low] : chore.low) {
+      std::map<NodeId, Amount> unowned;
       const auto resource =
-          chore.query.empty() ? cluster_.find_resource(name) : queried_resource(chore.query);
-      if (resource) errand.marks.push_back({*resource, low, over ? chore.high.at(name) : kFull});
+          chore.query.empty() ? cluster_.find_resource(name) : queried_resource(chore.query, unowned);
+      if (resource) errand.marks.push_back({*resource, low, over ? chore.high.at(name) : kFull, unowned});
     }
     if (errand.marks.empty()) return {};
     return {std::move(errand)};
   }
 
-  /// Shares each node's figure out among its pods, by the CPU that they request.
-  std::optional<ResourceId> queried_resource(const std::string& query) {
+  /// Shares each node's figure out among its pods, by the CPU that they request. That of a node with no pod
+  /// goes into `unowned`.
+  std::optional<ResourceId> queried_resource(const std::string& query, std::map<NodeId, Amount>& unowned) {
     const auto answer = records_.answers.find(query);
     if (answer == records_.answers.end()) {
       cluster_.gaps.push_back(fmt::format("Prometheus' answer to {} (overuse is not judged)", query));
@@ -283,11 +290,17 @@ class Chores {
       weights[home(id)] += weight(id);
       running.push_back(id);
     }
+    const auto figure_of = [&](NodeId node) {
+      return kFull * std::clamp(answer->second.at(cluster_.nodes[node].name), 0.0, 1.0);
+    };
+    for (const NodeId node : cluster_.nodes.ids()) {
+      if (weights[node] == 0 && cluster_.nodes[node].capacity[resource] > 0)
+        unowned[node] = std::llround(figure_of(node));
+    }
     for (const WorkloadId id : running) {
       Profile own = cluster_.profile_of(id);
-      const double figure = std::clamp(answer->second.at(lives_[id]->node), 0.0, 1.0);
       own.requests.push_back(
-          {resource, static_cast<Amount>(figure * kFull * weight(id) / weights[home(id)])});
+          {resource, static_cast<Amount>(figure_of(home(id)) * weight(id) / weights[home(id)])});
       cluster_.workloads[id].profile = cluster_.profiles.add(std::move(own));
     }
     return resource;

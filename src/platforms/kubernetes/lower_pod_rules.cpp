@@ -108,6 +108,7 @@ class PodRules {
     const auto [at, fresh] = topologies_.try_emplace(division);
     if (!fresh) return at->second;
     Cluster& cluster = lowering_.cluster;
+    lowering_.count_pairs(cluster.nodes.size());
     Topology made{.name = division.key};
     std::map<std::string, std::int32_t> domains;
     for (const NodeId node : cluster.nodes.ids()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/limits.h"
 #include "model/words.h"
 
 namespace evenkeel::kubernetes {
@@ -18,6 +19,7 @@ Unit unit_of(std::string_view resource) {
 
 ResourceId Lowering::resource(const std::string& name, Amount absent) {
   if (const auto known = cluster.find_resource(name)) return *known;
+  io::require_at_most(cluster.resources.size() + 1, io::kMostResources, "kinds of resource");
   for (Node& node : cluster.nodes) node.capacity.add(absent);
   return cluster.resources.add({.name = name, .unit = unit_of(name)});
 }
@@ -30,8 +32,13 @@ void Lowering::protect(ProfileId profile, Guard guard, std::string words) {
   }
 }
 
+void Lowering::count_pairs(std::size_t more) {
+  io::require_at_most(pairs += more, io::kMostPairs, "pairs of a rule and a node or a kind of pod");
+}
+
 void Lowering::enrol(ProfileId profile, Membership membership) {
   auto& memberships = cluster.profiles[profile].memberships;
+  count_pairs(1 + memberships.size());
   const auto known = std::ranges::find(memberships, membership.rule, &Membership::rule);
   if (known == memberships.end()) {
     memberships.push_back(membership);

@@ -31,6 +31,7 @@ struct Lowering {
   FilterId filter(FilterKind kind, const std::string& words, Passes passes) {
     const auto [at, fresh] = filter_ids.try_emplace({kind, words});
     if (fresh) {
+      count_pairs(nodes.size());
       NodeSet allowed;
       for (const NodeId node : nodes.ids()) allowed.add(passes(node));
       at->second = cluster.filters.add({kind, words, std::move(allowed)});
@@ -39,7 +40,11 @@ struct Lowering {
   }
   [[nodiscard]] FilterId terms_filter(FilterKind kind, std::string_view what, const NodeTerms& terms);
 
+  /// For work that grows with the square of the input. Throws InputError beyond the limit.
+  void count_pairs(std::size_t more);
+
   std::map<std::pair<FilterKind, std::string>, FilterId> filter_ids;
+  std::size_t pairs = 0;
 };
 
 /// Finds the profiles that a query matches without trying every one.
@@ -67,7 +72,9 @@ inline constexpr TopologyId kHosts{0};
 [[nodiscard]] bool tolerates(const PodShape& shape, const Taint& taint);
 
 /// Each taint of any node, with the nodes that are free of it.
-[[nodiscard]] std::vector<std::pair<Taint, FilterId>> taint_filters(Lowering& lowering, bool with_cordon);
+using TaintFilters = std::vector<std::pair<Taint, FilterId>>;
+[[nodiscard]] TaintFilters taint_filters(Lowering& lowering, bool with_cordon);
+void add_node_rules(Lowering& lowering, const PodShape& shape, const TaintFilters& taints, Profile& profile);
 
 void lower_nodes(Lowering& lowering);
 void lower_data_holders(Lowering& lowering);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "apply/admission.h"
+
 namespace evenkeel::kubernetes {
 namespace {
 
@@ -152,12 +154,26 @@ class PodMove final : public apply::Operation {
     }
     new_ = *successor;
     if (new_.ours_to_place && !only_evicts() && new_.node.empty()) {
-      if (new_.gated) lift_gate(with_.client, new_);
-      bind_pod(with_.client, new_, step_.node);
+      if (Result delay = bind_successor()) return delay;
     }
     if (!steering().guide(new_, step_.node)) return waiting("waiting for the scheduler");
     steering().disarm(old_);
     return enter(Phase::kStart);
+  }
+
+  /// No scheduler checks a binding, and the target may have changed since the wave was admitted.
+  Result bind_successor() {
+    if (new_.gated) lift_gate(with_.client, new_);
+    const auto objection = apply::objection_to_arrival(with_.observe(), new_.key(), step_);
+    if (!objection) {
+      bind_pod(with_.client, new_, step_.node);
+      return std::nullopt;
+    }
+    // The pod may be too new for a watch, or be held up by the one that it replaces.
+    const bool may_pass =
+        objection->offence == check::Offence::kNotThere || objection->offence == check::Offence::kRule;
+    if (may_pass && now_ - since_ < kLongestUnschedulable) return waiting("waiting to be placed");
+    return give_up(Outcome::kFailed, objection->message + ". It is left to the daemon's scheduler");
   }
 
   Result await_start() {

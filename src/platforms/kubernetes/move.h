@@ -27,6 +27,8 @@ struct Movers {
   std::function<void()> require_turn;
   /// Takes the name of each replacement that has started.
   std::function<void(const std::string&)> remember;
+  /// As things are now.
+  std::function<Cluster()> observe;
 };
 
 /// Done when the replacement is Ready and the old pod has gone. An eviction is not steered, and waits

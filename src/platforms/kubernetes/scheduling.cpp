@@ -59,8 +59,9 @@ class Kubernetes::Scheduling final : public apply::Scheduler {
     cluster_.mirror_->use([&](const Records& records) {
       for (const auto& [name, applicant] : records.applicants) {
         const auto known = tried_.find(applicant.uid);
-        const bool due = known == tried_.end() ||
-                         (known->second.node.empty() && now - known->second.time >= kRetrySeconds);
+        const bool due =
+            known == tried_.end() ||
+            now - known->second.time > (known->second.node.empty() ? kRetrySeconds : kAssumedSeconds);
         news = news || (due && !is_replacement(records, name));
       }
     });
@@ -109,8 +110,12 @@ class Kubernetes::Scheduling final : public apply::Scheduler {
     tried_[pod.uid].node = node;
     try {
       if (!bind_pod(cluster_.client_, pod, node)) return false;
-    } catch (const io::InputError&) {
+    } catch (const apply::Outage&) {
       tried_[pod.uid].time -= kAssumedSeconds - kRetrySeconds;
+      throw;
+    } catch (const io::InputError& refusal) {
+      tried_[pod.uid].node.clear();
+      turn_away(workload, refusal.what());
       throw;
     }
     leave_event(cluster_.client_, pod, "Scheduled", fmt::format("Placed on {} by measured use", node));

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "model/words.h"
+#include "platforms/slurm/features.h"
 #include "platforms/slurm/records.h"
 
 namespace evenkeel::slurm {
@@ -58,41 +58,6 @@ Node lower_node(const std::string& name, const NodeRecord& record, const Records
         Closure{fmt::format("{} ({})", record.states.contains("drain") ? "drained" : "down", record.reason)};
   }
   return node;
-}
-
-/// `a&b`, `a|b` and brackets. Counts, as in `a*2`, concern the job as a whole and pass here.
-bool has_features(const std::vector<std::string>& features, std::string_view& wanted, int depth = 0) {
-  bool result = true;
-  for (char joint = '&'; !wanted.empty();) {
-    bool own = false;
-    if ((wanted.front() == '(' || wanted.front() == '[') && depth < 16) {
-      wanted.remove_prefix(1);
-      own = has_features(features, wanted, depth + 1);
-      wanted.remove_prefix(std::min(wanted.size(), wanted.find_first_of("&|,)]")));
-    } else {
-      const std::string_view term = wanted.substr(0, wanted.find_first_of("&|,)]"));
-      own = term.find('*') != std::string_view::npos || std::ranges::count(features, term) > 0;
-      wanted.remove_prefix(term.size());
-    }
-    result = joint == '|' ? result || own : result && own;
-    if (wanted.empty()) break;
-    joint = wanted.front();
-    wanted.remove_prefix(1);
-    if (joint == ')' || joint == ']') break;
-  }
-  return result;
-}
-
-/// The terms such as `big*2`, which so many of a job's nodes must meet.
-std::vector<std::pair<std::string, std::int64_t>> counted_features(std::string_view wanted) {
-  std::vector<std::pair<std::string, std::int64_t>> counted;
-  for (const std::string& term : words_in(wanted, "&|,[]()")) {
-    const std::size_t star = term.find('*');
-    std::int64_t count = 0;
-    if (star != std::string::npos) std::from_chars(term.data() + star + 1, term.data() + term.size(), count);
-    if (star > 0 && count > 0) counted.emplace_back(term.substr(0, star), count);
-  }
-  return counted;
 }
 
 /// Slurm has tried the nodes that are up, and found no room.
@@ -282,8 +247,7 @@ class Lowering {
             });
     if (!job.features.empty()) {
       confine("features " + job.features, [&](const std::string& /*name*/, const NodeRecord& node) {
-        std::string_view wanted = job.features;
-        return has_features(node.features, wanted);
+        return has_features(node.features, job.features);
       });
     }
     if (!job.excluded_nodes.empty())

@@ -2,10 +2,9 @@
 
 #include <string>
 
-/// Descriptions of the command line for other programs, all made from its tables.
 namespace evenkeel::cli {
 
-/// A JSON Schema of the configuration file.
+/// A JSON Schema of the configuration file, made from the tables of settings.
 [[nodiscard]] std::string config_schema();
 
 }  // namespace evenkeel::cli

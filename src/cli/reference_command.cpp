@@ -1,0 +1,154 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "cli/commands.h"
+#include "daemon/view.h"
+#include "io/files.h"
+#include "model/words.h"
+#include "platforms/simulated/simulated.h"
+
+namespace evenkeel::cli {
+namespace {
+
+/// A heading with a paragraph, lines to type, and terms with their meanings.
+struct Section {
+  std::string title;
+  std::string text;
+  std::vector<std::string> examples;
+  std::vector<std::pair<std::string, std::string>> terms;
+  bool is_chapter = false;
+};
+
+Section section_of(const Command& command) {
+  Section section{std::string(command.name), std::string(command.summary) + ".",
+                  words_in(command.examples, "\n")};
+  for (const Argument& argument : command.arguments) section.terms.emplace_back(argument.name, argument.help);
+  return section;
+}
+
+std::string takers_of(Topic topic) {
+  std::vector<std::string> names;
+  for (const Command& command : commands()) {
+    if (std::ranges::count(command.topics, topic) > 0) names.emplace_back(command.name);
+  }
+  return names.empty() ? "Only keys of the configuration file." : "For " + some_of(names, names.size()) + ".";
+}
+
+/// Flags that share a heading and are taken by the same commands stand together.
+std::vector<Section> flag_sections() {
+  std::vector<Section> sections;
+  for (const Setting* setting : all_settings()) {
+    const Section wanted{std::string(heading_of(setting->topic)), takers_of(setting->topic)};
+    auto own = std::ranges::find_if(
+        sections, [&](const Section& s) { return s.title == wanted.title && s.text == wanted.text; });
+    if (own == sections.end()) {
+      const auto last_alike =
+          std::ranges::find(sections.rbegin(), sections.rend(), wanted.title, &Section::title);
+      own = sections.insert(last_alike == sections.rend() ? sections.end() : last_alike.base(), wanted);
+    }
+    std::string term = setting->topic == Topic::kSecret ? setting->name() : join(setting->spellings(), ", ");
+    if (!setting->takes.empty()) term.append(" ").append(setting->takes);
+    own->terms.emplace_back(term, setting->help);
+  }
+  return sections;
+}
+
+Section metrics_section() {
+  constexpr std::string_view kHelp = "# HELP ";
+  const daemon::View view{.planned =
+                              std::make_shared<daemon::Planned>(daemon::Planned{simulated::demo_cluster()})};
+  Section section{.title = "Metrics", .text = "The daemon serves these at /metrics.", .is_chapter = true};
+  for (const std::string& line : words_in(daemon::metrics_text(view), "\n")) {
+    const std::size_t end = line.find(' ', kHelp.size());
+    if (line.starts_with(kHelp))
+      section.terms.emplace_back(line.substr(kHelp.size(), end - kHelp.size()), line.substr(end + 1));
+  }
+  return section;
+}
+
+std::vector<Section> all_sections() {
+  std::vector<Section> all{{.title = "Commands", .is_chapter = true}};
+  std::ranges::transform(commands(), std::back_inserter(all), section_of);
+  all.push_back(
+      {.title = "Options",
+       .text = "Each is also a key of the configuration file, without its dashes. Defaults are in brackets.",
+       .is_chapter = true});
+  std::ranges::move(flag_sections(), std::back_inserter(all));
+  all.push_back({.title = "Exit status",
+                 .terms = {{"0", "Success, findings included"},
+                           {"1", "Any error, a plan that fails its check, or a run that ends short"},
+                           {"2", "With --detailed-exitcode, a plan that has actions"}},
+                 .is_chapter = true});
+  all.push_back({.title = "Environment",
+                 .terms = {{"KUBECONFIG", "Where the default source is described, as for kubectl"},
+                           {"EVENKEEL_PROXMOX_TOKEN", "An API token, as USER@REALM!NAME=SECRET"},
+                           {"EVENKEEL_PROXMOX_PASSWORD", "The password of --proxmox-user"},
+                           {"XDG_STATE_HOME",
+                            "Holds the state folder. Without it, root uses /var/lib/evenkeel if that exists"},
+                           {"NODE_NAME", "The node that hosts evenkeel"},
+                           {"NO_COLOR", "Turns colour off"}},
+                 .is_chapter = true});
+  all.push_back(metrics_section());
+  return all;
+}
+
+/// Puts a backslash before each of `special`.
+std::string escaped(std::string_view text, std::string_view special) {
+  std::string safe;
+  for (const char symbol : text) {
+    if (special.find(symbol) != std::string_view::npos) safe += '\\';
+    safe += symbol;
+  }
+  return safe;
+}
+
+std::string as_markdown(const std::vector<Section>& sections) {
+  std::string text = "# Reference\n\nPrinted by `evenkeel reference markdown`.\n";
+  std::string_view title;
+  for (const Section& section : sections) {
+    if (std::exchange(title, section.title) != section.title)
+      text += fmt::format("\n{} {}\n", section.is_chapter ? "##" : "###", section.title);
+    if (!section.text.empty()) text += fmt::format("\n{}\n", section.text);
+    if (!section.examples.empty()) text += fmt::format("\n    {}\n", join(section.examples, "\n    "));
+    if (!section.terms.empty()) text += "\n| Name | Meaning |\n|---|---|\n";
+    for (const auto& [term, meaning] : section.terms)
+      text += fmt::format("| `{}` | {} |\n", escaped(term, "|"), escaped(meaning, "|*<"));
+  }
+  return text;
+}
+
+std::string as_manual_page(const std::vector<Section>& sections) {
+  const auto line = [](std::string_view words) { return "\\&" + escaped(words, "-\\") + "\n"; };
+  std::string text =
+      ".TH EVENKEEL 1 \"\" \"evenkeel " EVENKEEL_VERSION
+      "\"\n.SH NAME\n"
+      "evenkeel \\- keep a cluster's nodes evenly loaded, or as few as the work needs\n"
+      ".SH SYNOPSIS\n\\fBevenkeel\\fR \\fICOMMAND\\fR [\\fIOPTIONS\\fR]\n.SH DESCRIPTION\n"
+      "evenkeel shows a short, legal, explained plan for a Kubernetes, Proxmox VE or Slurm cluster,\n"
+      "applies it, and stops and wakes nodes with demand. The manual is in share/doc/evenkeel.\n";
+  std::string_view title;
+  for (const Section& section : sections) {
+    std::string heading = section.title;
+    if (section.is_chapter)
+      std::ranges::transform(heading, heading.begin(), [](unsigned char c) { return std::toupper(c); });
+    text += std::exchange(title, section.title) == section.title
+                ? ".PP\n"
+                : fmt::format(".S{} {}\n", section.is_chapter ? 'H' : 'S', heading);
+    if (!section.text.empty()) text += line(section.text);
+    if (!section.examples.empty()) text += ".IP\n.EX\n" + line(join(section.examples, "\n")) + ".EE\n";
+    for (const auto& [term, meaning] : section.terms) text += ".TP\n.B\n" + line(term) + line(meaning);
+  }
+  return text;
+}
+
+}  // namespace
+
+int run_reference(const Options& options) {
+  const bool markdown = Given{"reference", options.arguments}.choice(spelt("markdown", "man")) == 0;
+  io::write_standard_output(markdown ? as_markdown(all_sections()) : as_manual_page(all_sections()));
+  return 0;
+}
+
+}  // namespace evenkeel::cli

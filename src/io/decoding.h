@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "io/byte_source.h"
+
+namespace evenkeel::io {
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+/// The same text as plain UTF-8: gzip is unpacked, UTF-16 is converted, and a byte-order mark is dropped.
+[[nodiscard]] ByteSource decoded(ByteSource source);
+
+}  // namespace evenkeel::io

@@ -1,0 +1,14 @@
+#include "io/limits.h"
+
+#include <fmt/core.h>
+
+#include "io/error.h"
+
+namespace evenkeel::io {
+
+void require_at_most(std::size_t count, std::size_t limit, std::string_view what) {
+  if (count > limit)
+    throw InputError(fmt::format("there are more {} than evenkeel's limit of {}", what, limit));
+}
+
+}  // namespace evenkeel::io
