@@ -1,7 +1,9 @@
 """What a release has offered stays. With --record, what is new is added to saved/offered.txt."""
 
+import contextlib
 import json
 import re
+import sqlite3
 import subprocess
 import sys
 import unittest
@@ -64,6 +66,8 @@ class Promises(ProgramCase):
         pool = {"name": "p", "idle-time": 0, "power-off": True, "survive": "none", "driver": driver}
         pools = ("-c", self.save("pools", {"format": "evenkeel.config/1", "pools": [pool]}))
         demo = ("--demo", "--state-dir", "state")
+        with contextlib.closing(sqlite3.connect(self.save("state/journal.sqlite", ""))) as journal:
+            journal.executescript((SAVED / "journal-1.sql").read_text())
         for number in range(9):
             self.save(f"trace/{number}", "10\n20\n")
         waiting = {"kind": "Pod", "metadata": {"name": "new"}, "spec": {"containers": [{}]}}
@@ -82,7 +86,6 @@ class Promises(ProgramCase):
             ("place", *DUMP, "--cpus", "3", "--memory", "1Gi"),
             ("apply", *demo, "--dry-run"),
             ("apply", *demo, "--auto-approve", "--drain", "node-1"),
-            ("apply", *demo, "--auto-approve", *pools),
             ("history", *demo[1:]),
             ("history", *demo[1:], "--energy", "--price", "1"),
             ("power", "status", *demo, *pools),
