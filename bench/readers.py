@@ -46,7 +46,7 @@ def huge_group(count: int) -> str:
 
 def guests(count: int, tags: str = "", stride: int = 1) -> str:
     use = {"maxcpu": 64, "cpu": 0.1, "mem": 1 << 30, "maxmem": 1 << 38}
-    rows = [{"type": "node", "node": f"n{at}", "status": "online", **use} for at in range(count // 100)]
+    rows: list[Json] = [{"type": "node", "node": f"n{at}", "status": "online", **use} for at in range(count // 100)]
     guest = {"type": "qemu", "status": "running", **use, "cpu": 0.001, "mem": 1 << 20, "tags": tags}
     return json.dumps(rows + [{**guest, "vmid": at, "node": f"n{at * stride % len(rows)}"} for at in range(count)])
 

@@ -45,7 +45,8 @@ def compare(day: Path) -> bool:
     loop_moves, loop_hot = node_balancer(day, result["start"], result["node_size_percent"])
     alone, ours = (result[key]["node_minutes_above_90"] for key in ("left_alone", "balanced"))
     print(
-        f"{day.name}: node-minutes above 90%: alone {alone:,.0f}; the loop {loop_hot:,} in {loop_moves:,} moves; evenkeel {ours:,.0f} in {result['moves']}"
+        f"{day.name}: node-minutes above 90%: alone {alone:,.0f}; "
+        f"the loop {loop_hot:,} in {loop_moves:,} moves; evenkeel {ours:,.0f} in {result['moves']}"
     )
     return all(
         [
@@ -61,7 +62,8 @@ def endure(day: Path, folder: Path) -> bool:
         result, run = simulate(day, "--days", days, "--journal-dir", folder / days)
         size = sum(file.stat().st_size for file in (folder / days).iterdir())
         print(
-            f"{days} days: {result['moves']:,} moves, {run.peak_mib:.1f} MiB, a journal of {size / 1024:,.0f} KiB, {run.cpu_seconds:.0f} CPU s"
+            f"{days} days: {result['moves']:,} moves, {run.peak_mib:.1f} MiB, "
+            f"a journal of {size / 1024:,.0f} KiB, {run.cpu_seconds:.0f} CPU s"
         )
         peaks.append(run.peak_mib)
     return verdict("memory at 30 days beside 3", peaks[1] / peaks[0], 1.1, " x")

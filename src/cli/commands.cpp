@@ -26,7 +26,7 @@ std::vector<Command> commands() {
        goals + Topics{kPlainOutput}, run_demo},
       {"status", "Show loads, broken rules, waiting work and groups",
        "evenkeel status -f cluster.json\n"
-       "evenkeel status -f cluster.json --group-by pool -o html > status.html",
+       "evenkeel status -f cluster.json --group-by zone -o html > status.html",
        source + Topics{kView, kReportOutput}, run_status},
       {"plan", "Show what to move, and why. Changes nothing",
        "evenkeel plan --context production\n"

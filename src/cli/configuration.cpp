@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "cli/descheduling.h"
 #include "cli/terminal.h"
@@ -29,10 +28,9 @@ std::vector<const Setting*> settings_called(const formats::Config::Setting& entr
   return found;
 }
 
-/// A path in a file is relative to that file.
 void anchor_paths(formats::Config::Setting& entry, const std::string& config_path) {
   for (std::string& text : entry.texts) {
-    if (text != "-") text = (std::filesystem::path(config_path).parent_path() / text).string();
+    if (text != "-") text = io::path_named_in(config_path, text);
   }
 }
 

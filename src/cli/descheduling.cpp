@@ -39,7 +39,7 @@ kubernetes::Evictor read_evictor(const Yaml& map) {
   formats::require_known_keys(
       map, {"protect", "storage-classes", "priority-below", "priority-class", "labels", "namespace-labels",
             "min-replicas", "min-age", "node-fit", "node-fit-selector"});
-  kubernetes::Evictor evictor{.storage_classes = map["storage-classes"].texts(),
+  kubernetes::Evictor evictor{.storage_classes = map["storage-classes"].names(),
                               .priority_class = map["priority-class"].text(),
                               .labels = given(map["labels"]).selector(),
                               .namespace_labels = given(map["namespace-labels"]).selector(),
@@ -100,15 +100,15 @@ Chore read_chore(const Yaml& map) {
   const auto kind = given(map["kind"]).named<ChoreKind>();
   formats::require_known_keys(map, words_in(fmt::format("{}{}", kCommonKeys, kOwnKeys.at(index(kind))), " "));
   for (const std::string key : {"namespaces", "owner-kinds", "taints"}) {
-    if (!map[key].texts().empty() && !map["exclude-" + key].texts().empty())
+    if (!map[key].names().empty() && !map["exclude-" + key].names().empty())
       map[key].fail("give those to include or those to exclude, not both");
   }
   Chore chore{.kind = kind,
               .evictor = read_evictor(map["evictor"]),
-              .namespaces = map["namespaces"].texts(),
-              .excluded_namespaces = map["exclude-namespaces"].texts(),
-              .owner_kinds = map["owner-kinds"].texts(),
-              .excluded_owner_kinds = map["exclude-owner-kinds"].texts(),
+              .namespaces = map["namespaces"].names(),
+              .excluded_namespaces = map["exclude-namespaces"].names(),
+              .owner_kinds = map["owner-kinds"].names(),
+              .excluded_owner_kinds = map["exclude-owner-kinds"].names(),
               .labels = given(map["labels"]).selector(),
               .around_mean = map["around-mean"].flag(),
               .too_few_nodes = count_in(map["too-few-nodes"], 0),
@@ -118,11 +118,11 @@ Chore read_chore(const Yaml& map) {
               .only_requesters = map["only-requesters"].flag(),
               .required = map["required"].flag(true),
               .preferred = map["preferred"].flag(),
-              .taints = map["taints"].texts(),
-              .excluded_taints = map["exclude-taints"].texts(),
+              .taints = map["taints"].names(),
+              .excluded_taints = map["exclude-taints"].names(),
               .restarts = count_in(map["restarts"], 0),
               .age = seconds_in(map["age"]),
-              .states = map["states"].texts(),
+              .states = map["states"].names(),
               .init_containers = map["init-containers"].flag(),
               .ephemeral_containers = map["ephemeral-containers"].flag()};
   if (kind == ChoreKind::kOveruse || kind == ChoreKind::kUnderuse) read_marks(map, chore);
@@ -143,7 +143,7 @@ std::optional<kubernetes::Descheduling> read_descheduling(const Yaml& map) {
                                   .most_per_node = count_in(map["max-per-node"], kAnyNumber),
                                   .most_per_namespace = count_in(map["max-per-namespace"], kAnyNumber),
                                   .prometheus = map["prometheus"].text(),
-                                  .unknown_filters = map["unknown-filters"].texts()};
+                                  .unknown_filters = map["unknown-filters"].names()};
   for (const Yaml& entry : map["chores"].elements()) {
     if (!policy.chores.emplace_back(read_chore(entry)).query.empty() && policy.prometheus.empty())
       entry["query"].fail("give the address of a Prometheus to ask");

@@ -129,17 +129,6 @@ std::vector<std::string> dumps_in(const std::string& folder) {
   return files;
 }
 
-/// Without --all-namespaces, `kubectl cluster-info dump` saves kube-system and one more.
-bool may_lack_namespaces(const std::vector<std::string>& files) {
-  const auto is_pod_list = [](const std::filesystem::path& file) { return file.stem() == "pods"; };
-  const auto is_under = [&](std::string_view name_space) {
-    return std::ranges::any_of(files, [&](const std::filesystem::path& file) {
-      return is_pod_list(file) && file.parent_path().filename() == name_space;
-    });
-  };
-  return is_under("kube-system") && std::ranges::count_if(files, is_pod_list) <= 2;
-}
-
 std::string last_part_of(const std::string& path) {
   if (path == "-") return "standard input";
   const std::vector<std::string> parts = words_in(path, "/");
@@ -151,11 +140,9 @@ std::string last_part_of(const std::string& path) {
 Cluster read_dumps(const std::vector<std::string>& paths, bool whole, const Options& options,
                    const Opener& open) {
   Reader reader(options);
-  bool partial = false;
   for (const std::string& path : paths) {
     const std::vector<std::string> files =
         path != "-" && io::is_folder(path) ? dumps_in(path) : std::vector{path};
-    partial = partial || may_lack_namespaces(files);
     for (const std::string& file : files) {
       io::ByteSource source = open(file);
       try {
@@ -169,7 +156,6 @@ Cluster read_dumps(const std::vector<std::string>& paths, bool whole, const Opti
   std::ranges::replace(names, std::string("-"), last_part_of("-"));
   Cluster cluster = reader.finish(some_of(names), whole, options);
   if (cluster.name.empty()) cluster.name = last_part_of(paths.front());
-  if (partial) cluster.gaps.emplace_back("any pods of other namespaces (dump with --all-namespaces)");
   return cluster;
 }
 

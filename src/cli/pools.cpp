@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <filesystem>
 #include <set>
 
 #include "cli/values.h"
 #include "formats/config.h"
+#include "io/error.h"
+#include "io/files.h"
 #include "model/words.h"
+#include "platforms/slurm/records.h"
 
 namespace evenkeel::cli {
 namespace {
@@ -35,8 +37,17 @@ power::Command command_in(const Yaml& value) {
 }
 
 std::string path_in(const Yaml& value) {
-  return value.text().empty() ? ""
-                              : (std::filesystem::path(value.file).parent_path() / value.text()).string();
+  return value.text().empty() ? "" : io::path_named_in(value.file, value.text());
+}
+
+std::vector<std::string> hosts_in(const Yaml& value) {
+  std::string list = join(value.texts(), ",");
+  std::erase(list, ' ');
+  try {
+    return slurm::expand_hosts(list);
+  } catch (const io::InputError& error) {
+    value.fail(fmt::format("{}. Write it like n[1-4], or list names and patterns", error.what()));
+  }
 }
 
 std::vector<std::pair<std::int64_t PowerPool::*, std::int64_t>> numbers_in(const Yaml& map) {
@@ -153,10 +164,10 @@ power::PoolGear read_gear(const Yaml& entry, std::set<std::string>& addresses) {
 PowerPool read_pool(const Yaml& entry) {
   PowerPool pool{.name = entry["name"].text(),
                  .selector = Given{entry["selector"].place(), {entry["selector"].text()}}.selector(),
-                 .nodes = entry["nodes"].texts(),
+                 .nodes = hosts_in(entry["nodes"]),
                  .priority_label = entry["priority-label"].text(),
                  .power_off = entry["power-off"].flag(),
-                 .also_stop = entry["also-stop"].texts(),
+                 .also_stop = entry["also-stop"].names(),
                  .grows = entry["grow"].present()};
   if (pool.name.empty()) entry.fail("give each pool a name");
   pool.min = pool.grows ? 1 : 0;
@@ -183,7 +194,7 @@ PowerPool read_pool(const Yaml& entry) {
     entry["order"].fail("name the label with priority-label");
   pool.survive = entry["survive"].present() ? given(entry["survive"]).named<Survive>() == Survive::kNode
                                             : pool.power_off;
-  for (const std::string& space : entry["critical-namespaces"].texts())
+  for (const std::string& space : entry["critical-namespaces"].names())
     pool.critical.push_back({.names = {space + "/*"}});
   for (const std::string& labels : entry["critical-labels"].texts()) {
     static_cast<void>(Given{entry["critical-labels"].place(), {labels}}.selector());

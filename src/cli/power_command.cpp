@@ -142,7 +142,8 @@ int wake_all(const Options& options) {
     throw PolicyError(fmt::format("all were told to switch on but {}.", some_of(failed, 20)));
   if (asked.empty())
     throw PolicyError("no node is known. List the pools' nodes by name, under nodes or machines.");
-  return done(options, fmt::format("Told {} to switch on. They stay on until evenkeel power reset.",
+  return done(options, fmt::format("Told {} to switch on. They stay on until evenkeel power reset. One that "
+                                   "was closed takes work after evenkeel apply --open NODE.",
                                    count_of(std::ssize(asked), "node")));
 }
 

@@ -43,7 +43,7 @@ daemon::Setup setup_of(const std::shared_ptr<Options>& options, const apply::Hos
   options->unattended = true;
   if (settings.mode == daemon::Mode::kAuto) require_known_filters(options->kubernetes.descheduling);
   // The moving average does what several samples would.
-  options->samples = 1;
+  if (!settings.once) options->samples = 1;
   if (!settings.has_cooldown) options->unscheduled.cooldown = options->demo ? 20 : daemon::kUsualCooldown;
   // A single round cannot see how long an imbalance lasts, and the demo should not keep anyone waiting.
   if (settings.once || options->demo) settings.damping.patience = 0;

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "cli/setting.h"
+#include "model/words.h"
 
 namespace evenkeel::cli {
 namespace {
@@ -21,6 +22,10 @@ void store_allow(Options& options, const Given& given) {
 
 void store_resources(Options& options, const Given& given) {
   options.policy.resources = given.words();
+  // Extended resources have a domain, and their case counts.
+  for (std::string& name : options.policy.resources) {
+    if (name.find_first_of("/-") == std::string::npos) name = lower_case(name);
+  }
   if (options.policy.resources.empty()) given.fail("name at least one, such as cpu");
 }
 

@@ -100,7 +100,8 @@ std::vector<std::string> Given::fingerprints() const {
 
 io::Weekly Given::weekly() const {
   if (auto weekly = io::Weekly::parse(text())) return std::move(*weekly);
-  fail(fmt::format("\"{}\" is no time of the week, or its zone is unknown: {}", text(), io::Weekly::kForms));
+  fail(fmt::format("\"{}\" is no time of the week, or its zone is unknown (its capitals count): {}", text(),
+                   io::Weekly::kForms));
 }
 
 std::vector<std::string> Given::command() const {

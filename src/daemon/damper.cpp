@@ -10,6 +10,8 @@
 namespace evenkeel::daemon {
 namespace {
 
+constexpr double kHour = 3600;
+
 bool is_even_within(const Scope& scope, Share threshold) {
   Policy policy = scope.policy();
   policy.threshold = threshold;
@@ -47,7 +49,7 @@ void Damper::smooth(const Damping& damping, Cluster& cluster) {
 
 Policy Damper::restrain(const Damping& damping, const Scope& scope, double now, std::string& held) {
   Policy policy = scope.policy();
-  while (!moves_.empty() && moves_.front() <= now - 3600) moves_.pop_front();
+  while (!moves_.empty() && moves_.front() <= now - kHour) moves_.pop_front();
   policy.max_moves =
       std::clamp<std::int64_t>(damping.moves_per_hour - std::ssize(moves_), 0, policy.max_moves);
   if (policy.max_moves == 0 && !moves_.empty()) held = "This hour's moves are spent.";
@@ -65,6 +67,16 @@ Policy Damper::restrain(const Damping& damping, const Scope& scope, double now, 
     held =
         fmt::format("Balancing starts from a spread of {} points.", points(policy.threshold + damping.gap));
   return policy;
+}
+
+void Damper::recall_moves(const History& history, double now) {
+  std::deque<double> recalled;
+  for (const auto& [workload, time] : history.moved_at) {
+    if (static_cast<double>(time) > now - kHour) recalled.push_back(std::min(static_cast<double>(time), now));
+  }
+  std::ranges::sort(recalled);
+  if (std::ssize(recalled) > std::ranges::count_if(moves_, [&](double time) { return time > now - kHour; }))
+    moves_ = std::move(recalled);
 }
 
 void Damper::count_moves(std::int64_t moves, double now) {

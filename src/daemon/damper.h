@@ -7,6 +7,7 @@
 #include <string>
 
 #include "daemon/settings.h"
+#include "model/history.h"
 #include "model/scope.h"
 
 namespace evenkeel::daemon {
@@ -22,6 +23,8 @@ class Damper {
   /// The scope's policy, cut down to what may be done now. `held` gets the reason if balance must wait.
   [[nodiscard]] Policy restrain(const Damping& damping, const Scope& scope, double now, std::string& held);
   void count_moves(std::int64_t moves, double now);
+  /// Counts what others have moved: an earlier process, or another copy.
+  void recall_moves(const History& history, double now);
   /// The last plan did all that could be done, so balancing starts again only from the higher level.
   void rest() { balancing_ = false; }
 

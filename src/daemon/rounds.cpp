@@ -95,6 +95,7 @@ void Rounds::take_turn() {
   lingering_ = std::make_unique<apply::Flights>(*turn_, journal_, host_.say, setup_.pace.step_timeout);
   for (const std::string& line : control::recover(site(), host_.interrupted))
     log_(Level::kWarning, "recovery " + line);
+  memory_.damper.recall_moves(setup_.platform->history(true), clock_.now());
   must_recover_ = false;
 }
 
@@ -125,6 +126,9 @@ RunReport Rounds::attempt() {
   const Policy policy = damper.restrain(damping, Scope(observer.cluster(), given), clock_.now(), view.held);
   Plan plan =
       observer.plan([&](const Scope& scope) { return setup_.planner(Scope(scope.cluster(), policy)); });
+  for (const std::string& note : observer.cluster().notes) {
+    if (!view.planned || std::ranges::count(view.planned->cluster.notes, note) == 0) log_(Level::kInfo, note);
+  }
   view.planned = std::make_shared<const Planned>(Planned{observer.cluster(), policy, std::move(plan)});
   view.planned_at = std::llround(clock_.wall());
   memory_.showcase.put(view);

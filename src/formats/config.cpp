@@ -21,8 +21,8 @@ HouseRule read_rule(const Yaml& entry) {
   HouseRule rule{
       *kind,
       entry["name"].text(),
-      {entry["names"].texts(), entry["tags"].texts(), entry["pools"].texts(), entry["labels"].text()},
-      entry["nodes"].texts(),
+      {entry["names"].names(), entry["tags"].names(), entry["pools"].names(), entry["labels"].text()},
+      entry["nodes"].names(),
       entry["strict"].flag(true)};
   const Choice& choice = rule.workloads;
   if (choice == Choice{}) entry.fail("say whom the rule is for, with names, tags, pools or labels");

@@ -87,10 +87,10 @@ class Importer {
 
   void import_cluster(const Yaml& cluster) {
     const Yaml& ignore = take(cluster, "ignore_nodes");
-    ignored_ = ignore.texts();
+    ignored_ = ignore.names();
     if (!ignored_.empty()) config_.set_list("ignore-node", ignored_, ignore);
     const Yaml& maintenance = take(cluster, "maintenance_nodes");
-    std::vector<std::string> drained = maintenance.texts();
+    std::vector<std::string> drained = maintenance.names();
     std::erase_if(drained, [&](const std::string& node) { return std::ranges::count(ignored_, node) > 0; });
     if (!drained.empty()) config_.set_list("maintenance", drained, maintenance);
     import_schedule(cluster["maintenance_nodes_schedule"]);
@@ -212,7 +212,7 @@ class Importer {
       config_.rules.push_back({together ? Decree::kTogether : Decree::kApart, name, members});
     }
     const bool strict = take(pool, "strict").flag(true);
-    if (const auto nodes = take(pool, "pin").texts(); !nodes.empty()) {
+    if (const auto nodes = take(pool, "pin").names(); !nodes.empty()) {
       config_.rules.push_back({Decree::kPin, name, members, nodes, strict});
     }
     warn_of_the_rest(pool);

@@ -38,7 +38,7 @@ bool is_failure(std::string_view text) {
 }
 
 bool is_table(std::string_view text) {
-  return starts_with_any(text, {"NAME ", "NAME\t", "NAMESPACE ", "NAMESPACE\t", "┌"});
+  return starts_with_any(text, {"NAME ", "NAME\t", "NAMESPACE ", "NAMESPACE\t", "Name:  ", "┌"});
 }
 
 void skip_line(ByteSource& source) {

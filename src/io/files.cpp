@@ -11,6 +11,7 @@
 
 #include "io/byte_source.h"
 #include "io/error.h"
+#include "io/machine.h"
 
 namespace evenkeel::io {
 namespace {
@@ -97,6 +98,12 @@ std::vector<std::string> files_in(const std::string& folder) {
   }
   std::ranges::sort(paths);
   return paths;
+}
+
+std::string path_named_in(const std::string& file, const std::string& path) {
+  if (const std::string home = environment_variable("HOME"); path.starts_with("~/") && !home.empty())
+    return home + path.substr(1);
+  return (std::filesystem::path(file).parent_path() / path).string();
 }
 
 bool same_file(const std::string& first, const std::string& second) {

@@ -25,6 +25,9 @@ void make_private_folder(const std::string& path);
 /// The files in a folder and in those below it, in order, apart from hidden ones. Throws InputError.
 [[nodiscard]] std::vector<std::string> files_in(const std::string& folder);
 
+/// A path that is written in `file` is relative to that file, or with `~/` to the home folder.
+[[nodiscard]] std::string path_named_in(const std::string& file, const std::string& path);
+
 /// Whether both paths lead to one existing file.
 [[nodiscard]] bool same_file(const std::string& first, const std::string& second);
 

@@ -225,6 +225,18 @@ std::vector<std::string> Yaml::texts() const {
   return found;
 }
 
+std::vector<std::string> Yaml::names() const {
+  std::vector<std::string> found;
+  for (const std::string& whole : texts()) {
+    for (std::size_t at = 0; (at = whole.find_first_not_of(", ", at)) != std::string::npos;) {
+      const std::string name = whole.substr(at, whole.find(',', at) - at);
+      found.push_back(name.substr(0, name.find_last_not_of(' ') + 1));
+      at += name.size();
+    }
+  }
+  return found;
+}
+
 const std::vector<Yaml>& Yaml::elements() const {
   if (present() && shape != Shape::kList) fail("give a list, each entry on a line that starts with \"- \"");
   return children;

@@ -27,6 +27,8 @@ struct Yaml {
   [[nodiscard]] const std::string& text() const;
   /// A list's texts, or a single text as a list of one. Empty ones are left out.
   [[nodiscard]] std::vector<std::string> texts() const;
+  /// As texts(), and split at commas: without its brackets, `a, b` is one text that matches nothing.
+  [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] const std::vector<Yaml>& elements() const;
   [[nodiscard]] const std::vector<Yaml>& members() const;
   /// In any of YAML 1.1's spellings, or 1 and 0.

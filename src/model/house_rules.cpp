@@ -13,12 +13,15 @@ namespace {
 
 constexpr std::int32_t kPreferredWeight = 50;
 
+bool is_named(const std::string& pattern, const Node& node) {
+  return matches_pattern(lower_case(pattern), lower_case(node.name));
+}
+
 void impose_pin(const HouseRule& rule, const std::vector<WorkloadId>& members, Cluster& cluster) {
   Filter pin{FilterKind::kPin, fmt::format("pin of {} to {}", rule.name, some_of(rule.nodes))};
   for (const Node& node : cluster.nodes) {
-    pin.allowed.add(std::ranges::any_of(rule.nodes, [&](const std::string& pattern) {
-      return matches_pattern(lower_case(pattern), lower_case(node.name));
-    }));
+    pin.allowed.add(
+        std::ranges::any_of(rule.nodes, [&](const std::string& pattern) { return is_named(pattern, node); }));
   }
   const FilterId filter = cluster.filters.add(std::move(pin));
   amend(cluster, members, [&](Profile& profile) {
@@ -41,8 +44,30 @@ void impose_pin(const HouseRule& rule, const std::vector<WorkloadId>& members, C
   });
 }
 
+/// A misspelt entry would otherwise hide behind those that match.
+void note_idle_entries(const HouseRule& rule, Cluster& cluster) {
+  std::vector<std::string> idle;
+  const Choice& whole = rule.workloads;
+  if (whole.names.size() + whole.tags.size() + whole.pools.size() > 1) {
+    for (const auto list : {&Choice::names, &Choice::tags, &Choice::pools}) {
+      for (const std::string& entry : whole.*list) {
+        Choice alone;
+        alone.*list = {entry};
+        if (chosen(cluster, alone).empty()) idle.push_back(entry);
+      }
+    }
+  }
+  for (const std::string& pattern : rule.nodes) {
+    if (std::ranges::none_of(cluster.nodes, [&](const Node& node) { return is_named(pattern, node); }))
+      idle.push_back(pattern);
+  }
+  if (!idle.empty())
+    cluster.notes.push_back(fmt::format("In the rule {}, nothing matches {}.", rule.name, some_of(idle)));
+}
+
 void impose_rule(const HouseRule& rule, Cluster& cluster) {
   const std::vector<WorkloadId> members = chosen(cluster, rule.workloads);
+  if (!members.empty()) note_idle_entries(rule, cluster);
   if (members.empty()) {
     const Choice by_labels_alone{.labels = rule.workloads.labels};
     if (rule.workloads != by_labels_alone)

@@ -208,8 +208,11 @@ class PowerPlanner {
   void add_findings(Plan& plan) const {
     std::map<std::string_view, std::vector<NodeId>> troubled;
     for (const PoolSizing& pool : sizing_.pools) {
-      if (const std::string_view lack = shortfall_of(scope_, pool, false);
-          !lack.empty() && sizing_.leavers.empty()) {
+      if (pool.members.empty()) {
+        plan.findings.push_back(
+            {"pool " + pool.pool->name, "It has no node. Check its selector and its nodes."});
+      } else if (const std::string_view lack = shortfall_of(scope_, pool, false);
+                 !lack.empty() && sizing_.leavers.empty()) {
         plan.findings.push_back({"pool " + pool.pool->name,
                                  "It is short of its minimum, its spares or its band, and has no more "
                                  "nodes that may be brought in. Add nodes, or raise its max."});

@@ -40,6 +40,18 @@ TEST(Damper, SpendsAnHoursMovesOnlyOnce) {
   EXPECT_EQ(restrained(damper, 0, 3600).max_moves, Policy{}.max_moves);
 }
 
+TEST(Damper, CountsTheMovesOfAnEarlierProcessButNotItsOwnTwice) {
+  Damper damper;
+  const History history{{{"old", 1000}, {"a", 2000}, {"b", 3000}}};
+  damper.count_moves(45, 0);
+  damper.recall_moves(history, 5000);
+  damper.recall_moves(history, 5000);
+  damper.count_moves(50, 5000);
+  damper.recall_moves(history, 5000);
+  EXPECT_EQ(restrained(damper, 0, 5000).max_moves, 8);
+  EXPECT_EQ(restrained(damper, 0, 5600).max_moves, 9);
+}
+
 TEST(Damper, WeighsEachRoundOnceHoweverOftenItIsSmoothed) {
   Damper damper;
   const auto smoothed = [&](Amount cpu) {

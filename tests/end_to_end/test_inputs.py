@@ -87,9 +87,12 @@ class Dumps(ProgramCase):
         self.save("info/shop/events.json", listed("Event"))
         self.save("info/shop/web-0/logs.txt", "{ not for us")
         self.save("info/kube-system/pods.json", listed("Pod") | {"items": None})
+        elsewhere = copy.deepcopy(next(item for item in self.items if item["kind"] == "Pod"))
+        elsewhere["metadata"] |= {"namespace": "other", "uid": "other"}
         plan = self.json_of("plan", "-f", "info/")
         self.assertEqual((plan["actions"], plan["cluster"]), (expected, "info"))
-        self.assertIn("--all-namespaces", plan["input_lacks"][-1])
+        self.assertIn("--all-namespaces", str(plan["input_lacks"]))
+        self.assertNotIn("--all-namespaces", str(self.plan(self.items + [elsewhere])["input_lacks"]))
 
     def test_what_would_take_a_guess_is_refused_by_its_cause(self):
         other = copy.deepcopy(self.items[0])
@@ -101,6 +104,7 @@ class Dumps(ProgramCase):
             ("cut off", gzip.compress(self.json.encode())[:-9]),
             ("cut off", from_powershell(self.json)[:-1]),
             ("dump:5: this is a table.*kubectl get nodes,pods.* -o json", WARNINGS + "NAME   STATUS\na   Ready\n"),
+            ("table.*kubectl get", "Name:               a\nRoles:              <none>\n"),
             ("table.*--output-format json", "┌────┬──────┐\n│ id │ type │\n"),
             ("plain text.*kubectl get", "a   Ready   <none>   1d   v1.34.0\n"),
             ("failed.*Forbidden", self.json + "Error from server (Forbidden): poddisruptionbudgets is forbidden\n"),
@@ -137,6 +141,12 @@ class Limits(ProgramCase):
         ):
             with self.subTest(cause):
                 self.assertIn(cause, self.refusal("status", "-f", self.save("dump", content)))
+        nodes = [{"kind": "Node", "metadata": {"name": f"n{n}"}} for n in range(20_000)]
+        pods = [
+            {"kind": "Pod", "metadata": {"name": f"p{n}"}, "spec": {"nodeName": "n0", "nodeSelector": {"a": f"{n}"}}}
+            for n in range(10_001)
+        ]
+        self.assertIn("more pairs", self.refusal("status", "-f", self.save("dump", nodes + pods)))
         self.assertIn("aliases expand too far", self.refusal("config", "check", self.save("c", OWN + aliases)))
         self.assertIn("longer than", self.refusal("simulate", "--trace", self.save("log", "1" * 2 * MIB)))
         with (self.folder / "dump").open("wb") as sparse:
@@ -167,6 +177,30 @@ class Typed(ProgramCase):
             with self.subTest(new):
                 self.assertEqual(policy(clean.replace(old, new)), expected)
                 self.assertEqual(policy(from_powershell(clean.replace(old, new))), expected)
+
+    def test_a_list_of_names_needs_no_brackets_and_an_entry_that_matches_nothing_is_named(self):
+        rule = OWN + "resources: CPU\nrules:\n- kind: pin\n  names: %s\n  nodes: %s\n"
+        listed, bare = (
+            self.json_of("plan", "--demo", "-c", self.save("c", rule % lists))
+            for lists in (("[web-0, web-1, wbe]", "[node-4, node-9]"), ("web-0 , web-1,wbe", "node-4, node-9"))
+        )
+        self.assertEqual(bare["actions"], listed["actions"])
+        self.assertIn(("shop/web-1", "node-4"), [(move["workload"], move["to"]) for move in bare["actions"]])
+        for command in ("plan", "doctor"):
+            self.assertIn("nothing matches wbe and node-9", self.run_evenkeel(command, "--demo", "-c", "c").stdout)
+
+    def test_a_pool_takes_ranges_and_one_without_nodes_is_named(self):
+        self.save("c", OWN + 'pools:\n- {name: a, nodes: "node-[1-2], node-6"}\n- {name: b, nodes: [noed-*]}\n')
+        nodes = self.json_of("power", "status", "--demo", "-c", "c")["nodes"]
+        self.assertEqual([node["name"] for node in nodes], ["node-1", "node-2", "node-6"])
+        for command in ("plan", "doctor"):
+            self.assertRegex(self.run_evenkeel(command, "--demo", "-c", "c").stdout, "pool b.* has no node")
+        self.save("c", OWN + 'pools:\n- {name: a, nodes: "node-[1-"}\n')
+        self.assertRegex(self.run_evenkeel("config", "check", "c", status=1).stderr, r"c:3.*n\[1-4\]")
+
+    def test_a_path_may_start_from_the_home_folder(self):
+        self.save("dump", (ROOT / "examples/proxmox.json").read_text())
+        self.assertEqual(self.json_of("status", "-c", self.save("etc/c", OWN + "file: ~/dump\n"))["cluster"], "dump")
 
     def test_tabs_whose_width_matters_are_refused(self):
         unclear = self.save("c", OWN + "pools:\n  a:\n\tb: 1\n")

@@ -128,7 +128,8 @@ class ApiFaults(unittest.TestCase):
     def test_a_proxy_and_a_path_prefix_are_used(self):
         cluster = {"server": "http://127.0.0.1:1/clusters/one/", "proxy-url": self.url}
         self.assertEqual(self.observe(page("x"), cluster=cluster), ["default/x"])
-        self.assertRegex(self.server.requests[0].path, r"^http://127\.0\.0\.1:1/clusters/one/api/v1/pods\?limit=500")
+        paths = "\n".join(request.path for request in self.server.requests)
+        self.assertIn("http://127.0.0.1:1/clusters/one/api/v1/pods?limit=500", paths)
 
 
 if __name__ == "__main__":

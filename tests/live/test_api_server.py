@@ -114,6 +114,17 @@ class ApiServer(unittest.TestCase):
         self.assertIn("is legal", self.evenkeel("check", plan, search_path=config))
         self.assertIn("It stays on a", self.evenkeel("explain", "default/web-0", search_path=config))
 
+    def test_what_cluster_info_dumps_gives_the_live_plan(self):
+        config = self.save("config", kubeconfig(self.cluster, {"token": self.token}))
+        self.plane.kubectl("cluster-info", "dump", "-A", "-o", "yaml", "--output-directory", self.folder / "info")
+        (self.folder / "printed").write_text(self.plane.kubectl("cluster-info", "dump", "-A"))
+        live, *saved = (
+            json.loads(self.evenkeel("plan", "-o", "json", "--drain", "a", *source))["actions"]
+            for source in (["--kubeconfig", config], ["-f", self.folder / "info"], ["-f", self.folder / "printed"])
+        )
+        self.assertEqual(len(live), 260)
+        self.assertEqual(saved, [live, live])
+
     def test_prometheus_gives_a_percentile_of_what_has_a_whole_history(self):
         config = self.save("config", kubeconfig(self.cluster, {"token": self.token}))
         command = ["snapshot", "--usage", "actual", "--prometheus", self.plane.start_prometheus(history())]

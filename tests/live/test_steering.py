@@ -22,7 +22,9 @@ class Steering(ActingCase):
         self.cluster.kubelet.guard("web")
         marks = self.cluster.marks()
         report = self.apply(self.plan_moves("web", BUSY[::2] + BUSY[1::2], per_wave=5), "--steer", method)
-        self.assertEqual(report["summary"], {"planned": 20, "landed": 20, "missed": 0, "failed": 0, "replans": 0})
+        self.assertEqual(
+            {key: count for key, count in report["summary"].items() if count}, {"planned": 20, "landed": 20}
+        )
         self.assertEqual(self.cluster.homes("web"), BUSY)
         self.assertGreaterEqual(self.cluster.kubelet.fewest_ready["web"], 15)
         self.assertEqual((self.cluster.marks(), self.cluster.leftovers()), (marks, []))

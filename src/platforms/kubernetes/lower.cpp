@@ -59,12 +59,26 @@ void lower_usage(Lowering& lowering) {
   for (Node& node : cluster.nodes) node.own_use = Reading{};
 }
 
+/// Unless told otherwise kubectl saves one namespace, and `cluster-info dump` adds kube-system.
+bool is_of_one_namespace(const Records& records) {
+  std::string_view found;
+  for (const auto& pod : records.pods) {
+    const std::string_view space = std::string_view(pod.first).substr(0, pod.first.find('/'));
+    if (space == "kube-system") continue;
+    if (!found.empty() && space != found) return false;
+    found = space;
+  }
+  return !records.pods.empty();
+}
+
 void note_missing_kinds(Lowering& lowering) {
   const Records& records = lowering.records;
   auto& gaps = lowering.cluster.gaps;
   const auto lacks = [&](std::string_view kind) { return !records.kinds.contains(kind); };
   if (lacks("Node")) gaps.emplace_back("nodes");
   if (lacks("Pod")) gaps.emplace_back("pods");
+  if (lacks("Namespace") && is_of_one_namespace(lowering.records))
+    gaps.emplace_back("any pods of other namespaces (save it with --all-namespaces)");
   if (lacks("PodDisruptionBudget")) gaps.emplace_back("disruption budgets");
   if (lowering.surge && lacks("Deployment"))
     gaps.emplace_back("Deployments (one that is Recreate cannot surge)");

@@ -7,6 +7,7 @@
 #include "io/files.h"
 #include "io/json.h"
 #include "model/words.h"
+#include "platforms/proxmox/privileges.h"
 #include "platforms/proxmox/transport.h"
 
 namespace evenkeel::proxmox {
@@ -39,7 +40,8 @@ class Https final : public Transport {
       throw io::InputError(
           "--proxmox needs a token, written USER@REALM!NAME=SECRET, in EVENKEEL_PROXMOX_TOKEN or "
           "--proxmox-token-file; or --proxmox-user, with EVENKEEL_PROXMOX_PASSWORD or "
-          "--proxmox-password-file.");
+          "--proxmox-password-file. To make a token, on a node:\n" +
+          token_commands(8));
     }
     if (!token.empty()) identity_.headers = {"Authorization: PVEAPIToken=" + token};
     for (std::string& host : settings_.hosts) {
