@@ -42,14 +42,16 @@ def stand(module: str) -> Any:
 
 def measure(command: Sequence[str | Path]) -> Run:
     """Runs a command to its end. Exits if it fails."""
-    with tempfile.TemporaryFile("w+") as output:
-        process = subprocess.Popen(command, stdout=output, stdin=subprocess.DEVNULL)
+    with tempfile.TemporaryFile("w+") as output, tempfile.NamedTemporaryFile("w+") as peak:
+        # A child's peak memory starts at its parent's, so GNU time, which is small, is the parent.
+        timed = ["/usr/bin/time", "-f", "%M", "-o", peak.name, *command]
+        process = subprocess.Popen(timed, stdout=output, stdin=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode != 0:
             sys.exit(f"exit {process.returncode} from: {' '.join(map(str, command))}")
         output.seek(0)
-        return Run(output.read(), usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        return Run(output.read(), usage.ru_utime + usage.ru_stime, int(peak.read()) / 1024)
 
 
 def plan(files: Sequence[Path], flags: Sequence[str]) -> tuple[Json, Run]:

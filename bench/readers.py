@@ -90,19 +90,14 @@ CASES: dict[str, tuple[tuple[str, ...], int, Callable[[int], str | bytes]]] = {
 
 
 def main() -> int:
-    parser = arguments(__doc__, None)
-    parser.add_argument("--write", nargs=3, help="only write one input: CASE COUNT FILE")
-    if request := parser.parse_args().write:
-        content = CASES[request[0]][2](int(request[1]))
-        Path(request[2]).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return 0
+    arguments(__doc__, None).parse_args()
     met = []
-    for name, (words, count, _) in CASES.items():
+    for name, (words, count, make) in CASES.items():
         runs = []
         for size in (count, 10 * count):
             with tempfile.NamedTemporaryFile() as file:
-                # A child's peak memory starts at its parent's, so the input is made elsewhere.
-                measure([sys.executable, __file__, "--write", name, str(size), file.name])
+                content = make(size)
+                Path(file.name).write_bytes(content if isinstance(content, bytes) else content.encode())
                 runs.append(measure([BUILD / "evenkeel", *words, file.name]))
         small, large = runs
         print(f"{name}: {10 * count:,} take {large.cpu_seconds:.2f} s and {large.peak_mib:.0f} MiB", flush=True)

@@ -141,9 +141,12 @@ class Limits(ProgramCase):
         ):
             with self.subTest(cause):
                 self.assertIn(cause, self.refusal("status", "-f", self.save("dump", content)))
-        nodes = [{"kind": "Node", "metadata": {"name": f"n{n}"}} for n in range(20_000)]
+        nodes = [
+            {"kind": "Node", "metadata": {"name": f"n{n}"}, "status": {"allocatable": {"cpu": 1}}}
+            for n in range(20_000)
+        ]
         pods = [
-            {"kind": "Pod", "metadata": {"name": f"p{n}"}, "spec": {"nodeName": "n0", "nodeSelector": {"a": f"{n}"}}}
+            {"kind": "Pod", "metadata": {"name": f"p{n}"}, "spec": {"nodeName": "n0", "containers": [], "nodeSelector": {"a": f"{n}"}}}
             for n in range(10_001)
         ]
         self.assertIn("more pairs", self.refusal("status", "-f", self.save("dump", nodes + pods)))
@@ -194,7 +197,7 @@ class Typed(ProgramCase):
         nodes = self.json_of("power", "status", "--demo", "-c", "c")["nodes"]
         self.assertEqual([node["name"] for node in nodes], ["node-1", "node-2", "node-6"])
         for command in ("plan", "doctor"):
-            self.assertRegex(self.run_evenkeel(command, "--demo", "-c", "c").stdout, "pool b.* has no node")
+            self.assertRegex(self.run_evenkeel(command, "--demo", "-c", "c").stdout, r"pool b\s+(It )?has no node")
         self.save("c", OWN + 'pools:\n- {name: a, nodes: "node-[1-"}\n')
         self.assertRegex(self.run_evenkeel("config", "check", "c", status=1).stderr, r"c:3.*n\[1-4\]")
 

@@ -122,7 +122,7 @@ class ApiServer(unittest.TestCase):
             json.loads(self.evenkeel("plan", "-o", "json", "--drain", "a", *source))["actions"]
             for source in (["--kubeconfig", config], ["-f", self.folder / "info"], ["-f", self.folder / "printed"])
         )
-        self.assertEqual(len(live), 260)
+        self.assertEqual(sum(action["kind"] == "move" for action in live), 260)
         self.assertEqual(saved, [live, live])
 
     def test_prometheus_gives_a_percentile_of_what_has_a_whole_history(self):
