@@ -71,8 +71,7 @@ std::vector<Task> tasks_of(const Scope& scope, const Plan& plan) {
   const std::vector<bool> within = within_max_load(scope, plan.actions);
   std::vector<Task> tasks;
   for (const Action& action : plan.actions) {
-    const bool drains = action.kind == ActionKind::kMove && scope.role(action.from).drained;
-    tasks.push_back({step_of(scope.cluster(), action), drains, within[tasks.size()]});
+    tasks.push_back({step_of(scope.cluster(), action), within[tasks.size()]});
   }
   return tasks;
 }
@@ -98,14 +97,14 @@ Admission admit(const Scope& scope, const std::vector<Task>& wave) {
   return admission;
 }
 
-std::optional<check::Violation> objection_to_arrival(Cluster cluster, const std::string& successor,
-                                                     const Step& move) {
+std::optional<Objection> objection_to_arrival(Cluster cluster, const std::string& successor,
+                                              const Step& move) {
   using enum check::Offence;
   const auto id = cluster.find_workload(successor);
   const auto from = cluster.find_node(move.from);
   const auto to = cluster.find_node(move.node);
   if (!id || !from || !to)
-    return check::Violation{kNotThere, 0, fmt::format("{} or a node of its move has gone", successor)};
+    return Objection{fmt::format("{} or a node of its move has gone", successor), true};
   // The checker knows only moves, so it starts where its predecessor was.
   cluster.workloads[*id].node = from;
   amend(cluster, {*id}, [](Profile& profile) {
@@ -117,7 +116,7 @@ std::optional<check::Violation> objection_to_arrival(Cluster cluster, const std:
   for (check::Violation& found : check::check_plan(Scope(cluster, policy), plan)) {
     if (found.offence == kClosed || found.offence == kFilter || found.offence == kCapacity ||
         found.offence == kRule)
-      return std::move(found);
+      return Objection{std::move(found.message), found.offence == kRule};
   }
   return std::nullopt;
 }

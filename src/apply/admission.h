@@ -1,9 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "check/checker.h"
 #include "model/scope.h"
 #include "model/step.h"
 
@@ -12,7 +12,6 @@ namespace evenkeel::apply {
 /// A step, with what was true of it when it was approved.
 struct Task {
   Step step;
-  bool drains = false;
   bool within_max_load = false;
 };
 
@@ -30,9 +29,14 @@ struct Admission {
 
 [[nodiscard]] Admission admit(const Scope& scope, const std::vector<Task>& wave);
 
+struct Objection {
+  std::string message;
+  /// The successor may be too new to be seen, or be held up by the workload that it replaces.
+  bool may_pass = false;
+};
+
 /// Why `successor`, which waits for a node, may not take the target of the move that it results from.
-[[nodiscard]] std::optional<check::Violation> objection_to_arrival(Cluster cluster,
-                                                                   const std::string& successor,
-                                                                   const Step& move);
+[[nodiscard]] std::optional<Objection> objection_to_arrival(Cluster cluster, const std::string& successor,
+                                                            const Step& move);
 
 }  // namespace evenkeel::apply

@@ -142,7 +142,7 @@ class Platform {
     return nullptr;
   }
   [[nodiscard]] virtual std::string obstacle_to_rebooting() {
-    return "only Proxmox VE has an API for that. Give a command instead, as in: -- ssh {node} reboot";
+    return "this platform has no API for that. Give a command instead, as in: -- ssh {node} reboot";
   }
   /// Why this is no time for the node, if one is named, to go down. Empty if nothing speaks against it.
   [[nodiscard]] virtual std::string unreadiness(const std::string& /*leaving*/) { return {}; }

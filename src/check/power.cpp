@@ -56,11 +56,12 @@ class PowerReplay {
     }
     const Node& node = cluster_.nodes[action.node];
     if (action.kind == ActionKind::kPowerOff) return objection_to_stopping(action.node);
+    if ((action.kind == ActionKind::kPowerOn || action.spare) && node.vigil.disabled)
+      return "evenkeel power disable has been given for it";
     if (action.kind == ActionKind::kPowerOn) return node.power == Power::kOn ? "it is on" : "";
     if (!action.spare) return {};
     if (moved_) return "that must be done before anything moves";
-    if (node.closure && (!node.closure->ours || node.closure->drains))
-      return "it is closed, and not as a spare";
+    if (node.closure && !node.is_spare()) return "it is closed, and not as a spare";
     return action.kind == ActionKind::kOpen && node.power != Power::kOn ? "it is not up" : "";
   }
 

@@ -3,18 +3,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "cli/descheduling.h"
 #include "cli/terminal.h"
 #include "io/files.h"
 #include "io/machine.h"
+#include "model/words.h"
 
 namespace evenkeel::cli {
 namespace {
 
 constexpr auto kSources = spelt("file", "demo", "kubeconfig", "context", "proxmox", "slurm");
 
-bool names_a_source(const Setting& setting) { return std::ranges::count(kSources, setting.name()) > 0; }
+/// Empty for a setting that names none. A context is one of a kubeconfig's, so neither replaces the other.
+std::string source_of(const Setting& setting) {
+  if (std::ranges::count(kSources, setting.name()) == 0) return {};
+  return setting.name() == "context" ? "kubeconfig" : setting.name();
+}
 
 std::vector<const Setting*> settings_called(const formats::Config::Setting& entry) {
   std::vector<const Setting*> found;
@@ -35,19 +41,29 @@ void anchor_paths(formats::Config::Setting& entry, const std::string& config_pat
 }
 
 void apply_config(const formats::Config& config, const Line& line, Options& options) {
-  const bool has_source =
-      std::ranges::any_of(line.flags, [](const auto& flag) { return names_a_source(*flag.first); });
+  std::set<std::string> sources;
+  for (const auto& flag : line.flags) sources.insert(source_of(*flag.first));
+  sources.erase("");
   options.policy.house.rules = config.rules;
   options.pools = read_pools(config.pools);
   options.kubernetes.descheduling = read_descheduling(config.descheduling);
   for (const formats::Config::Setting& entry : config.settings) {
-    for (const Setting* setting : settings_called(entry)) {
-      const bool taken =
-          setting->topic == Topic::kSecret || std::ranges::count(line.topics, setting->topic) > 0;
+    const std::vector<const Setting*> namesakes = settings_called(entry);
+    for (const Setting* setting : namesakes) {
+      // Whichever command reads the file must know that it asks for a dry run.
+      const bool taken = setting->topic == Topic::kSecret || entry.key == "dry-run" ||
+                         std::ranges::count(line.topics, setting->topic) > 0;
+      const std::string source = source_of(*setting);
       const bool beaten =
           std::ranges::count(line.flags, setting, &decltype(line.flags)::value_type::first) > 0 ||
-          (has_source && names_a_source(*setting));
-      if (taken && !beaten) setting->store(options, {entry.place, entry.texts});
+          (!source.empty() && !sources.empty() && !sources.contains(source));
+      if (!taken || beaten) continue;
+      try {
+        setting->store(options, {entry.place, entry.texts});
+      } catch (const PolicyError&) {
+        // The first of that name has accepted it, so it is meant for that one's commands.
+        if (setting == namesakes.front()) throw;
+      }
     }
   }
 }
@@ -94,10 +110,15 @@ Options options_of(const Line& line) {
     apply_config(config, line, options);
   }
   for (const auto& [setting, given] : line.flags) {
+    // An unset shell variable must not turn "this node" into "all nodes", or one cluster into another.
+    for (const std::string& text : given.texts) {
+      if (words_in(text, ", \t").empty()) given.fail("it may not be empty");
+    }
     setting->store(options, given);
     if (setting->topic == Topic::kGoal || setting->topic == Topic::kView)
       options.goal_flags.push_back(given.place);
   }
+  if (options.demo) options.pools.disarm();
   options.unscheduled = options.policy;
   options.policy = policy_at(options, io::unix_seconds());
   options.reload = [line] { return options_of(line); };

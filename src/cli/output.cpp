@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/json_output.h"
 #include "io/files.h"
 #include "io/machine.h"
 
@@ -31,13 +32,18 @@ void show(const Options& options, const report::Document& document) {
 
 void save(const Options& options, std::string_view content) {
   std::vector<std::string> inputs = options.files;
-  inputs.push_back(options.kubeconfig);
+  inputs.insert(inputs.end(), {options.kubeconfig, options.config});
   for (const std::string& input : inputs) {
     if (io::same_file(input, options.out)) {
       throw PolicyError(fmt::format("--out: {} is also an input. Choose another name.", options.out));
     }
   }
   io::write_file(options.out, content);
+}
+
+int done(const Options& options, const std::string& message) {
+  print(options, formats::done_json(message), {message});
+  return 0;
 }
 
 }  // namespace evenkeel::cli

@@ -19,4 +19,7 @@ void show(const Options& options, const report::Document& document);
 /// Writes `--out`, unless that would destroy an input.
 void save(const Options& options, std::string_view content);
 
+/// Says it for people, or as `{"format": "evenkeel.done/1"}`, and gives the exit code.
+[[nodiscard]] int done(const Options& options, const std::string& message);
+
 }  // namespace evenkeel::cli

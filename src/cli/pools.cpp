@@ -257,4 +257,10 @@ std::vector<PowerPool> Pools::at(std::int64_t unix_seconds) const {
   return present;
 }
 
+void Pools::disarm() {
+  for (PowerPool& pool : pools) pool.grows = false;
+  for (auto& [name, own] : gear)
+    own = {.machine = {.idle_watts = own.machine.idle_watts, .off_watts = own.machine.off_watts}};
+}
+
 }  // namespace evenkeel::cli

@@ -25,6 +25,8 @@ struct Pools {
   power::Gear gear;
 
   [[nodiscard]] std::vector<PowerPool> at(std::int64_t unix_seconds) const;
+  /// Drops every driver, hook and command, so that a trial cannot reach a real machine.
+  void disarm();
 };
 
 /// Throws InputError or PolicyError with the line.

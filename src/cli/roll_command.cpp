@@ -40,8 +40,7 @@ int run_roll(const Options& options) {
     const std::string message =
         "Dry run: nothing was changed. " +
         outline(control::nodes_to_roll(Scope(observer.cluster(), options.policy), orders), "would be");
-    print(options, formats::done_json(message), {message});
-    return 0;
+    return done(options, message);
   }
   const Stage stage(*platform, options);
   control::Roll roll(stage.site(), options.policy, orders, planner_for(options), io::Interruption::happened);

@@ -8,7 +8,6 @@
 #include "cli/terminal.h"
 #include "cli/watched_search.h"
 #include "daemon/loop.h"
-#include "formats/json_output.h"
 #include "io/machine.h"
 #include "io/time.h"
 #include "model/words.h"
@@ -41,6 +40,7 @@ std::function<std::string()> ha_master_veto(const Options& options) {
 daemon::Setup setup_of(const std::shared_ptr<Options>& options, const apply::Host& host) {
   daemon::Settings& settings = options->daemon;
   options->unattended = true;
+  if (settings.mode == daemon::Mode::kAuto) require_no_dry_run(*options, "--mode auto");
   if (settings.mode == daemon::Mode::kAuto) require_known_filters(options->kubernetes.descheduling);
   // The moving average does what several samples would.
   if (!settings.once) options->samples = 1;
@@ -65,8 +65,7 @@ int set_pause(const Options& options, const std::string& note, const std::string
   const std::string whole = is_local ? fmt::format("{} This holds for those whose state folder is {}.",
                                                    message, state_folder(options))
                                      : message;
-  print(options, formats::done_json(whole), {whole});
-  return 0;
+  return done(options, whole);
 }
 
 }  // namespace

@@ -74,7 +74,10 @@ constexpr std::array kSettings{
     Setting{kView, "resources", kList, "LIST",
             "What to balance: cpu, memory, pods, disk, cpu-pressure and so on [cpu,memory]", store_resources},
     Setting{kView, "selector,l", kValue, "SELECTOR", "Work on these nodes only",
-            [](Options& o, const Given& v) { o.policy.selector = v.text(); }},
+            [](Options& o, const Given& v) {
+              static_cast<void>(v.selector());
+              o.policy.selector = v.text();
+            }},
     Setting{kView, "group-by", kValue, "LABEL", "Treat each node pool separately",
             [](Options& o, const Given& v) { o.policy.group_by = v.text(); }},
 

@@ -32,9 +32,9 @@ Plan Source::plan() {
 
 Cluster Source::bare(const Options& options) {
   Options unruled = options;
-  unruled.policy.house = {};
   unruled.kubernetes.descheduling.reset();
-  const auto platform = find_platform(options, terminal_host());
+  const auto platform = find_platform(unruled, terminal_host());
+  unruled.policy.house = {};
   if (!platform) return Source(unruled).cluster();
   if (!platform->leaves_details_out())
     return control::Observer(*platform, unruled.policy, io::SystemClock().now()).cluster();

@@ -23,7 +23,7 @@ class Stage {
   [[nodiscard]] const apply::Site& site() const { return site_; }
 
   /// To the end, or until interrupted. Only with `may_replan` does it plan again when reality differs.
-  [[nodiscard]] RunReport carry_out(const Scope& scope, const Plan& plan, bool may_replan = true);
+  [[nodiscard]] RunReport carry_out(const Scope& scope, const Plan& plan, bool may_replan);
 
  private:
   const Options* options_;

@@ -1,5 +1,6 @@
 #include "cli/terminal.h"
 
+#include <fmt/core.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -40,6 +41,14 @@ void require_approval(const Options& options, const std::string& question) {
   }
   if ((!options.auto_approve && !confirm(question)) || io::Interruption::happened())
     throw PolicyError("nothing was done.");
+}
+
+void require_no_dry_run(const Options& options, std::string_view command) {
+  if (!options.dry_run) return;
+  throw PolicyError(
+      fmt::format("{} would act, but {} asks for a dry run. Remove dry-run there, or in a proxlb.yaml set "
+                  "balancing.enable.",
+                  command, options.config));
 }
 
 }  // namespace evenkeel::cli

@@ -34,8 +34,7 @@ std::string Given::name() const {
 bool Given::is(std::string_view word) const { return lower_case(text()) == word; }
 
 bool Given::flag() const {
-  if (is("true") || is("yes") || is("on") || is("1")) return true;
-  if (is("false") || is("no") || is("off") || is("0")) return false;
+  if (const auto flag = io::parse_flag(text())) return *flag;
   fail(fmt::format("give true or false, not \"{}\"", text()));
 }
 

@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <condition_variable>
-
-#include <mutex>
 #include <thread>
 
 #include "control/round.h"
+#include "io/files.h"
 #include "io/machine.h"
+#include "io/nap.h"
 #include "io/signals.h"
 #include "model/words.h"
 #include "search/search.h"
@@ -24,22 +23,20 @@ void watch(const std::stop_token& finished, std::optional<double> time_limit, se
   const auto start = std::chrono::steady_clock::now();
   const bool terminal = io::errors_go_to_terminal();
   bool shown = false;
-  std::mutex mutex;
-  std::condition_variable_any never_notified;
-  std::unique_lock lock(mutex);
   while (!finished.stop_requested()) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     std::chrono::duration<double> pause = 100ms;
     if (io::Interruption::happened() || (time_limit && elapsed.count() >= *time_limit)) signals.stop = true;
     if (time_limit && !signals.stop) pause = std::min(pause, *time_limit * 1s - elapsed);
     if (terminal && elapsed >= 1s) {
-      fmt::print(stderr, "{}Searching for {:.0f} s, {} million trials. Ctrl-C shows the best plan so far.",
-                 kClearLine, elapsed.count(), grouped(signals.work / search::kMillion));
+      io::write_standard_error(
+          fmt::format("{}Searching for {:.0f} s, {} million trials. Ctrl-C shows the best plan so far.",
+                      kClearLine, elapsed.count(), grouped(signals.work / search::kMillion)));
       shown = true;
     }
-    never_notified.wait_for(lock, finished, pause, [] { return false; });
+    io::nap(finished, pause);
   }
-  if (shown) fmt::print(stderr, "{}", kClearLine);
+  if (shown) io::write_standard_error(kClearLine);
 }
 
 Plan watched_plan(const Scope& scope, const Options& options) {

@@ -31,7 +31,9 @@ std::string signature_of(const RollOrders& orders) {
          (orders.nodes.empty() ? "" : " --nodes " + join(orders.nodes, ","));
 }
 
-Policy only_closures(Policy policy) {
+Policy only_closures(Policy policy, const std::string& node) {
+  // That listing closes nothing on the platform, and would pass for our closure.
+  std::erase(policy.house.maintenance, node);
   policy.goal = Goal::kMend;
   policy.mend.clear();
   policy.survive = Survive::kNone;
@@ -50,6 +52,7 @@ Roll::Roll(const apply::Site& site, Policy policy, RollOrders orders, Planner pl
       planner_(std::move(planner)),
       interrupted_(std::move(interrupted)),
       identity_(site.platform.identity()) {
+  policy_.approved.emplace();
   const std::string last_done = note(kLastDone, "");
   if (!last_done.empty() && site_.clock.now() - std::stod(last_done) > kLongestPause) orders_.restart = true;
   const auto stages = site_.journal.notes(identity_, kStage);
@@ -109,7 +112,6 @@ RollReport Roll::run() {
       report_.shortfall = fmt::format("{} could not be done, not being up. Repeat the command for the rest",
                                       some_of(report_.skipped));
     }
-
   } catch (const std::runtime_error& error) {
     report_.shortfall = fmt::format("{} Repeat the command to go on from there.", error.what());
   }
@@ -119,15 +121,16 @@ RollReport Roll::run() {
 void Roll::roll(const std::string& node) {
   current_ = node;
   if (note(kStage, node) != kCommandRan) {
-    const Observer observer(site_.platform, policy_, site_.clock.now());
-    const auto id = observer.cluster().find_node(node);
-    if (note(kToOpen, node).empty() && (!id || observer.cluster().nodes[*id].power != Power::kOn)) {
+    const Cluster cluster = site_.platform.observe();
+    const auto id = cluster.find_node(node);
+    if (note(kToOpen, node).empty() && (!id || cluster.nodes[*id].power != Power::kOn)) {
       report_.skipped.push_back(node);
       return;
     }
     await([&] { return why_not_now(node); });
-    // One that was closed before stays closed after.
-    if (id && !observer.cluster().nodes[*id].closure) site_.journal.set_note(identity_, kToOpen, node, "yes");
+    // One that was closed before stays closed after, but a spare goes back to its pool.
+    if (id && (!cluster.nodes[*id].closure || cluster.nodes[*id].is_spare()))
+      site_.journal.set_note(identity_, kToOpen, node, "yes");
     drain(node);
     if (!orders_.command.empty()) run_command(node);
     site_.journal.set_note(identity_, kStage, node, kCommandRan);
@@ -135,7 +138,7 @@ void Roll::roll(const std::string& node) {
   if (orders_.reboot) reboot(node);
   await([&] { return why_unhealthy(node); }, orders_.healthy_for);
   if (!note(kToOpen, node).empty()) {
-    Policy opening = only_closures(policy_);
+    Policy opening = only_closures(policy_, node);
     opening.open = {node};
     const RunReport opened = carry_out(opening);
     if (std::ranges::any_of(opened.entries,
@@ -151,7 +154,7 @@ void Roll::roll(const std::string& node) {
 }
 
 void Roll::drain(const std::string& node) {
-  Policy draining = only_closures(policy_);
+  Policy draining = only_closures(policy_, node);
   draining.drain = {node};
   const RunReport drained = carry_out(draining);
   if (drained.moves(Outcome::kFailed) > 0)
@@ -161,8 +164,8 @@ void Roll::drain(const std::string& node) {
 /// Comes right before each thing that would harm work on the node.
 void Roll::require_empty(const std::string& node) {
   await([&] { return why_not_now(node); });
-  const Observer observer(site_.platform, policy_, site_.clock.now());
-  const Cluster& cluster = observer.cluster();
+  site_.turn.require();
+  const Cluster cluster = site_.platform.observe();
   const auto id = cluster.find_node(node);
   if (!id || !cluster.nodes[*id].closure)
     throw io::InputError(fmt::format("{} is not closed, so it was left alone.", node));

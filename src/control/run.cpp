@@ -47,6 +47,11 @@ Run::Run(const apply::Site& site, const Scope& scope, const Plan& plan, Planner 
   const auto counted = std::ranges::count_if(plan.actions, [&](const Action& action) {
     return takes_a_workload(action.kind) && !scope.role(action.from).drained;
   });
+  Policy::Approved& approved = policy_.approved.emplace();
+  for (const Action& action : plan.actions) {
+    if (action.kind == ActionKind::kClose) approved.closing.push_back(cluster.nodes[action.node].name);
+    if (action.kind == ActionKind::kPowerOff) approved.stopping.push_back(cluster.nodes[action.node].name);
+  }
   most_moves_ = std::min(policy_.max_moves, counted + spare_moves(plan.moves()));
 }
 

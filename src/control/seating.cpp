@@ -39,6 +39,10 @@ Cluster with_waiting_room(Cluster cluster, const std::vector<WorkloadId>& batch)
 std::vector<Seat> find_seats(apply::Queue queue, const Policy& policy) {
   Cluster& cluster = queue.cluster;
   impose(policy.house, cluster);
+  const Selector selector = parse_selector(policy.selector);
+  for (Node& node : cluster.nodes) {
+    if (!selects(selector, node.labels)) node.aside = "left out by -l";
+  }
   Policy own{.goal = policy.goal == Goal::kPack ? Goal::kPack : Goal::kBalance,
              .mend = {},
              .resources = policy.resources,

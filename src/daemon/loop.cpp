@@ -72,8 +72,7 @@ class Loop {
     std::list<Notifier> notifiers;
     const auto add = [&](Notifier::Dialect dialect, const std::string& url, const std::string& file) {
       if (!url.empty() || !file.empty())
-        notifiers.emplace_back(dialect,
-                               file.empty() ? url : join(words_in(io::read_file(file), " \t\r\n"), ""), log);
+        notifiers.emplace_back(dialect, file.empty() ? url : io::read_token(file), log);
     };
     add(Notifier::Dialect::kSlack, settings.slack_url, settings.slack_url_file);
     add(Notifier::Dialect::kPlain, settings.webhook_url, settings.webhook_url_file);

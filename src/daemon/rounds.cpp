@@ -217,7 +217,11 @@ void Rounds::tend() {
   place_new_work();
   if (!lingering_ || lingering_->size() == 0 || must_recover_) return;
   try {
-    lingering_->poll(clock_.now());
+    if (clock_.now() >= pause_seen_at_ + kPauseLooks) {
+      is_paused_ = !pause_note().empty();
+      pause_seen_at_ = clock_.now();
+    }
+    if (!is_paused_) lingering_->poll(clock_.now());
   } catch (const apply::Outage& outage) {
     log_(Level::kDebug, outage.what());
   } catch (const std::runtime_error& error) {

@@ -75,6 +75,8 @@ class Rounds {
   /// A run may have left marks, or steps whose end nobody has seen.
   bool must_recover_ = true;
   bool is_running_ = false;
+  bool is_paused_ = false;
+  double pause_seen_at_ = 0;
   /// After an error, the scheduler rests until then.
   double placing_from_ = 0;
 };

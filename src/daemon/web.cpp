@@ -94,7 +94,7 @@ Served answer(const io::Asked& asked, const Showcase& showcase, const std::strin
 
 std::unique_ptr<io::HttpServer> serve(const Listening& listening, const Showcase& showcase) {
   const auto content = [](const std::string& file) { return file.empty() ? "" : io::read_file(file); };
-  const std::string token = join(words_in(content(listening.token_file), " \t\r\n"), "");
+  const std::string token = listening.token_file.empty() ? "" : io::read_token(listening.token_file);
   if (token.empty() && (!io::is_loopback(listening.address) || !listening.token_file.empty())) {
     throw io::InputError(
         fmt::format("--listen {} needs --listen-token-file, with a token in it.", listening.address));

@@ -240,6 +240,10 @@ class Import {
           "only apiVersion descheduler/v1alpha2 is read, as by the descheduler itself. Rewrite strategies as "
           "profiles");
     }
+    note_unknown_keys(policy_,
+                      "apiVersion kind metadata profiles nodeSelector maxNoOfPodsToEvictPerNode "
+                      "maxNoOfPodsToEvictPerNamespace maxNoOfPodsToEvictTotal gracePeriodSeconds "
+                      "evictionFailureEventNotification metricsProviders metricsCollector");
     config_.set("goal", "mend", policy_);
     config_.set_list("mend", {"none"}, policy_);
     const Yaml& total = policy_["maxNoOfPodsToEvictTotal"];
@@ -263,6 +267,15 @@ class Import {
   }
 
  private:
+  /// The descheduler drops these without a word, and with them whatever limit was meant.
+  void note_unknown_keys(const Yaml& map, std::string_view keys) {
+    const std::vector<std::string> known = words_in(keys, " ");
+    for (const Yaml& member : map.members()) {
+      if (std::ranges::count(known, member.key) == 0)
+        config_.warn(member, "it has no effect, since " + unknown_key(member.key, known));
+    }
+  }
+
   void read_providers() {
     std::vector<std::string> sources;
     if (policy_["metricsCollector"]["enabled"].flag()) sources.emplace_back("KubernetesMetrics");
@@ -284,6 +297,9 @@ class Import {
     const auto is_known = [](const std::string& name) {
       return name == kDefaultEvictor || std::ranges::count(kPlugins, name, &Plugin::name) > 0;
     };
+    note_unknown_keys(profile, "name pluginConfig plugins");
+    note_unknown_keys(profile["plugins"],
+                      "presort sort deschedule balance filter preevictionfilter preEvictionFilter");
     std::vector<std::string> warned;
     for (const Yaml& point : profile["plugins"].members()) {
       const bool filters = lower_case(point.key).ends_with("filter");
@@ -297,6 +313,7 @@ class Import {
       }
     }
     for (const Yaml& entry : profile["pluginConfig"].elements()) {
+      note_unknown_keys(entry, "name args");
       const std::string& name = entry["name"].text();
       if (is_known(name) || std::ranges::count(warned, name) > 0) continue;
       // Enabled nowhere, it may be a known one misspelt, whose limits would be lost.

@@ -84,12 +84,6 @@ Json node_entry(const Scope& scope, NodeId id) {
           {"state", scope.role(id).refusal}};
 }
 
-std::vector<NodeId> pooled_nodes(const Scope& scope) {
-  std::vector<NodeId> nodes;
-  for (const Pool& pool : scope.pools()) nodes.insert(nodes.end(), pool.nodes.begin(), pool.nodes.end());
-  return nodes;
-}
-
 Json refusals_json(const Cluster& cluster, const Options& options) {
   return list_of(options.refusals, [&](const Refusal& refusal) {
     return Json{{"kind", name_of(refusal.obstacle)},

@@ -111,4 +111,10 @@ bool same_file(const std::string& first, const std::string& second) {
   return fs::equivalent(first, second, ignored);
 }
 
+std::string read_token(const std::string& path) {
+  std::string token = read_file(path);
+  std::erase_if(token, [](unsigned char symbol) { return symbol <= ' '; });
+  return token;
+}
+
 }  // namespace evenkeel::io

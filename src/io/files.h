@@ -8,6 +8,8 @@ namespace evenkeel::io {
 
 /// For small files. Throws InputError.
 [[nodiscard]] std::string read_file(const std::string& path);
+/// A token or URL, without the blanks and line ends that editors add.
+[[nodiscard]] std::string read_token(const std::string& path);
 
 /// Replaces the file in one step, so that a failure leaves the old content. Throws InputError.
 void write_file(const std::string& path, std::string_view content);

@@ -67,23 +67,34 @@ std::optional<Weekly> Weekly::parse(std::string_view text) {
   std::istringstream words{std::string(text)};
   std::string word;
   if (!(words >> word)) return std::nullopt;
-  if (!weekly.read_days(word) && !(weekly.read_hours(word) && weekly.read_days("daily"))) return std::nullopt;
+  // The start and the end are each given once at most, and a start needs an end.
+  int starts = 0;
+  int ends = 0;
+  const auto take_hours = [&] {
+    if (ends > 0 || !weekly.read_hours(word)) return false;
+    ++starts;
+    ends += word.find('-') == std::string::npos ? 0 : 1;
+    return true;
+  };
+  if (!weekly.read_days(word) && !(take_hours() && weekly.read_days("daily"))) return std::nullopt;
   std::int64_t early = 0;
   while (words >> word) {
     cctz::time_zone zone;
     if (word == "for" || word == "early") {
+      ends += word == "for" ? 1 : 0;
       std::string length;
       words >> length;
       const auto seconds = parse_duration(length);
       if (!seconds || *seconds > 7 * kDay) return std::nullopt;
       (word == "for" ? weekly.until_ : early) = std::llround(*seconds) + (word == "for" ? weekly.from_ : 0);
-    } else if (!weekly.read_hours(word)) {
+    } else if (!take_hours()) {
       const bool is_name = std::isalpha(static_cast<unsigned char>(word.front())) != 0 &&
                            word.find_first_of(".:") == std::string::npos;
       if (!is_name || !weekly.zone_.empty() || !cctz::load_time_zone(word, &zone)) return std::nullopt;
       weekly.zone_ = word;
     }
   }
+  if (starts > ends || ends > 1) return std::nullopt;
   weekly.from_ -= early;
   return weekly;
 }

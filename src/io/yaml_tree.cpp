@@ -251,12 +251,16 @@ bool Yaml::operator==(const Yaml& other) const {
   return shape == other.shape && key == other.key && scalar == other.scalar && children == other.children;
 }
 
-bool Yaml::flag(bool fallback) const {
-  if (text().empty()) return fallback;
-  std::string word = scalar;
+std::optional<bool> parse_flag(std::string word) {
   for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
   if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+  return std::nullopt;
+}
+
+bool Yaml::flag(bool fallback) const {
+  if (text().empty()) return fallback;
+  if (const auto flag = parse_flag(scalar)) return *flag;
   fail(fmt::format("give true or false, not \"{}\"", scalar));
 }
 

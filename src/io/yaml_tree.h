@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,5 +46,8 @@ struct Yaml {
 
 /// The documents that are not empty. Throws InputError, also for a key that appears twice.
 [[nodiscard]] std::vector<Yaml> parse_yaml(const std::string& file, std::string_view text);
+
+/// True, yes, on or 1, and their opposites, in any case.
+[[nodiscard]] std::optional<bool> parse_flag(std::string word);
 
 }  // namespace evenkeel::io

@@ -96,6 +96,8 @@ struct Node {
   std::int64_t votes = 0;
   Vigil vigil;
 
+  /// Closed by us for lack of demand, and so ours to open again.
+  [[nodiscard]] bool is_spare() const { return closure && closure->ours && !closure->drains; }
   bool operator==(const Node&) const = default;
 };
 

@@ -78,8 +78,8 @@ class SelectorParser {
 
   [[noreturn]] void fail() const {
     throw PolicyError(
-        fmt::format("-l: cannot read \"{}\" at character {}. Write it like pool=web,zone in (a,b),!spot.",
-                    text_, text_.size() - rest_.size() + 1));
+        fmt::format("cannot read \"{}\" at character {}. Write it like pool=web,zone in (a,b),!spot.", text_,
+                    text_.size() - rest_.size() + 1));
   }
 
   std::string_view text_;

@@ -54,6 +54,14 @@ struct Policy {
   std::int64_t cooldown = 0;
   HouseRules house;
   std::vector<PowerPool> pools;
+  /// If set, a pool closes and stops no nodes but these, since nobody has approved of more.
+  struct Approved {
+    std::vector<std::string> closing;
+    std::vector<std::string> stopping;
+
+    bool operator==(const Approved&) const = default;
+  };
+  std::optional<Approved> approved;
 
   /// The search's length, in percent of the default.
   std::int64_t effort = 100;

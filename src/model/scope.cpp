@@ -240,4 +240,10 @@ std::string describe(const std::vector<Protection>& holds) {
   return fmt::format("{}, needs --allow {}", join(causes, " and "), join(flags, ","));
 }
 
+std::vector<NodeId> pooled_nodes(const Scope& scope) {
+  std::vector<NodeId> nodes;
+  for (const Pool& pool : scope.pools()) nodes.insert(nodes.end(), pool.nodes.begin(), pool.nodes.end());
+  return nodes;
+}
+
 }  // namespace evenkeel

@@ -86,6 +86,8 @@ using BalancedLoads = std::vector<Table<NodeId, Amount>>;
 /// A node's load in the gauge at position `gauge`. Nothing if it lacks the resource or a reading.
 [[nodiscard]] std::optional<Share> known_share(const Scope& scope, const BalancedLoads& load,
                                                std::size_t gauge, NodeId node);
+/// The selected nodes, pool by pool.
+[[nodiscard]] std::vector<NodeId> pooled_nodes(const Scope& scope);
 /// How many of the selected nodes are in use.
 [[nodiscard]] std::int64_t count_in_use(const Scope& scope, const Positions& positions);
 /// Whether a pool's loads are within the threshold, or too low to matter.

@@ -4,8 +4,8 @@
 
 #include "model/words.h"
 #include "planner/planner.h"
+#include "planner/power_plan.h"
 #include "planner/round.h"
-#include "planner/sizing.h"
 #include "planner/survey.h"
 
 namespace evenkeel::planner {
@@ -86,9 +86,13 @@ Explanation explain_node(const Scope& scope, const Plan& plan, Survey& survey, N
   const BalancedLoads after = balanced_loads(scope, end);
   for (std::size_t at = 0; at < before.size(); ++at) {
     const ResourceId resource = scope.balanced()[at].resource;
-    const Amount capacity = cluster.nodes[node].capacity[resource];
-    const std::string was = percent(share_of(before[at][node], capacity));
-    const std::string will_be = percent(share_of(after[at][node], capacity));
+    const auto known = known_share(scope, before, at, node);
+    if (!known) {
+      verdict.push_back(fmt::format("Its {} is unknown.", cluster.resources[resource].name));
+      continue;
+    }
+    const std::string was = percent(*known);
+    const std::string will_be = percent(known_share(scope, after, at, node).value_or(0));
     verdict.push_back(
         fmt::format("Its {} {}.", cluster.resources[resource].name,
                     was == will_be ? "stays at " + was : fmt::format("goes from {} to {}", was, will_be)));

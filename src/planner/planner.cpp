@@ -5,9 +5,9 @@
 
 #include "planner/errands.h"
 #include "planner/findings.h"
+#include "planner/power_plan.h"
 #include "planner/reasons.h"
 #include "planner/round.h"
-#include "planner/sizing.h"
 #include "planner/waves.h"
 
 namespace evenkeel::planner {
@@ -169,7 +169,7 @@ std::vector<Action> requested_closures(const Scope& scope) {
   for (const NodeId id : scope.cluster().nodes.ids()) {
     const Node& node = scope.cluster().nodes[id];
     // A spare is opened on demand, so a drain must mark it anew.
-    const bool stays_closed = node.closure && (!node.closure->ours || node.closure->drains);
+    const bool stays_closed = node.closure && !node.is_spare();
     if (scope.role(id).drained && !stays_closed) {
       actions.push_back({.kind = ActionKind::kClose, .node = id, .reason = "asked for with --drain"});
     } else if (node.closure && std::ranges::count(scope.policy().open, node.name) > 0) {

@@ -1,3 +1,5 @@
+#include "planner/power_plan.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -179,6 +181,7 @@ class PowerPlanner {
     for (const Leaver& leaver : sizing_.leavers) closing[leaver.node] = leaver.due;
     std::int64_t votes = cluster_.spare_votes.value_or(PowerPool::kNoLimit);
     const std::int32_t wave = plan.waves() + 1;
+    const auto& approved = scope_.policy().approved;
     for (PoolSizing& pool : sizing_.pools) {
       const PowerPool& rules = *pool.pool;
       for (Member& member : pool.members) {
@@ -192,6 +195,8 @@ class PowerPlanner {
           member.cause = "it has not been on for its pool's min-on";
         if (member.cause.empty() && !sizing_.elapsed(node.vigil.idle, rules.idle_time))
           member.cause = "it has not been idle for its pool's idle-time";
+        if (member.cause.empty() && approved && std::ranges::count(approved->stopping, node.name) == 0)
+          member.cause = "stopping it has not been approved";
         if (!member.cause.empty()) continue;
         votes -= node.votes;
         plan.actions.push_back(

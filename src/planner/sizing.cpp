@@ -101,8 +101,7 @@ Sizing take_stock(const Scope& scope) {
                              .load = {load[0][id], load[1][id]}});
     }
     const auto in_play = std::ranges::count_if(own.members, [&](const Member& member) {
-      const auto& closure = cluster.nodes[member.node].closure;
-      return member.tier != Tier::kOutOfPlay || (closure && closure->ours && !closure->drains);
+      return member.tier != Tier::kOutOfPlay || cluster.nodes[member.node].is_spare();
     });
     own.most =
         pool.keep_closed > 0 ? std::clamp<std::int64_t>(in_play - pool.keep_closed, 0, pool.max) : pool.max;

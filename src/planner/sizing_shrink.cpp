@@ -2,6 +2,7 @@
 #include <charconv>
 #include <tuple>
 
+#include "planner/power_plan.h"
 #include "planner/sizing.h"
 
 namespace evenkeel::planner {
@@ -47,6 +48,10 @@ class Shrinker {
 
   std::string_view obstacle_to_closing(const Member& member) {
     const Node& own = node(member);
+    const Policy& policy = scope_.policy();
+    if (std::ranges::count(policy.open, own.name) > 0) return "it is being opened with --open";
+    if (policy.approved && std::ranges::count(policy.approved->closing, own.name) == 0)
+      return "closing it has not been approved";
     if (member.critical) return "it runs critical work";
     if (own.vigil.disabled) return "evenkeel power disable has been given for it";
     if (!own.manager.empty()) return "another controller manages it";

@@ -85,7 +85,7 @@ class Powered::Annotation {
       memory.by_hand = false;
       if (memory.power == Power::kUnknown) memory.power = Power::kOff;
     }
-    const bool is_spare = node.closure && node.closure->ours && !node.closure->drains;
+    const bool is_spare = node.is_spare();
     reconcile(node, known, is_spare, memory);
     if (memory.power != before.power) {
       memory.since = now_;

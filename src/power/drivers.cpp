@@ -10,10 +10,6 @@
 namespace evenkeel::power {
 namespace {
 
-Answer answer_of(const std::string& program, const io::Exit& exit) {
-  return {exit.status == 0 ? "" : fmt::format("{} ended with {}", program, exit.complaint())};
-}
-
 class WithCommands final : public apply::PowerDriver {
  public:
   WithCommands(Target target, Driver base) : target_(std::move(target)), base_(std::move(base)) {}
@@ -27,9 +23,7 @@ class WithCommands final : public apply::PowerDriver {
       return can(order) ? base_->carry_out(order) : Answer{"its driver cannot do that"};
     const io::Exit exit =
         run_briefly(apply::program_for(command(order), {{"node", target_.node}}), target_.timeout);
-    // As with a fence agent, 2 means off.
-    if (order == Order::kStatus && (exit.status == 0 || exit.status == 2)) return {.on = exit.status == 0};
-    return answer_of(command(order).front(), exit);
+    return answer_of(command(order).front(), exit, order == Order::kStatus);
   }
 
  private:
@@ -68,6 +62,11 @@ Driver driver_for(const std::string& node, const PoolGear& gear, const Driver& n
   if (machine.start.empty() && machine.shut_down.empty() && machine.cut.empty() && machine.status.empty())
     return base;
   return std::make_shared<WithCommands>(std::move(target), std::move(base));
+}
+
+Answer answer_of(const std::string& program, const io::Exit& exit, bool is_status) {
+  if (is_status && (exit.status == 0 || exit.status == 2)) return {.on = exit.status == 0};
+  return {exit.status == 0 ? "" : fmt::format("{} ended with {}", program, exit.complaint())};
 }
 
 io::Exit run_briefly(const io::Program& program, double timeout) {

@@ -35,6 +35,9 @@ struct Target {
 /// Runs a program to its end. A program that cannot be run, or takes too long, has exit status 255.
 [[nodiscard]] io::Exit run_briefly(const io::Program& program, double timeout);
 
+/// For a status, exit 0 means on and 2 means off, as with a fence agent.
+[[nodiscard]] Answer answer_of(const std::string& program, const io::Exit& exit, bool is_status = false);
+
 /// Never throws: an error is the answer's failure.
 [[nodiscard]] std::future<Answer> ask(const Driver& driver, Order order);
 [[nodiscard]] std::future<Answer> run_aside(const Command& command,

@@ -27,9 +27,7 @@ class Fence final : public apply::PowerDriver {
       if (value.find('\n') != std::string::npos) return {fmt::format("the option {} spans lines", name)};
       if (!value.empty()) program.input += fmt::format("{}={}\n", name, value);
     }
-    const io::Exit exit = run_briefly(program, target_.timeout);
-    if (order == Order::kStatus && (exit.status == 0 || exit.status == 2)) return {.on = exit.status == 0};
-    return {exit.status == 0 ? "" : fmt::format("{} ended with {}", own.agent, exit.complaint())};
+    return answer_of(own.agent, run_briefly(program, target_.timeout), order == Order::kStatus);
   }
 
  private:

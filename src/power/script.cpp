@@ -1,5 +1,7 @@
 #include "power/script.h"
 
+#include "model/words.h"
+
 namespace evenkeel::power {
 
 apply::Progress Script::poll(double now) {
@@ -25,6 +27,12 @@ std::optional<apply::Answer> Script::await(const std::function<std::future<apply
 Script::Result Script::delegate(const std::function<std::unique_ptr<apply::Operation>()>& begin) {
   if (!delegate_) delegate_ = begin();
   apply::Progress progress = delegate_->poll(now_);
+  // The run's own deadline cannot serve, since a boot before this may have outlasted it.
+  constexpr double kLongestDelegation = 600;
+  if (progress.outcome == Outcome::kUnderWay && seconds_in_stage() >= kLongestDelegation) {
+    return apply::Progress{Outcome::kFailed,
+                           "still " + progress.note + " after " + duration_text(kLongestDelegation)};
+  }
   if (progress.outcome != Outcome::kDone) return progress;
   delegate_.reset();
   return std::nullopt;

@@ -203,14 +203,17 @@ class Transition final : public Script {
 
   Result confirm_off() {
     if (cutting_) {
-      if (!await([&] { return ask(with_.driver, Order::kCut); })) return waiting("cutting its power");
+      const auto answer = await([&] { return ask(with_.driver, Order::kCut); });
+      if (!answer) return waiting("cutting its power");
       cutting_ = false;
-      remark("it ignored the shutdown, so its power was cut");
+      refusal_ = answer->failure;
+      if (refusal_.empty()) remark("it ignored the shutdown, so its power was cut");
     }
     const auto off = is_off();
     if (off.value_or(false)) return std::nullopt;
     if (!off || seconds_in_stage() < with_.gear.off_timeout * (cut_ ? 2 : 1)) return waiting("shutting down");
-    if (with_.gear.force_off && with_.driver->can(Order::kCut) && !std::exchange(cut_, true)) {
+    // A killed run may never have sent the shutdown, so only the next try may force it.
+    if (with_.gear.force_off && !resumed_ && with_.driver->can(Order::kCut) && !std::exchange(cut_, true)) {
       with_.turn.require();
       cutting_ = with_.platform.objection_to_stopping(step_.node).empty();
       return waiting("cutting its power");

@@ -100,8 +100,7 @@ void add_provenance(const Scope& scope, Document& document) {
 }
 
 void add_loads(const Scope& scope, const States& states, Document& document) {
-  std::vector<NodeId> nodes;
-  for (const Pool& pool : scope.pools()) nodes.insert(nodes.end(), pool.nodes.begin(), pool.nodes.end());
+  std::vector<NodeId> nodes = pooled_nodes(scope);
   if (nodes.empty()) return;
   const bool large = nodes.size() > kMostListedNodes;
   document.blocks.emplace_back(Heading{"Load"});

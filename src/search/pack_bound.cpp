@@ -91,10 +91,7 @@ std::int64_t bound_bins(const Placement& placement, const PackGoal& goal) {
 }
 
 std::int64_t bound_moves(const Placement& placement, const PackGoal& goal, std::size_t empty) {
-  std::vector<std::int64_t> residents(placement.problem().bins);
-  for (const ItemSpec& spec : placement.problem().items) {
-    if (spec.movable && spec.origin != kNoBin) residents[spec.origin] += spec.moves;
-  }
+  const std::vector<std::int64_t> residents = placement.problem().residents();
   std::vector<std::int64_t> costs;
   for (Bin bin = goal.all.first; bin < goal.all.last; ++bin) {
     if (!goal.pinned[bin]) costs.push_back(residents[bin]);

@@ -249,10 +249,7 @@ class Packer {
     repair_.shorten(goal, bound, work);
     shut_empty_bins();
 
-    std::vector<std::int64_t> residents(placement_.problem().bins);
-    for (const ItemSpec& spec : placement_.problem().items) {
-      if (spec.movable && spec.origin != kNoBin) residents[spec.origin] += spec.moves;
-    }
+    const std::vector<std::int64_t> residents = placement_.problem().residents();
     const Allowance allowance(search_, work);
     for (const Bin spare : ranked_bins(true, [&](Bin bin) { return -residents[bin]; })) {
       for (const Bin victim : ranked_bins(false, [&](Bin bin) { return moves_to_empty(bin); })) {

@@ -1,5 +1,6 @@
 #include "search/placement.h"
 
+#include <algorithm>
 #include <bit>
 #include <cassert>
 #include <tuple>
@@ -181,6 +182,15 @@ std::vector<Step> Placement::steps_since(Mark mark) const {
 
 void Placement::apply(std::span<const Step> steps) {
   for (const Step& step : steps) move(step.item, step.to);
+}
+
+bool Placement::move_together(std::span<const Step> steps) {
+  for (const Step& step : steps) lift(step.item);
+  return std::ranges::all_of(steps, [&](Step step) {
+    if (!takes(step.item, step.to)) return false;
+    move(step.item, step.to);
+    return true;
+  });
 }
 
 }  // namespace evenkeel::search

@@ -89,6 +89,8 @@ class Placement {
   /// Checks nothing. kNoBin lifts the item.
   void move(Item item, Bin to);
   void lift(Item item) { move(item, kNoBin); }
+  /// Lifts all, and then places each while its bin takes it. After false, roll back.
+  [[nodiscard]] bool move_together(std::span<const Step> steps);
 
   using Mark = std::size_t;
   [[nodiscard]] Mark mark() const { return log_.size(); }

@@ -13,12 +13,7 @@ bool keep_if_better(Search& search, std::span<const Step> steps) {
   const Placement::Mark mark = placement.mark();
   const Cost before = placement.cost();
   search.spend(4 * kWorkPerStep * std::ssize(steps));
-  for (const Step& step : steps) placement.lift(step.item);
-  const bool legal = std::ranges::all_of(steps, [&](Step step) {
-    if (!placement.takes(step.item, step.to)) return false;
-    placement.move(step.item, step.to);
-    return true;
-  });
+  const bool legal = placement.move_together(steps);
   const Cost after = placement.cost();
   // Load may stand for a limit that is passed, so not even a duty may raise it.
   const bool no_loss =

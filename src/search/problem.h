@@ -85,6 +85,14 @@ struct Problem {
   [[nodiscard]] std::span<const Amount> demand(Item item) const {
     return {demands.data() + items[item].kind * dimensions, dimensions};
   }
+  /// By bin, the moves that emptying it would take at the start.
+  [[nodiscard]] std::vector<std::int64_t> residents() const {
+    std::vector<std::int64_t> moves(bins);
+    for (const ItemSpec& spec : items) {
+      if (spec.movable && spec.origin != kNoBin) moves[spec.origin] += spec.moves;
+    }
+    return moves;
+  }
 };
 
 }  // namespace evenkeel::search

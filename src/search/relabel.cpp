@@ -23,12 +23,7 @@ bool swap_contents(Search& search, Bin a, Bin b) {
   search.spend(3 * kWorkPerStep * std::ssize(steps));
 
   placement.set_shut(b, false);
-  for (const Step& step : steps) placement.lift(step.item);
-  const bool legal = std::ranges::all_of(steps, [&](Step step) {
-    if (!placement.takes(step.item, step.to)) return false;
-    placement.move(step.item, step.to);
-    return true;
-  });
+  const bool legal = placement.move_together(steps);
   const Cost change = placement.cost() - before;
   if (legal && change.keeps_rules() && change.load <= 0 && change.moves < 0) {
     placement.set_shut(a, was_shut);

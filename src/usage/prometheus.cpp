@@ -65,9 +65,7 @@ Amount amount_from(double value) {
 Prometheus::Prometheus(PrometheusSettings settings, double timeout_seconds)
     : settings_(std::move(settings)), http_({.url = settings_.url}, timeout_seconds) {
   if (settings_.token_file.empty()) return;
-  std::string token = io::read_file(settings_.token_file);
-  std::erase_if(token, [](unsigned char symbol) { return symbol <= ' '; });
-  identity_.headers = {"Authorization: Bearer " + token};
+  identity_.headers = {"Authorization: Bearer " + io::read_token(settings_.token_file)};
 }
 
 Readings Prometheus::read() { return {readings(0, 1), readings(2, 3)}; }

@@ -40,6 +40,13 @@ TEST(Seating, GoesByUseAndByTheResourceThatMatters) {
   EXPECT_EQ(seats(dump, busy, full, "memory"), "a");
 }
 
+TEST(Seating, KeepsToTheSelectedNodes) {
+  for (const std::string node : {"a", "b"}) {
+    const apply::Queue queue{two_nodes().pod("x-0", "").read(), {{"default/x-0"}}};
+    EXPECT_EQ(control::find_seats(queue, {.selector = "host=" + node}).at(0).node, node);
+  }
+}
+
 TEST(Seating, ABatchKeepsItsOwnSpreadAgainstTheLoad) {
   Dump dump = two_nodes();
   for (const char* name : {"x-0", "x-1", "x-2", "x-3"}) {

@@ -146,7 +146,11 @@ class Limits(ProgramCase):
             for n in range(20_000)
         ]
         pods = [
-            {"kind": "Pod", "metadata": {"name": f"p{n}"}, "spec": {"nodeName": "n0", "containers": [], "nodeSelector": {"a": f"{n}"}}}
+            {
+                "kind": "Pod",
+                "metadata": {"name": f"p{n}"},
+                "spec": {"nodeName": "n0", "containers": [], "nodeSelector": {"a": f"{n}"}},
+            }
             for n in range(10_001)
         ]
         self.assertIn("more pairs", self.refusal("status", "-f", self.save("dump", nodes + pods)))

@@ -36,6 +36,7 @@ class ActingCase(unittest.TestCase):
 
     def start(self, *words, stdin=subprocess.DEVNULL):
         environment = {"KUBECONFIG": str(self.config), "HOME": str(self.folder), "PATH": os.environ["PATH"]}
+        environment["TSAN_OPTIONS"] = "halt_on_error=1"  # One that is killed has no exit code to show a race by.
         pipes = {"stdin": stdin, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         process = self.enterContext(subprocess.Popen([EVENKEEL, *words], env=environment, text=True, **pipes))
         self.addCleanup(process.kill)

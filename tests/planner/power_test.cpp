@@ -126,6 +126,16 @@ TEST(Shrinking, StopsANodeOnlyOnceItHasBeenIdleAndOnForLongEnough) {
   EXPECT_THAT(steps(cluster(100, 500), with({.idle_time = 100})), IsEmpty());
 }
 
+TEST(Shrinking, TakesNoNodeThatIsBeingOpenedOrThatNobodyHasApprovedOf) {
+  const auto cluster = ClusterBuilder("abcd").app("web", "a", 10).node('b', spare);
+  Policy policy = with(stopping());
+  policy.open = {"b"};
+  EXPECT_THAT(steps(cluster, policy), ::testing::Not(::testing::Contains("power-off b")));
+  policy.open.clear();
+  policy.approved = {.closing = {"c"}, .stopping = {"b"}};
+  EXPECT_THAT(steps(cluster, policy), ElementsAre("close c", "power-off b"));
+}
+
 TEST(Shrinking, LeavesOnWhatMustStayOn) {
   const auto reason = [](const std::function<void(Node&)>& change, const PowerPool& pool = stopping()) {
     return why(ClusterBuilder("a").node('a', change), with(pool), "a");

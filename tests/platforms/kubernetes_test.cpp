@@ -276,7 +276,7 @@ TEST(Protections, ComeFromEveryToolsAnnotation) {
                                    "startTime: '2020-01-01T00:00:00Z'"));
   };
   for (const char* mark :
-       {"evenkeel.io/move: never", "karpenter.sh/do-not-disrupt: true",
+       {"evenkeel.io/move: never", "evenkeel.io/move: Never", "karpenter.sh/do-not-disrupt: true",
         "karpenter.sh/do-not-disrupt: 900000h", "cluster-autoscaler.kubernetes.io/safe-to-evict: false",
         "descheduler.alpha.kubernetes.io/prefer-no-eviction: ''"}) {
     EXPECT_THAT(of(mark), StartsWith("annotated")) << mark;

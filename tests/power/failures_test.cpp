@@ -181,6 +181,52 @@ TEST_F(PowerFailures, AnIgnoredShutdownIsForcedOnlyIfConfigured) {
   EXPECT_THAT(rack->orders, ElementsAre("shut a", "shut b", "cut a"));
 }
 
+TEST_F(PowerFailures, AShutdownThatAnEarlierRunMayNotHaveSentIsSentBeforeItIsForced) {
+  policy.pools.front().nodes = {"a"};
+  set_up({.force_off = true});
+  rack->deaf = {"a"};
+  apply([&] { return !rack->orders.empty(); });
+  apply();
+  EXPECT_THAT(recovered, ElementsAre("recorded power-off a as failed"));
+  EXPECT_THAT(rack->orders, IsEmpty());
+}
+
+TEST_F(PowerFailures, ACutThatFailsIsReportedWithItsCause) {
+  set_up({.force_off = true});
+  rack->deaf = {"a"};
+  rack->before_order = [&](Order order) {
+    if (order == Order::kCut) rack->dead_bmcs = {"a"};
+  };
+  EXPECT_THAT(apply().shortfall, HasSubstr("no answer"));
+}
+
+TEST_F(PowerFailures, ANodeThatIsDisabledAfterThePlanIsNotWoken) {
+  apply();
+  start_job();
+  bool planned = false;
+  apply([&] {
+    if (!std::exchange(planned, true)) rack->board().post(power::kDisabled, {{"a", "yes"}});
+    return false;
+  });
+  EXPECT_THAT(rack->orders, ElementsAre("on b"));
+}
+
+TEST_F(PowerFailures, PlanningAgainStopsNoNodeWhoseTimerHasRunOutMeanwhile) {
+  policy.pools = {{.name = "p", .nodes = {"c"}, .idle_time = 100, .power_off = true, .survive = false}};
+  set_up({});
+  rack->world.cluster = ClusterBuilder("abc").app("web", "a", 10).build();
+  rack->node("c").capacity[kCpu] = 1;
+  policy.drain = {"a"};
+  rack->world.fate = [&](Step& /*step*/) {
+    clock->sleep(100);
+    return apply::Progress{Outcome::kOvertaken};
+  };
+  EXPECT_GT(apply().replans, 0);
+  EXPECT_THAT(rack->orders, IsEmpty());
+  apply();
+  EXPECT_THAT(rack->orders, ElementsAre("shut c"));
+}
+
 TEST_F(PowerFailures, ASlowShutdownGetsNoWorkAndIsWokenOnceItHasEnded) {
   rack->deaf = {"a", "b"};
   apply();

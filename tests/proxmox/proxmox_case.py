@@ -24,6 +24,7 @@ class ProxmoxCase(unittest.TestCase):
         self.state.add(*(Guest(100 + at, home, **guest) for at, home in enumerate(homes)))
         self.server = self.enterContext(StandIn(self.state, self.folder))
         self.environment = {"HOME": str(self.folder), "PATH": os.environ["PATH"], "EVENKEEL_PROXMOX_TOKEN": TOKEN}
+        self.environment["TSAN_OPTIONS"] = "halt_on_error=1"  # One that is killed has no exit code to show a race by.
         self.source = ["--proxmox", self.server.address, "--proxmox-ca", self.server.certificate, "--settle", "0.2"]
         return self.state
 

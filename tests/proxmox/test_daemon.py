@@ -102,6 +102,22 @@ class Daemon(DaemonCase):
         eventually(lambda: 'kind="power-on",outcome="done"} 1' in daemon.get("/metrics")[1], "the boot")
         self.assertEqual(sum(call.endswith("/wakeonlan") for call in self.server.calls), 1)
 
+    def test_a_pause_holds_back_the_rest_of_a_boot_that_lingers(self):
+        state = self.given("abcde")
+        pool = "{name: p, nodes: [e], idle-time: 0, power-off: true, hooks: {after-on: touch woken}}"
+        config = self.save("c", f"format: evenkeel.config/1\npools: [{pool}]")
+        self.apply("-c", config)
+        self.evenkeel("power", "reserve", "--nodes", "5", "--for", "1h", "-c", config)
+        state.boot_seconds = 6
+        self.launch("--mode", "auto", "--interval", "1h", "-c", config)
+        eventually(lambda: any(call.endswith("/wakeonlan") for call in self.server.calls), "the order")
+        self.evenkeel("pause")
+        eventually(lambda: self.as_json("status") and state.nodes["e"].online, "the boot")
+        time.sleep(4)
+        self.assertFalse((self.folder / "woken").exists())
+        self.evenkeel("resume")
+        eventually((self.folder / "woken").exists, "the hook")
+
     def test_each_round_that_changes_something_sends_one_notice_and_a_dead_receiver_delays_none(self):
         state = self.given("abc", "aaa")
         receiver = self.enterContext(ThreadingHTTPServer(("127.0.0.1", 0), Receiver))

@@ -89,6 +89,18 @@ class Power(ProxmoxCase):
         self.assertNotIn("e", [action["node"] for action in self.apply("--goal", "mend")["actions"]])
         self.assertEqual(self.online(), "abcde")
 
+    def test_a_roll_stops_no_idle_node_and_leaves_spare_and_listed_nodes_open(self):
+        self.given("abcde", "aabb")
+        self.use(nodes=["d", "e"], power_off=False, keep_closed=1)
+        self.apply()
+        self.use(nodes=["d", "e"])
+        flags = ("--auto-approve", "--healthy-for", "0", "--maintenance", "c")
+        self.assertEqual(self.as_json("roll", *flags, "--", "true")["done"], list("abcde"))
+        self.assertEqual(self.online(), "abcde")
+        self.assertTrue(all(node["open"] for node in self.as_json("status")["nodes"]))
+        closed = [entry["node"] for entry in self.as_json("history")["actions"] if entry["kind"] == "close"]
+        self.assertEqual(closed[1:], list("abcde"))
+
     def test_what_holds_data_or_cannot_be_woken_stays_on(self):
         state = self.given("abcdefghijk", "a", running=False)
         state.replication, state.ceph_hosts, state.nodes["e"].mac = [(100, "b")], ["c"], ""

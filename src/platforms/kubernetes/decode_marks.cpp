@@ -14,7 +14,8 @@ bool karpenter_mark_holds(std::string_view value, io::Json status, std::int64_t 
 
 bool says_stay(io::Json annotation, const PodJson& pod, std::int64_t now) {
   const std::string_view key = annotation.key();
-  if (key == "evenkeel.io/move") return annotation.text() == "never";
+  // `never` is its only value, so any other is a slip of the pen.
+  if (key == "evenkeel.io/move") return true;
   if (key == "karpenter.sh/do-not-disrupt") return karpenter_mark_holds(annotation.text(), pod.status, now);
   if (key == "karpenter.sh/do-not-evict") return annotation.text() == "true";
   if (key == "cluster-autoscaler.kubernetes.io/safe-to-evict") return annotation.text() == "false";

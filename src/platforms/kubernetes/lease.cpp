@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <condition_variable>
 #include <mutex>
 #include <random>
 
 #include "io/machine.h"
+#include "io/nap.h"
 #include "io/time.h"
 #include "platforms/kubernetes/marks.h"
 
@@ -94,10 +94,7 @@ void Lease::await_lapse(State& seen, const apply::Host& host) {
 }
 
 void Lease::keep(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::condition_variable_any never_notified;
-  std::unique_lock lock(mutex);
-  while (!never_notified.wait_for(lock, stop, kRenewEvery, [&] { return stop.stop_requested(); }) && !lost_) {
+  while (io::nap(stop, kRenewEvery) && !lost_) {
     try {
       const double now = clock_.now();
       const State seen = read();

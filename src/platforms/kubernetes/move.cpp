@@ -169,10 +169,7 @@ class PodMove final : public apply::Operation {
       bind_pod(with_.client, new_, step_.node);
       return std::nullopt;
     }
-    // The pod may be too new for a watch, or be held up by the one that it replaces.
-    const bool may_pass =
-        objection->offence == check::Offence::kNotThere || objection->offence == check::Offence::kRule;
-    if (may_pass && now_ - since_ < kLongestUnschedulable) return waiting("waiting to be placed");
+    if (objection->may_pass && now_ - since_ < kLongestUnschedulable) return waiting("waiting to be placed");
     return give_up(Outcome::kFailed, objection->message + ". It is left to the daemon's scheduler");
   }
 

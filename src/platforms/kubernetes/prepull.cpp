@@ -62,7 +62,9 @@ std::string prepull(Client& client, const std::string& node, const std::vector<s
   if (wanted.empty()) return {};
   const std::string path = fmt::format("/api/v1/namespaces/{}/pods", kPrepullNamespace);
   // Those of earlier times have ended, as Failed.
-  static_cast<void>(client.send({"DELETE", path + "?fieldSelector=status.phase%3DFailed"}));
+  static_cast<void>(
+      client.send({"DELETE", fmt::format("{}?fieldSelector=status.phase%3DFailed&labelSelector={}", path,
+                                         kPrepullMark)}));
   const io::Reply reply = client.send({"POST", path, pod_for(node, wanted).text()});
   return reply.ok() ? ""
                     : fmt::format("no images were pulled ({}{}). Apply deploy/prepull.yaml", reply.failure,

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <condition_variable>
-
 #include "io/base64.h"
 #include "io/certificate.h"
+#include "io/nap.h"
 #include "platforms/kubernetes/marks.h"
 
 namespace evenkeel::kubernetes {
@@ -81,10 +80,7 @@ void GateWebhook::publish() {
 }
 
 void GateWebhook::keep_published(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::condition_variable_any never_notified;
-  std::unique_lock lock(mutex);
-  while (!never_notified.wait_for(lock, stop, kCheckEvery, [&] { return stop.stop_requested(); })) {
+  while (io::nap(stop, kCheckEvery)) {
     try {
       publish();
     } catch (const io::InputError& error) {

@@ -88,4 +88,8 @@ void Api::fail(std::string_view doing, const io::Reply& reply) const {
   throw io::InputError(message);
 }
 
+bool is_lost(const io::Reply& reply) {
+  return (reply.status == 0 && reply.sent) || reply.status > io::http::kServerError;
+}
+
 }  // namespace evenkeel::proxmox

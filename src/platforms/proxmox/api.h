@@ -35,6 +35,8 @@ class Api {
 
 /// What the server says, in its status line and its body.
 [[nodiscard]] std::string words_of(const io::Reply& reply);
+/// Whether a request may have gone through although no reply says so.
+[[nodiscard]] bool is_lost(const io::Reply& reply);
 /// Whether a refusal of a Ceph route says only that there is none.
 [[nodiscard]] bool means_no_ceph(std::string_view refusal);
 /// `/nodes/NODE/qemu/100` for the id `qemu/100`.

@@ -93,8 +93,7 @@ std::vector<Diagnosis> Proxmox::diagnose() {
       found.push_back({"TLS", Health::kWarning, "the certificate is not verified",
                        "Give --proxmox-ca or --proxmox-fingerprint instead."});
     }
-    found.push_back(
-        check_privileges(api_, static_cast<int>(number_in(version.substr(0, version.find('.'))))));
+    found.push_back(check_privileges(api_, major_in(version)));
     inventory_.refresh();
     const Records& records = inventory_.records();
     found.push_back({"quorum", records.quorate ? Health::kOk : Health::kBroken,

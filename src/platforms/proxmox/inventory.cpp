@@ -22,11 +22,11 @@ constexpr std::size_t kMostSmoothed = 25;
 
 Parameters last_hour() { return {{"timeframe", "hour"}, {"cf", "AVERAGE"}}; }
 
+}  // namespace
+
 int major_in(std::string_view version) {
   return static_cast<int>(number_in(version.substr(0, version.find('.'))));
 }
-
-}  // namespace
 
 Records read_resources(Api& api) {
   Records records;

@@ -15,6 +15,7 @@ namespace evenkeel::proxmox {
 
 /// The rows of `/cluster/resources` alone.
 [[nodiscard]] Records read_resources(Api& api);
+[[nodiscard]] int major_in(std::string_view version);
 
 /// Reads a live cluster with few calls: what concerns all guests at once, and the rest on demand.
 class Inventory {

@@ -161,7 +161,7 @@ class Migration final : public apply::Operation {
     const std::string path = guest_path(step_.from, step_.workload) + "/migrate";
     const io::Reply reply = with_.api.post(path, parameters);
     const std::string words = words_of(reply);
-    const bool lost = (reply.status == 0 && reply.sent) || reply.status > io::http::kServerError;
+    const bool lost = is_lost(reply);
     if (reply.ok() || lost) enter(Phase::kSearch);
     if (lost) return std::nullopt;
     if (reply.ok()) {

@@ -40,7 +40,7 @@ class Proxmox::Acting final : public apply::Turn {
   void reboot(const std::string& node) override {
     const io::Reply reply = cluster_.api_.post(node_path(node) + "/status", {{"command", "reboot"}});
     // A node that is going down may not get to answer.
-    const bool lost = (reply.status == 0 && reply.sent) || reply.status > io::http::kServerError;
+    const bool lost = is_lost(reply);
     if (!reply.ok() && !lost) cluster_.api_.fail("reboot " + node, reply);
   }
 

@@ -26,6 +26,7 @@ class Simulation : public apply::Platform {
   [[nodiscard]] History history(bool /*with_moves*/) override { return past; }
   [[nodiscard]] apply::Board& board() override { return notes; }
   [[nodiscard]] std::string pulse(const std::string& node) override;
+  [[nodiscard]] std::shared_ptr<const apply::PowerDriver> power_driver(const std::string& node) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
   std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }

@@ -30,6 +30,23 @@ class Move final : public apply::Operation {
   std::optional<double> due_;
 };
 
+class Switch final : public apply::PowerDriver {
+ public:
+  Switch(Simulation& world, NodeId node) : world_(&world), node_(node) {}
+
+  [[nodiscard]] bool can(apply::Order /*order*/) const override { return true; }
+  [[nodiscard]] bool is_instant() const override { return true; }
+  [[nodiscard]] apply::Answer carry_out(apply::Order order) const override {
+    Power& power = world_->cluster.nodes[node_].power;
+    if (order != apply::Order::kStatus) power = order == apply::Order::kOn ? Power::kOn : Power::kUnknown;
+    return {.on = power == Power::kOn};
+  }
+
+ private:
+  Simulation* world_;
+  NodeId node_;
+};
+
 class SoleTurn final : public apply::Turn {
  public:
   explicit SoleTurn(Simulation& world) : world_(&world) {}
@@ -80,6 +97,11 @@ void enact(const Plan& plan, Cluster& cluster) {
 std::string Simulation::pulse(const std::string& node) {
   const auto id = cluster.find_node(node);
   return id && cluster.nodes[*id].power == Power::kOn ? "up" : "";
+}
+
+std::shared_ptr<const apply::PowerDriver> Simulation::power_driver(const std::string& node) {
+  const auto id = cluster.find_node(node);
+  return id ? std::make_shared<Switch>(*this, *id) : nullptr;
 }
 
 std::vector<Diagnosis> Simulation::diagnose() {

@@ -36,7 +36,7 @@ Amount bytes_in(std::string_view text) {
 
 std::string_view unless_null(std::string_view text) { return text == "(null)" || text == "N/A" ? "" : text; }
 
-/// The first value under a key. Free text comes later in a line, so it cannot pose as an earlier key.
+/// The first value under a key. Free text before that key could pose as it.
 std::string_view value_of(std::string_view line, std::string_view key) {
   const std::size_t at = line.starts_with(fmt::format("{}=", key)) ? 0 : line.find(fmt::format(" {}=", key));
   if (at == std::string_view::npos) return {};

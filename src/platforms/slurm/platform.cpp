@@ -25,6 +25,26 @@ auto understood(Parse parse) {
   }
 }
 
+bool is_closed(const NodeRecord& node) {
+  return node.states.contains("drain") || node.states.contains("down");
+}
+
+std::optional<apply::Progress> ending_without_change(const Step& step,
+                                                     const std::map<std::string, NodeRecord>& nodes) {
+  if (takes_a_workload(step.kind)) return {{Outcome::kFailed, "jobs never move"}};
+  const auto found = nodes.find(step.node);
+  if (found == nodes.end()) return {{Outcome::kOvertaken, "it has gone"}};
+  const NodeRecord& node = found->second;
+  // Draining it again would replace the other's reason with ours.
+  if (is_closed(node) && node.purpose().empty())
+    return {{Outcome::kOvertaken, "someone else has drained it: " + node.reason}};
+  if (step.spare && node.purpose() == kForMaintenance)
+    return {{Outcome::kDone, "it stays drained for maintenance"}};
+  if (step.kind == ActionKind::kOpen && node.states.contains("not_responding"))
+    return {{Outcome::kOvertaken, "it does not respond, and resuming it now would leave it down"}};
+  return std::nullopt;
+}
+
 }  // namespace
 
 class Slurm::Acting final : public apply::Turn {
@@ -48,23 +68,12 @@ class Slurm::Acting final : public apply::Turn {
 
  private:
   apply::Progress change(const Step& step) {
-    if (takes_a_workload(step.kind)) return {Outcome::kFailed, "jobs never move"};
     const auto nodes = cluster_.nodes();
-    const auto found = nodes.find(step.node);
-    if (found == nodes.end()) return {Outcome::kOvertaken, "it has gone"};
-    const NodeRecord& node = found->second;
-    const bool closed = node.states.contains("drain") || node.states.contains("down");
-    // Draining it again would replace the other's reason with ours.
-    if (closed && node.purpose().empty())
-      return {Outcome::kOvertaken, "someone else has drained it: " + node.reason};
+    if (auto ending = ending_without_change(step, nodes)) return std::move(*ending);
     if (step.kind == ActionKind::kClose) {
       update(step.node, {"State=DRAIN",
                          fmt::format("Reason={}: {}", kOurReason, step.spare ? kForSpare : kForMaintenance)});
-    } else if (step.spare && node.purpose() == kForMaintenance) {
-      return {Outcome::kDone, "it stays drained for maintenance"};
-    } else if (node.states.contains("not_responding")) {
-      return {Outcome::kOvertaken, "it does not respond, and resuming it now would leave it down"};
-    } else if (closed) {
+    } else if (is_closed(nodes.at(step.node))) {
       update(step.node, {"State=RESUME"});
     }
     return {Outcome::kDone};
@@ -123,6 +132,10 @@ std::string Slurm::identity() {
 std::string Slurm::pulse(const std::string& node) {
   const NodeRecord own = nodes()[node];
   return own.states.contains("not_responding") ? "" : own.started;
+}
+
+std::string Slurm::rehearse(const Step& step) {
+  return ending_without_change(step, nodes()).value_or(apply::Progress{}).note;
 }
 
 std::vector<Diagnosis> Slurm::diagnose() {

@@ -25,7 +25,7 @@ class Slurm final : public apply::Platform {
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
   std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
-  [[nodiscard]] std::string rehearse(const Step& /*step*/) override { return {}; }
+  [[nodiscard]] std::string rehearse(const Step& step) override;
   [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
 
  private:
