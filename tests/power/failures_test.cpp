@@ -217,9 +217,10 @@ TEST_F(PowerFailures, PlanningAgainStopsNoNodeWhoseTimerHasRunOutMeanwhile) {
   rack->world.cluster = ClusterBuilder("abc").app("web", "a", 10).build();
   rack->node("c").capacity[kCpu] = 1;
   policy.drain = {"a"};
+  int tries = 0;
   rack->world.fate = [&](Step& /*step*/) {
     clock->sleep(100);
-    return apply::Progress{Outcome::kOvertaken};
+    return apply::Progress{++tries == 1 ? Outcome::kOvertaken : Outcome::kDone};
   };
   EXPECT_GT(apply().replans, 0);
   EXPECT_THAT(rack->orders, IsEmpty());
