@@ -36,7 +36,9 @@ apply::Site Rounds::site() {
           setup_.settings.once ? nullptr : lingering_.get()};
 }
 
-std::string Rounds::pause_note() { return setup_.platform->board().read_one(kPause, std::string(kPause)); }
+std::string Rounds::pause_note() const {
+  return setup_.platform->board().read_one(kPause, std::string(kPause));
+}
 
 std::optional<std::int64_t> Rounds::next_change() const {
   return memory_.view.planned ? memory_.view.planned->plan.next_change : std::nullopt;
@@ -158,8 +160,8 @@ RunReport Rounds::act(const Planned& planned) {
       tend();
       try {
         restrained = restraint().has_value();
-      } catch (const io::InputError&) {  // NOLINT(bugprone-empty-catch): the run meets the same outage, and
-                                         // rides it out.
+      } catch (const io::InputError&) {  // NOLINT(bugprone-empty-catch)
+        // The run meets the same outage, and rides it out.
       }
     }
     return restrained || host_.interrupted();

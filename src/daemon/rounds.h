@@ -55,7 +55,7 @@ class Rounds {
   /// What keeps this copy from acting, apart from another copy.
   [[nodiscard]] std::optional<std::pair<Role, std::string>> restraint();
   [[nodiscard]] std::pair<Role, std::string> choose_role();
-  [[nodiscard]] std::string pause_note();
+  [[nodiscard]] std::string pause_note() const;
   void place_new_work();
   void take(const control::Seat& seat, apply::Scheduler& scheduler);
   void take_turn();

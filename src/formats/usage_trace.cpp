@@ -24,7 +24,8 @@ UsageSeries read_series(const std::string& folder, const std::string& path) {
     double percent = -1;
     const std::string_view word = words.front();
     const bool whole = std::from_chars(word.begin(), word.end(), percent).ptr == word.end();
-    if (!whole || words.size() > 1 || !(percent >= 0 && percent <= kHighestPercent)) {
+    const bool in_range = percent >= 0 && percent <= kHighestPercent;
+    if (!whole || words.size() > 1 || !in_range) {
       throw io::InputError(
           fmt::format("{}:{}: this is no percentage. Give one number on each line.", path, number));
     }

@@ -38,6 +38,13 @@ std::optional<std::int64_t> time_of_day(std::string_view text) {
   return seconds <= kDay ? std::optional(seconds) : std::nullopt;
 }
 
+bool is_zone(const std::string& word) {
+  cctz::time_zone zone;
+  // The library would take a path too.
+  return std::isalpha(static_cast<unsigned char>(word.front())) != 0 &&
+         word.find_first_of(".:") == std::string::npos && cctz::load_time_zone(word, &zone);
+}
+
 }  // namespace
 
 bool Weekly::read_days(std::string_view word) {
@@ -79,18 +86,19 @@ std::optional<Weekly> Weekly::parse(std::string_view text) {
   if (!weekly.read_days(word) && !(take_hours() && weekly.read_days("daily"))) return std::nullopt;
   std::int64_t early = 0;
   while (words >> word) {
-    cctz::time_zone zone;
     if (word == "for" || word == "early") {
-      ends += word == "for" ? 1 : 0;
       std::string length;
       words >> length;
       const auto seconds = parse_duration(length);
       if (!seconds || *seconds > 7 * kDay) return std::nullopt;
-      (word == "for" ? weekly.until_ : early) = std::llround(*seconds) + (word == "for" ? weekly.from_ : 0);
+      if (word == "early") {
+        early = std::llround(*seconds);
+        continue;
+      }
+      weekly.until_ = weekly.from_ + std::llround(*seconds);
+      ++ends;
     } else if (!take_hours()) {
-      const bool is_name = std::isalpha(static_cast<unsigned char>(word.front())) != 0 &&
-                           word.find_first_of(".:") == std::string::npos;
-      if (!is_name || !weekly.zone_.empty() || !cctz::load_time_zone(word, &zone)) return std::nullopt;
+      if (!weekly.zone_.empty() || !is_zone(word)) return std::nullopt;
       weekly.zone_ = word;
     }
   }

@@ -12,6 +12,12 @@ namespace {
 
 std::string prefix_of(const Workload& workload) { return workload.name.substr(0, workload.name.find('/')); }
 
+const Errands& errands_of(const Cluster& cluster) {
+  static const Errands kNone;
+  const std::optional<Errands>& errands = cluster.errands;
+  return errands ? *errands : kNone;
+}
+
 }  // namespace
 
 ErrandRun::ErrandRun(Round& round, const std::vector<Action>& earlier, std::int64_t budget)
@@ -19,7 +25,7 @@ ErrandRun::ErrandRun(Round& round, const std::vector<Action>& earlier, std::int6
       layout_(round.layout),
       scope_(layout_.scope()),
       cluster_(scope_.cluster()),
-      errands_(cluster_.errands ? *cluster_.errands : none_),
+      errands_(errands_of(cluster_)),
       positions_(layout_.positions(round.placement().bins())),
       budget_(budget) {
   for (const Action& move : earlier) taken_.insert(move.workload);

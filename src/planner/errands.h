@@ -93,7 +93,6 @@ class ErrandRun {
   const Layout& layout_;
   const Scope& scope_;
   const Cluster& cluster_;
-  Errands none_;
   const Errands& errands_;
   Positions positions_;
   std::int64_t budget_;

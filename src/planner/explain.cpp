@@ -77,26 +77,29 @@ Explanation explain_workload(const Scope& scope, const Plan& plan, Survey& surve
   return explanation;
 }
 
-Explanation explain_node(const Scope& scope, const Plan& plan, Survey& survey, NodeId node) {
+std::vector<std::string> load_sentences(const Scope& scope, const Positions& end, NodeId node) {
   const Cluster& cluster = scope.cluster();
-  Explanation explanation{.subject = cluster.nodes[node].name};
-  auto& verdict = explanation.verdict;
-  const Positions end = positions_after(cluster, plan);
   const BalancedLoads before = balanced_loads(scope, positions_of(cluster));
   const BalancedLoads after = balanced_loads(scope, end);
+  std::vector<std::string> sentences;
   for (std::size_t at = 0; at < before.size(); ++at) {
-    const ResourceId resource = scope.balanced()[at].resource;
-    const auto known = known_share(scope, before, at, node);
-    if (!known) {
-      verdict.push_back(fmt::format("Its {} is unknown.", cluster.resources[resource].name));
-      continue;
+    std::string course = "is unknown";
+    if (const auto known = known_share(scope, before, at, node)) {
+      const std::string was = percent(*known);
+      const std::string will_be = percent(known_share(scope, after, at, node).value_or(0));
+      course = was == will_be ? "stays at " + was : fmt::format("goes from {} to {}", was, will_be);
     }
-    const std::string was = percent(*known);
-    const std::string will_be = percent(known_share(scope, after, at, node).value_or(0));
-    verdict.push_back(
-        fmt::format("Its {} {}.", cluster.resources[resource].name,
-                    was == will_be ? "stays at " + was : fmt::format("goes from {} to {}", was, will_be)));
+    sentences.push_back(
+        fmt::format("Its {} {}.", cluster.resources[scope.balanced()[at].resource].name, course));
   }
+  return sentences;
+}
+
+Explanation explain_node(const Scope& scope, const Plan& plan, Survey& survey, NodeId node) {
+  const Cluster& cluster = scope.cluster();
+  const Positions end = positions_after(cluster, plan);
+  Explanation explanation{.subject = cluster.nodes[node].name};
+  auto& verdict = explanation.verdict = load_sentences(scope, end, node);
   if (const std::string& refusal = scope.role(node).refusal; !refusal.empty()) {
     verdict.push_back("Nothing may arrive, because it is " + refusal + ".");
   }

@@ -175,28 +175,34 @@ class PowerPlanner {
     if (growth.count > 0) actions.push_back(std::move(growth));
   }
 
+  /// For a node that is closed and empty. Nothing if it may be stopped.
+  std::string_view why_left_on(const PowerPool& rules, const Node& node, std::int64_t spare_votes) {
+    if (const std::string_view obstacle = obstacle_to_stopping(&rules, node); !obstacle.empty())
+      return obstacle;
+    if (node.votes > spare_votes) return "the quorum needs its vote";
+    if (!sizing_.elapsed(node.vigil.in_state, rules.min_on))
+      return "it has not been on for its pool's min-on";
+    if (!sizing_.elapsed(node.vigil.idle, rules.idle_time))
+      return "it has not been idle for its pool's idle-time";
+    const auto& approved = scope_.policy().approved;
+    if (approved && std::ranges::count(approved->stopping, node.name) == 0)
+      return "stopping it has not been approved";
+    return {};
+  }
+
   void stop_empty_nodes(Plan& plan) {
     const NodeSet used = nodes_in_use(cluster_, positions_after(cluster_, plan));
     NodeSet closing(cluster_.nodes.size());
     for (const Leaver& leaver : sizing_.leavers) closing[leaver.node] = leaver.due;
     std::int64_t votes = cluster_.spare_votes.value_or(PowerPool::kNoLimit);
     const std::int32_t wave = plan.waves() + 1;
-    const auto& approved = scope_.policy().approved;
     for (PoolSizing& pool : sizing_.pools) {
-      const PowerPool& rules = *pool.pool;
       for (Member& member : pool.members) {
         const Node& node = cluster_.nodes[member.node];
         if (!member.exists || member.wanted || (member.tier != Tier::kClosed && !closing[member.node]))
           continue;
         member.cause =
-            used[member.node] ? "it is closed, but still has work" : obstacle_to_stopping(&rules, node);
-        if (member.cause.empty() && node.votes > votes) member.cause = "the quorum needs its vote";
-        if (member.cause.empty() && !sizing_.elapsed(node.vigil.in_state, rules.min_on))
-          member.cause = "it has not been on for its pool's min-on";
-        if (member.cause.empty() && !sizing_.elapsed(node.vigil.idle, rules.idle_time))
-          member.cause = "it has not been idle for its pool's idle-time";
-        if (member.cause.empty() && approved && std::ranges::count(approved->stopping, node.name) == 0)
-          member.cause = "stopping it has not been approved";
+            used[member.node] ? "it is closed, but still has work" : why_left_on(*pool.pool, node, votes);
         if (!member.cause.empty()) continue;
         votes -= node.votes;
         plan.actions.push_back(

@@ -164,6 +164,11 @@ class Powered::Annotation {
       vigil.not_to_stop = "someone else switched it on";
       vigil.notice = "Someone else switched it on, so it is left on. evenkeel power reset hands it back.";
     }
+    show_failures(node, memory);
+  }
+
+  void show_failures(Node& node, const NodeMemory& memory) {
+    Vigil& vigil = node.vigil;
     if (memory.failures >= kMostFailures) {
       vigil.not_to_stop = vigil.not_to_wake = "it is in quarantine";
       vigil.notice =

@@ -276,9 +276,8 @@ class Routes:
         """GET /cluster/ceph/metadata scope"""
         if not self.state.ceph_hosts:
             raise Refused("binary not installed: /usr/bin/ceph-mon")
-        return {"mon": {f"{host}@{host}": {"hostname": host} for host in self.state.ceph_hosts}} | {
-            kind: {} for kind in ("mgr", "mds", "osd", "node")
-        }
+        monitors = {f"{host}@{host}": {"hostname": host} for host in self.state.ceph_hosts}
+        return {"mon": monitors, "mgr": {}, "mds": {}, "osd": [], "node": {}}
 
     def node_config(self, call):
         """GET /nodes/{node}/config"""

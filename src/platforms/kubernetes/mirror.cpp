@@ -103,8 +103,8 @@ void Mirror::watch(const std::stop_token& stop, const Access& access, Listing& l
     };
     while (consume("") && client.send({.path = path(), .consume = consume}).ok() && unread.empty())
       std::this_thread::sleep_for(50ms);
-  } catch (
-      const io::InputError&) {  // NOLINT(bugprone-empty-catch): the listing that follows says what is wrong.
+  } catch (const io::InputError&) {  // NOLINT(bugprone-empty-catch)
+    // The listing that follows says what is wrong.
   }
   broken_ = true;
 }
