@@ -47,8 +47,13 @@ def require_programs():
 
 
 def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+    """Below those that Linux gives to clients, one of which could take a port while its server restarts."""
+    ports = set()
+    while len(ports) < count:
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", 20000 + secrets.randbelow(12000)))
+            ports.add(probe.getsockname()[1])
+    return list(ports)
 
 
 def kubeconfig(cluster, user):
@@ -110,6 +115,9 @@ class ControlPlane(contextlib.ExitStack):
         self.callback(lambda: [connection.close() for connection in list(self.connections.values())])
 
     def start_api_server(self):
+        # One that has just been killed holds its port until it has gone.
+        if earlier := getattr(self, "api_server", None):
+            earlier.wait()
         self.api_server = self.spawn("kube-apiserver", self.api_flags)
         self.await_ready(self.api_server)
 
