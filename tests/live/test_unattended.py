@@ -35,13 +35,9 @@ class Unattended(ActingCase):
         self.await_line(daemon, "planned")
         self.cluster.api_server.kill()
         self.await_line(daemon, 'level="error"')
-        # The count of moves is exact only if it sees both nodes at once, and the gate is loaded again.
-        daemon.send_signal(signal.SIGSTOP)
         self.cluster.start_api_server()
-        self.cluster.await_gate(True)
         for name in ("n02", "n03"):
             self.cluster.add_node(name)
-        daemon.send_signal(signal.SIGCONT)
         eventually(lambda: self.cluster.homes() == sorted(["n00", "n01", "n02", "n03"] * 2), "balance")
         for _ in range(3):
             self.await_line(daemon, "actions=0")
