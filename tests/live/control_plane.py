@@ -115,9 +115,6 @@ class ControlPlane(contextlib.ExitStack):
         self.callback(lambda: [connection.close() for connection in list(self.connections.values())])
 
     def start_api_server(self):
-        # One that has just been killed holds its port until it has gone.
-        if earlier := getattr(self, "api_server", None):
-            earlier.wait()
         self.api_server = self.spawn("kube-apiserver", self.api_flags)
         self.await_ready(self.api_server)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import signal
 import time
 from collections import defaultdict
@@ -41,10 +42,7 @@ def controller(app, replicas, requests=None, kind="Deployment", pod=None, **spec
 class RunningCluster(ControlPlane):
     def start(self):
         super().start()
-        self.start_scheduler()
-        patience = {"node-monitor-grace-period": "10h", "node-startup-grace-period": "10h"}
-        own = {"controllers": CONTROLLERS, "flex-volume-plugin-dir": "flex"}
-        self.spawn("kube-controller-manager", COMPONENT_FLAGS | patience | own)
+        self.start_components()
         self.kubelet = Kubelet(self)
         self.callback(self.kubelet.stop)
         self.kubectl("apply", "-f", ROOT / "deploy/read-only.yaml", "-f", ROOT / "deploy/acting.yaml")
@@ -59,6 +57,21 @@ class RunningCluster(ControlPlane):
             "-",
             stdin=idle.replace("Name: evenkeel-steering", "Name: idle").replace("evenkeel-steering", "absent"),
         )
+
+    def start_components(self):
+        self.start_scheduler()
+        patience = {"node-monitor-grace-period": "10h", "node-startup-grace-period": "10h"}
+        own = {"controllers": CONTROLLERS, "flex-volume-plugin-dir": "flex"}
+        self.controller_manager = self.spawn("kube-controller-manager", COMPONENT_FLAGS | patience | own)
+
+    def restart_api_server(self):
+        """With its clients, as when they lose their leases. Left running, they would back off for up to a minute,
+        each watch by itself, and the scheduler would place pods without knowing of new nodes."""
+        for process in (self.api_server, self.scheduler, self.controller_manager):
+            process.kill()
+            process.wait()
+        self.start_api_server()
+        self.start_components()
 
     def save_config(self, name, token):
         path = self.folder / name
@@ -124,6 +137,7 @@ class RunningCluster(ControlPlane):
     def deploy(self, *apps):
         """Each app is a controller and the nodes of its pods. The scheduler is paused, so that it has no say."""
         self.scheduler.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.scheduler.pid, os.WSTOPPED)
         try:
             for item, _ in apps:
                 self.create(item)

@@ -57,7 +57,7 @@ class Chart(ActingCase):
     def test_it_observes_by_default_and_acts_once_it_is_told_to(self):
         self.cluster.reset(2)
         self.cluster.run_app("web", ["n00"] * 2, {"cpu": "4"})
-        self.install()
+        self.install(config={"patience": 0})
         self.addCleanup(self.helm, "uninstall", "evenkeel")
         # The namespace admits only restricted pods.
         eventually(lambda: self.fetch("pods")["items"], "its pod")

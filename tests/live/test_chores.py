@@ -43,6 +43,12 @@ class Chores(ActingCase):
         self.assertEqual(graces, {7})
         self.assertIn("evict default/web-", self.evenkeel("history"))
 
+    def test_a_snapshot_keeps_nothing_of_a_policy(self):
+        self.given(2)
+        self.cluster.run_app("web", ["n00"] * 2)
+        policy = self.policy("balance", {"RemoveDuplicates": {}})
+        self.assertEqual(self.evenkeel("snapshot", "-c", policy), self.evenkeel("snapshot"))
+
     def test_a_node_that_a_query_calls_overused_gives_one_pod_to_an_underused_one(self):
         self.given(3)
         self.cluster.run_app("web", ["n00"] * 4)

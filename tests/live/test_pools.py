@@ -38,6 +38,15 @@ class Pools(ActingCase):
         self.cluster.create(controller("big", replicas, BIG))
         eventually(lambda: len(self.cluster.pods("big")) == replicas, "the pods")
 
+    def add_failed_pod(self, name, labels):
+        pod = {"kind": "Pod", "metadata": {"name": name, "namespace": "evenkeel-prepull", "labels": labels}}
+        confined = {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}, "runAsNonRoot": True}
+        confined["seccompProfile"] = {"type": "RuntimeDefault"}
+        container = {"name": "app", "image": "app", "securityContext": confined}
+        self.cluster.create(pod | {"spec": {"schedulerName": "none", "containers": [container]}})
+        self.cluster.request("PATCH", self.cluster.path_of(pod) + "/status", {"status": {"phase": "Failed"}})
+        return pod
+
     def test_moving_packs_and_stops_and_pending_pods_wake_just_enough(self):
         self.given(5)
         self.cluster.run_app("web", ["n00", "n01", "n02", "n03"], {"cpu": "2"})
@@ -50,7 +59,10 @@ class Pools(ActingCase):
         self.evenkeel("plan", *config, "--detailed-exitcode")
 
         self.demand(3)
+        self.add_failed_pod("earlier", {"evenkeel.io/prepull": ""})
+        foreign = self.add_failed_pod("foreign", {})
         self.apply(*config, "--prepull", "most-used,extra:1")
+        self.cluster.delete(foreign)  # It fails if evenkeel has cleared that one away with its own.
         self.cluster.await_replicas("big", 3)
         self.assertEqual(len(self.ready()), 4)
         (puller,) = (pod for pod in self.cluster.pods() if pod["metadata"]["namespace"] == "evenkeel-prepull")

@@ -122,7 +122,7 @@ class Setbacks(ActingCase):
         relay.after = once(lambda: self.cluster.api_server.kill(), "/eviction")
         run = self.start("apply", "--auto-approve", "-o", "json", "--drain", "n00")
         self.assertTrue(any("Waiting for the cluster" in line for line in run.stderr))
-        self.cluster.start_api_server()
+        self.cluster.restart_api_server()
         self.assertEqual(json.loads(self.finish(run))["summary"]["landed"], 2)
         self.assertEqual(self.cluster.homes(), ["n01", "n01"])
         self.apply("--open", "n00", "--goal", "mend")

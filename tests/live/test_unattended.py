@@ -35,7 +35,9 @@ class Unattended(ActingCase):
         self.await_line(daemon, "planned")
         self.cluster.api_server.kill()
         self.await_line(daemon, 'level="error"')
-        self.cluster.start_api_server()
+        self.cluster.restart_api_server()
+        self.await_line(daemon, "planned")
+        self.cluster.await_gate(True)
         for name in ("n02", "n03"):
             self.cluster.add_node(name)
         eventually(lambda: self.cluster.homes() == sorted(["n00", "n01", "n02", "n03"] * 2), "balance")
@@ -51,8 +53,7 @@ class Unattended(ActingCase):
         self.given(1)
         self.cluster.run_app("web", ["n00"] * 2, {"cpu": "4"})
         # A server that has just started remembers no earlier change.
-        self.cluster.api_server.kill()
-        self.cluster.start_api_server()
+        self.cluster.restart_api_server()
         relay = self.through_relay()
         relay.expired = True
         daemon = self.start(*RUN, "--mode", "observe")

@@ -221,6 +221,13 @@ TEST(Explain, GroupsTheRefusingNodesByCause) {
   EXPECT_THAT(explanation.verdict, ElementsAre(StartsWith("It stays on a")));
 }
 
+TEST(Explain, DoesNotCallANodeWithoutAReadingIdle) {
+  const Cluster cluster = ClusterBuilder("ab").node('a', [](Node& node) { node.own_use = Reading{}; }).build();
+  const Scope scope(cluster, {.usage = Figure::kMeasured});
+  EXPECT_THAT(planner::explain(scope, {}, "a").verdict, ::testing::Contains("Its memory stays at 0%."));
+  EXPECT_THAT(planner::explain(scope, {}, "b").verdict, ::testing::Contains("Its memory is unknown."));
+}
+
 TEST(Status, ListsBrokenRulesWaitingWorkAndGroupTotals) {
   const Cluster cluster =
       ClusterBuilder("ab").app("db", "aa", 20, 7).rule(RuleKind::kApart, "db").app("next", ".", 200).build();

@@ -1,0 +1,39 @@
+#include "control/roll.h"
+
+#include <gmock/gmock.h>
+
+#include "control/round.h"
+#include "platforms/simulated/simulated.h"
+#include "support/cluster_builder.h"
+
+namespace evenkeel::testing {
+namespace {
+
+/// Moves go through, and whoever then asks learns that another run has taken over.
+struct FadingTurn final : apply::Turn {
+  explicit FadingTurn(apply::Platform& platform) : inner(platform.take_turn()) {}
+
+  std::unique_ptr<apply::Operation> begin(const Step& step) override { return inner->begin(step); }
+  void require() override { throw apply::TurnLost("another run has taken over."); }
+
+  std::unique_ptr<apply::Turn> inner;
+};
+
+TEST(Roll, RunsNoCommandOnceAnotherRunHasTakenOver) {
+  simulated::Simulation world(ClusterBuilder("ab").app("web", "a", 10).build());
+  FadingTurn turn(world);
+  apply::Journal journal;
+  io::ManualClock clock;
+  std::string said;
+  control::Roll roll(
+      {world, turn, journal, clock, {}, [&](const std::string& line) { said += line; }}, {},
+      {.command = {"true"}}, [](const Scope& scope) { return control::checked_plan(scope); },
+      apply::Host().interrupted);
+  const RollReport report = roll.run();
+  EXPECT_EQ(report.moves, 1);
+  EXPECT_THAT(report.shortfall, ::testing::HasSubstr("taken over"));
+  EXPECT_THAT(said, ::testing::Not(::testing::HasSubstr("Running")));
+}
+
+}  // namespace
+}  // namespace evenkeel::testing
