@@ -23,7 +23,7 @@ constexpr std::array kSettings{
             [](Options& o, const Given& v) { o.daemon.start_delay = v.seconds_or_zero(); }},
     Setting{kDaemon, "once", kToggle, "", "End after one round",
             [](Options& o, const Given& v) { o.daemon.once = v.flag(); }},
-    Setting{kDamping, "smoothing", kValue, "WEIGHT", "Of each new reading in the moving average [0.1]",
+    Setting{kDamping, "smoothing", kValue, "WEIGHT", "Of each new reading in the moving average [0.05]",
             [](Options& o, const Given& v) { o.daemon.damping.smoothing = v.number(0.001, 1); }},
     Setting{kDamping, "gap", kValue, "POINTS", "Start balancing this far above --threshold [5]",
             [](Options& o, const Given& v) { o.daemon.damping.gap = v.share(0); }},

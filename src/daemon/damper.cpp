@@ -29,10 +29,12 @@ void Damper::next_round() {
 void Damper::smooth(const Damping& damping, Cluster& cluster) {
   const auto average = [&](const std::string& name, Reading& reading) {
     const auto old = before_.find(name);
-    auto& own = now_[name];
+    auto& [own, readings] = now_[name] = old == before_.end() ? Average{} : old->second;
+    // The first few count equally. Otherwise the very first, often a start-up's peak, would outweigh them.
+    const double weight = std::max(damping.smoothing, 1 / ++readings);
     for (std::size_t at = 0; at < reading.size(); ++at) {
       const auto fresh = static_cast<double>(reading.at(at));
-      own.at(at) = old == before_.end() ? fresh : std::lerp(old->second.at(at), fresh, damping.smoothing);
+      own.at(at) = std::lerp(own.at(at), fresh, weight);
       // Where memory in use must fit, no average may hide what is in use now.
       if (at != index(kMemory) || !cluster.resources[kMemory].measured_use_fits || own.at(at) > fresh)
         reading.at(at) = std::llround(own.at(at));

@@ -29,8 +29,12 @@ class Damper {
   void rest() { balancing_ = false; }
 
  private:
+  struct Average {
+    std::array<double, 2> value{};
+    double readings = 0;
+  };
   /// By name. What a round does not see is forgotten.
-  using Averages = std::map<std::string, std::array<double, 2>>;
+  using Averages = std::map<std::string, Average>;
 
   Averages before_;
   Averages now_;

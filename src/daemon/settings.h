@@ -21,7 +21,7 @@ inline constexpr std::int64_t kUsualCooldown = 1800;
 /// What keeps the daemon from chasing noise. Times are in seconds.
 struct Damping {
   /// The weight of each new reading in the moving average.
-  double smoothing = 0.1;
+  double smoothing = 0.05;
   /// Balancing starts this far above the threshold, and ends at it.
   Share gap = 5 * kPoint;
   double patience = 300;

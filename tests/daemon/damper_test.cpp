@@ -52,18 +52,29 @@ TEST(Damper, CountsTheMovesOfAnEarlierProcessButNotItsOwnTwice) {
   EXPECT_EQ(restrained(damper, 0, 5600).max_moves, 9);
 }
 
+Amount smoothed(Damper& damper, Amount cpu) {
+  Cluster cluster = ClusterBuilder("a").app("web", "a", 1).build();
+  auto& measured = cluster.workloads[WorkloadId{0}].measured = Reading{cpu, 0};
+  damper.smooth(Damping{.smoothing = 0.25}, cluster);
+  return measured.value_or(Reading{}).front();
+}
+
 TEST(Damper, WeighsEachRoundOnceHoweverOftenItIsSmoothed) {
   Damper damper;
-  const auto smoothed = [&](Amount cpu) {
-    Cluster cluster = ClusterBuilder("a").app("web", "a", 1).build();
-    auto& measured = cluster.workloads[WorkloadId{0}].measured = Reading{cpu, 0};
-    damper.smooth(Damping{}, cluster);
-    return measured.value_or(Reading{}).front();
-  };
-  EXPECT_EQ(smoothed(100), 100);
+  EXPECT_EQ(smoothed(damper, 100), 100);
   damper.next_round();
-  EXPECT_EQ(smoothed(1100), 200);
-  EXPECT_EQ(smoothed(1100), 200);
+  EXPECT_EQ(smoothed(damper, 1100), 600);
+  EXPECT_EQ(smoothed(damper, 1100), 600);
+}
+
+TEST(Damper, GivesAStartUpsPeakNoMoreWeightThanTheReadingsAfterIt) {
+  Damper damper;
+  std::vector<Amount> averages;
+  for (const Amount cpu : {4800, 0, 0, 0, 0, 0}) {
+    damper.next_round();
+    averages.push_back(smoothed(damper, cpu));
+  }
+  EXPECT_THAT(averages, ::testing::ElementsAre(4800, 2400, 1600, 1200, 900, 675));
 }
 
 }  // namespace

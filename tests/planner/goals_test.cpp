@@ -222,7 +222,8 @@ TEST(Explain, GroupsTheRefusingNodesByCause) {
 }
 
 TEST(Explain, DoesNotCallANodeWithoutAReadingIdle) {
-  const Cluster cluster = ClusterBuilder("ab").node('a', [](Node& node) { node.own_use = Reading{}; }).build();
+  const Cluster cluster =
+      ClusterBuilder("ab").node('a', [](Node& node) { node.own_use = Reading{}; }).build();
   const Scope scope(cluster, {.usage = Figure::kMeasured});
   EXPECT_THAT(planner::explain(scope, {}, "a").verdict, ::testing::Contains("Its memory stays at 0%."));
   EXPECT_THAT(planner::explain(scope, {}, "b").verdict, ::testing::Contains("Its memory is unknown."));
