@@ -15,7 +15,9 @@ Change Exchange::best_around(Bin bin, const Reach& reach) {
   const bool pulls = placement_.loads().floored();
   if (reach.other_items == 0 || (!pulls && !reach.swaps)) return best_;
   choose_others();
-  tabulate_others();
+  tabulate(others_);
+  thrifty_is_known_ = false;
+  search_.spend(static_cast<Work>(others_.items.size() * (12 + 3 * others_.offers.size())));
   if (pulls) try_trading(kNoItem);
   if (reach.swaps) {
     for (const Item item : own_) try_trading(item);
@@ -86,7 +88,7 @@ void Exchange::try_leaving(Item item) {
 }
 
 void Exchange::choose_others() {
-  others_.clear();
+  others_.items.clear();
   const BinRange range = reach_->bins;
   const Loads& loads = placement_.loads();
   if (reach_->extra_moves < 1) {
@@ -100,12 +102,12 @@ void Exchange::choose_others() {
   search_.spend(std::ssize(partners_));
   // Under a floor, the best partners are off target themselves: one move then mends two bins.
   constexpr int kDraws = 4;
-  while (!partners_.empty() && others_.size() < reach_->other_items) {
+  while (!partners_.empty() && others_.items.size() < reach_->other_items) {
     std::size_t chosen = search_.random.below(partners_.size());
     for (int draw = 1; draw < kDraws && loads.floored() && loads.cost(partners_[chosen]) == 0; ++draw) {
       chosen = search_.random.below(partners_.size());
     }
-    add_distinct(partners_[chosen], reach_->own_items, others_);
+    add_distinct(partners_[chosen], reach_->own_items, others_.items);
     partners_[chosen] = partners_.back();
     partners_.pop_back();
   }
@@ -124,43 +126,43 @@ void Exchange::choose_moved_others() {
     const bool sampled = skip == 0;
     skip = sampled ? stride - 1 : skip - 1;
     if ((sampled || placement_.spec(item).origin == bin_) && at != bin_ && range.contains(at)) {
-      others_.push_back(item);
+      others_.items.push_back(item);
     }
   }
   partners_.clear();
   for (const Item item : own_) {
     const Bin origin = placement_.spec(item).origin;
     if (origin == bin_ || !range.contains(origin) || std::ranges::count(partners_, origin) > 0) continue;
-    if (others_.size() >= 2 * reach_->other_items) break;
+    if (others_.items.size() >= 2 * reach_->other_items) break;
     partners_.push_back(origin);
-    add_distinct(origin, reach_->own_items, others_);
+    add_distinct(origin, reach_->own_items, others_.items);
   }
 }
 
-void Exchange::tabulate_others() {
+void Exchange::tabulate(Market& market) const {
   const Loads& loads = placement_.loads();
-  const std::size_t rows = others_.size();
-  other_bins_.resize(rows);
-  other_moves_.resize(rows);
-  other_costs_.resize(rows);
+  const std::size_t rows = market.items.size();
+  market.bins.resize(rows);
+  market.moves.resize(rows);
+  market.costs.resize(rows);
   for (std::size_t row = 0; row < rows; ++row) {
-    other_bins_[row] = placement_.bin_of(others_[row]);
-    other_moves_[row] = placement_.moves_delta(others_[row], bin_);
-    other_costs_[row] = placement_.toll_in(others_[row], bin_) -
-                        placement_.toll_in(others_[row], other_bins_[row]) - loads.cost(other_bins_[row]) -
-                        loads.cost(bin_);
+    const Item item = market.items[row];
+    const Bin bin = market.bins[row] = placement_.bin_of(item);
+    market.moves[row] = placement_.moves_delta(item, bin_);
+    market.costs[row] =
+        placement_.toll_in(item, bin_) - placement_.toll_in(item, bin) - loads.cost(bin) - loads.cost(bin_);
   }
-  offers_.resize(placement_.problem().dimensions);
-  for (std::size_t d = 0; d < offers_.size(); ++d) {
-    Offers& offers = offers_[d];
+  market.offers.resize(placement_.problem().dimensions);
+  for (std::size_t d = 0; d < market.offers.size(); ++d) {
+    Offers& offers = market.offers[d];
     for (auto* values :
          {&offers.demand, &offers.rest, &offers.cap, &offers.low, &offers.high, &offers.weight}) {
       values->resize(rows);
     }
     const Column all = loads.column(d, {0, static_cast<Bin>(placement_.problem().bins)});
     for (std::size_t row = 0; row < rows; ++row) {
-      const Bin bin = other_bins_[row];
-      offers.demand[row] = placement_.demand(others_[row])[d];
+      const Bin bin = market.bins[row];
+      offers.demand[row] = placement_.demand(market.items[row])[d];
       offers.rest[row] = all.load[bin] - offers.demand[row];
       offers.cap[row] = all.cap[bin];
       offers.low[row] = all.low[bin];
@@ -168,15 +170,28 @@ void Exchange::tabulate_others() {
       offers.weight[row] = all.weight[bin];
     }
   }
-  search_.spend(static_cast<Work>(rows * (12 + 3 * offers_.size())));
 }
 
-void Exchange::add_trade_costs(Item item) {
+const Exchange::Market& Exchange::market_for(Item item) {
+  if (item == kNoItem || reach_->extra_moves > 0) return others_;
+  const ItemSpec& spec = placement_.spec(item);
+  if (spec.origin != bin_ || spec.moves == 0) return others_;
+  if (!std::exchange(thrifty_is_known_, true)) {
+    thrifty_.items.clear();
+    for (std::size_t row = 0; row < others_.items.size(); ++row) {
+      if (others_.moves[row] < reach_->extra_moves) thrifty_.items.push_back(others_.items[row]);
+    }
+    tabulate(thrifty_);
+  }
+  return thrifty_;
+}
+
+void Exchange::add_trade_costs(Item item, const Market& market) {
   const Loads& loads = placement_.loads();
-  const std::size_t rows = others_.size();
-  for (std::size_t d = 0; d < offers_.size(); ++d) {
+  const std::size_t rows = market.items.size();
+  for (std::size_t d = 0; d < market.offers.size(); ++d) {
     const Dimension& target = loads.targets().dimensions[d];
-    const Offers& offers = offers_[d];
+    const Offers& offers = market.offers[d];
     const Amount demand = item != kNoItem ? placement_.demand(item)[d] : 0;
     const Column theirs{offers.rest.data(), offers.cap.data(),      offers.low.data(),
                         offers.high.data(), offers.weight.data(),   rows,
@@ -192,35 +207,37 @@ void Exchange::add_trade_costs(Item item) {
       block_large(ours, offers.demand.data(), rows, deltas_.data());
     }
   }
-  search_.spend(kWorkPerStep + static_cast<Work>(rows * (1 + offers_.size())));
 }
 
 void Exchange::try_trading(Item item) {
-  const std::size_t rows = others_.size();
+  search_.spend(kWorkPerStep + static_cast<Work>(others_.items.size() * (1 + others_.offers.size())));
+  const Market& market = market_for(item);
+  const std::size_t rows = market.items.size();
+  if (rows == 0) return;
   const bool swap = item != kNoItem;
   const Bin origin = swap ? placement_.spec(item).origin : kNoBin;
   const std::int64_t moves_away = swap ? placement_.spec(item).moves : 0;
   const std::int64_t moves_now = swap ? placement_.moves_in(item, bin_) : 0;
   const auto moves_of = [&](std::size_t row) {
-    return other_moves_[row] + (other_bins_[row] == origin ? 0 : moves_away) - moves_now;
+    return market.moves[row] + (market.bins[row] == origin ? 0 : moves_away) - moves_now;
   };
   deltas_.resize(rows);
   const std::int64_t extra_moves = reach_->extra_moves;
   const std::int64_t toll_away = swap ? placement_.toll(item) : 0;
   const std::int64_t toll_now = swap ? placement_.toll_in(item, bin_) : 0;
   for (std::size_t row = 0; row < rows; ++row) {
-    const std::int64_t toll = (other_bins_[row] == origin ? 0 : toll_away) - toll_now;
-    deltas_[row] = moves_of(row) > extra_moves ? kBlocked : other_costs_[row] + toll;
+    const std::int64_t toll = (market.bins[row] == origin ? 0 : toll_away) - toll_now;
+    deltas_[row] = moves_of(row) > extra_moves ? kBlocked : market.costs[row] + toll;
   }
-  add_trade_costs(item);
+  add_trade_costs(item, market);
   if (lowest(deltas_.data(), rows) > std::min<std::int64_t>(-1, best_.delta.load)) return;
 
   const std::int64_t own_price = swap && origin == bin_ ? placement_.spec(item).price : 0;
   for (std::size_t row = 0; row < rows; ++row) {
     if (deltas_[row] > best_.delta.load) continue;
-    const std::int64_t price = other_moves_[row] > 0 ? placement_.spec(others_[row]).price : 0;
+    const std::int64_t price = market.moves[row] > 0 ? placement_.spec(market.items[row]).price : 0;
     if (!promising(deltas_[row], moves_of(row), own_price + price)) continue;
-    consider({.moves = {Step{others_[row], bin_}, Step{item, other_bins_[row]}},
+    consider({.moves = {Step{market.items[row], bin_}, Step{item, market.bins[row]}},
               .count = swap ? 2U : 1U,
               .delta = {.load = deltas_[row]}});
   }

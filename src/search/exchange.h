@@ -50,13 +50,24 @@ class Exchange {
     std::vector<std::int64_t> weight;
   };
 
+  /// Other bins' items, a row each, with what their coming here does to the count of moves and the cost.
+  struct Market {
+    std::vector<Item> items;
+    std::vector<Bin> bins;
+    std::vector<std::int64_t> moves;
+    std::vector<std::int64_t> costs;
+    std::vector<Offers> offers;
+  };
+
   void try_leaving(Item item);
   void choose_others();
   void choose_moved_others();
-  void tabulate_others();
+  void tabulate(Market& market) const;
+  /// The rows that a trade with `item` could use, or more.
+  [[nodiscard]] const Market& market_for(Item item);
   /// `item` may be kNoItem, for a plain arrival.
   void try_trading(Item item);
-  void add_trade_costs(Item item);
+  void add_trade_costs(Item item, const Market& market);
   void consider(Change change);
   /// Whether a change with these figures could beat the best so far.
   [[nodiscard]] bool promising(std::int64_t load, std::int64_t moves, std::int64_t price) const;
@@ -70,11 +81,10 @@ class Exchange {
   Change best_;
 
   std::vector<Item> own_;
-  std::vector<Item> others_;
-  std::vector<Bin> other_bins_;
-  std::vector<std::int64_t> other_moves_;
-  std::vector<std::int64_t> other_costs_;
-  std::vector<Offers> offers_;
+  Market others_;
+  /// Those of `others_` that leave a move to spare. With none to begin with, that is very few.
+  Market thrifty_;
+  bool thrifty_is_known_ = false;
   std::vector<std::int64_t> deltas_;
   std::vector<Bin> partners_;
   /// By kind: the listing that last met it, and that item's origin.
