@@ -30,7 +30,7 @@ class CountingTerm : public search::Term {
     }
     return cost;
   }
-  [[nodiscard]] Cost cost_when_empty() const { return {}; }
+  [[nodiscard]] virtual Cost cost_when_empty() const { return {}; }
 
   static std::unique_ptr<Term> at_origins(const Instance& instance) {
     auto term = std::make_unique<Self>(instance);
@@ -124,7 +124,7 @@ class Services final : public CountingTerm<Services> {
     in_neighbourhood_.resize(states_.size() * neighbourhoods_);
   }
 
-  [[nodiscard]] Cost cost_when_empty() const {
+  [[nodiscard]] Cost cost_when_empty() const override {
     Cost cost;
     for (const State& state : states_) cost.harm += is_free(state) ? 0 : state.lacking_locations;
     return cost;

@@ -27,7 +27,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 
 std::vector<std::string> environment_of(const Program& program) {
   std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;
     const std::string name = text.substr(0, text.find('='));
     // Our own secrets are no business of what we run.

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <set>
+#include <utility>
 
 #include "model/names.h"
 #include "model/words.h"
@@ -103,7 +104,7 @@ class Writer {
       const std::size_t single = policy_.mends(kind) || rules.size() <= 3 ? kMostFindings : 0;
       std::vector<std::string> rest;
       for (const BrokenRule& broken : rules) {
-        if (static_cast<std::size_t>(&broken - rules.data()) < single) {
+        if (std::cmp_less(&broken - rules.data(), single)) {
           note_broken_rule(broken);
         } else {
           rest.push_back(broken.words);

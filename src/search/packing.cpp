@@ -2,6 +2,7 @@
 
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "search/band.h"
 #include "search/ejection.h"
@@ -53,7 +54,7 @@ class Packer {
     for (Bin bin = goal_.all.first; bin < goal_.all.last; ++bin) count += placement_.is_shut(bin) ? 0 : 1;
     return count;
   }
-  [[nodiscard]] bool at_bound() const { return static_cast<std::int64_t>(in_use()) <= fewest_bins_; }
+  [[nodiscard]] bool at_bound() const { return std::cmp_less_equal(in_use(), fewest_bins_); }
 
   [[nodiscard]] std::int64_t moves_to_empty(Bin bin) const {
     std::int64_t moves = 0;

@@ -14,8 +14,9 @@ void Search::spend(Work work) {
 
 Sequence Search::sequence() {
   if (!sequencer_) return {};
+  Sequencer& sequencer = *sequencer_;
   spend(4 * kWorkPerStep * std::ssize(placement.moved()));
-  return sequencer_->order(placement, most_parked);
+  return sequencer.order(placement, most_parked);
 }
 
 bool Search::verify() {
