@@ -3,6 +3,8 @@
 
 export PATH="$PATH:$PWD/.tools/conda/bin:$PWD/.tools/debian/usr/bin:$PWD/.tools/debian/usr/sbin:/usr/sbin"
 export PYTHONDONTWRITEBYTECODE=1
+# Otherwise builds with debug information share nothing between checkouts.
+export CCACHE_NOHASHDIR=1
 
 # Installs the Debian packages that are missing.
 need_packages() {
