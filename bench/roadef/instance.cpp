@@ -65,7 +65,7 @@ Amount difference(const Balance& balance, const std::vector<Amount>& amounts) {
 }
 
 /// What a move uses up for good: transient room.
-std::int32_t price_of(const Instance& instance, const Process& process) {
+std::int32_t disruption_of(const Instance& instance, const Process& process) {
   Amount held = 0;
   for (std::size_t r = 0; r < instance.resources.size(); ++r) {
     if (instance.resources[r].transient) held += process.demand[r];
@@ -121,7 +121,7 @@ search::Problem problem_of(const Instance& instance) {
     problem.items.push_back({.origin = process.origin,
                              .kind = static_cast<std::uint32_t>(problem.items.size()),
                              .moves = 0,
-                             .price = price_of(instance, process)});
+                             .disruption = disruption_of(instance, process)});
     problem.demands.insert(problem.demands.end(), process.demand.begin(), process.demand.end());
     for (const Balance& balance : instance.balances)
       problem.demands.push_back(difference(balance, process.demand));
@@ -135,7 +135,7 @@ search::Targets targets_of(const Instance& instance) {
   for (std::size_t r = 0; r < instance.resources.size(); ++r) {
     search::Dimension& dimension = targets.dimensions.emplace_back(machines);
     dimension.capped = true;
-    dimension.priced = instance.resources[r].weight > 0;
+    dimension.penalised = instance.resources[r].weight > 0;
     for (std::size_t m = 0; m < machines; ++m) {
       dimension.cap[m] = instance.machines[m].capacity[r];
       dimension.high[m] = instance.machines[m].safety[r];
@@ -144,7 +144,7 @@ search::Targets targets_of(const Instance& instance) {
   }
   for (const Balance& balance : instance.balances) {
     search::Dimension& dimension = targets.dimensions.emplace_back(machines);
-    dimension.priced = dimension.floored = true;
+    dimension.penalised = dimension.floored = true;
     for (std::size_t m = 0; m < machines; ++m) {
       dimension.high[m] = difference(balance, instance.machines[m].capacity);
       dimension.weight[m] = balance.weight;

@@ -126,7 +126,7 @@ class Services final : public CountingTerm<Services> {
 
   [[nodiscard]] Cost cost_when_empty() const override {
     Cost cost;
-    for (const State& state : states_) cost.harm += is_free(state) ? 0 : state.lacking_locations;
+    for (const State& state : states_) cost.new_violations += is_free(state) ? 0 : state.lacking_locations;
     return cost;
   }
 
@@ -149,18 +149,18 @@ class Services final : public CountingTerm<Services> {
     const auto flips = [sign](auto& count) { return (count += sign) == (sign > 0 ? 1 : 0); };
     flips(on_machine_[machine_slot(item, bin)]);
     if (flips(in_location_[service * locations_ + machine.location])) {
-      cost.harm -= std::max<std::int64_t>(0, state.lacking_locations);
+      cost.new_violations -= std::max<std::int64_t>(0, state.lacking_locations);
       state.lacking_locations -= sign;
-      cost.harm += std::max<std::int64_t>(0, state.lacking_locations);
+      cost.new_violations += std::max<std::int64_t>(0, state.lacking_locations);
     }
     Presence& own = in_neighbourhood_[service * neighbourhoods_ + machine.neighbourhood];
     if (!flips(own.processes)) return;
-    cost.harm -= std::int64_t{sign} * own.dependants;
+    cost.new_violations -= std::int64_t{sign} * own.dependants;
     for (const std::uint32_t needed : instance().services[service].needs) {
       if (needed == service) continue;
       Presence& other = in_neighbourhood_[needed * neighbourhoods_ + machine.neighbourhood];
       other.dependants += sign;
-      if (other.processes == 0) cost.harm += sign;
+      if (other.processes == 0) cost.new_violations += sign;
     }
   }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/scope.h"
+#include "model/planning_context.h"
 #include "model/step.h"
 
 namespace evenkeel::apply {
@@ -15,7 +15,7 @@ struct Task {
   bool within_max_load = false;
 };
 
-[[nodiscard]] std::vector<Task> tasks_of(const Scope& scope, const Plan& plan);
+[[nodiscard]] std::vector<Task> tasks_of(const PlanningContext& context, const Plan& plan);
 
 /// One wave, judged against a fresh observation.
 struct Admission {
@@ -27,7 +27,7 @@ struct Admission {
   std::string delay;
 };
 
-[[nodiscard]] Admission admit(const Scope& scope, const std::vector<Task>& wave);
+[[nodiscard]] Admission admit(const PlanningContext& context, const std::vector<Task>& wave);
 
 struct Objection {
   std::string message;

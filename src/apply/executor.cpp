@@ -22,13 +22,14 @@ constexpr std::string_view kHowToRecover = "Run evenkeel recover";
 
 }  // namespace
 
-Executor::Executor(Site site)
-    : site_(std::move(site)), flights_(site_.turn, site_.journal, site_.say, site_.pace.step_timeout) {}
+Executor::Executor(ExecutionContext execution)
+    : execution_(std::move(execution)),
+      in_flight_(execution_.actuator, execution_.journal, execution_.say, execution_.pace.step_timeout) {}
 
-void Executor::start(const Scope& scope, const Plan& plan) {
-  const std::vector<Task> tasks = tasks_of(scope, plan);
+void Executor::start(const PlanningContext& context, const Plan& plan) {
+  const std::vector<Task> tasks = tasks_of(context, plan);
   tasks_.assign(tasks.begin(), tasks.end());
-  policy_ = scope.policy();
+  policy_ = context.policy();
   waves_ = plan.waves();
   phase_ = tasks_.empty() ? Phase::kEnded : Phase::kAdmit;
   ending_ = Ending::kFinished;
@@ -39,13 +40,13 @@ void Executor::start(const Scope& scope, const Plan& plan) {
 }
 
 void Executor::resume(std::vector<Entry> unfinished) {
-  for (Entry& entry : unfinished) flights_.adopt(std::move(entry), site_.clock.now());
+  for (Entry& entry : unfinished) in_flight_.adopt(std::move(entry), execution_.clock.now());
   phase_ = Phase::kFly;
 }
 
 void Executor::stop(const std::string& why) {
   if (stopping_since_) return;
-  stopping_since_ = site_.clock.now();
+  stopping_since_ = execution_.clock.now();
   end(Ending::kStopped, why);
   if (phase_ == Phase::kAdmit) phase_ = Phase::kCleanUp;
 }
@@ -66,14 +67,14 @@ void Executor::give_up(const std::string& why) {
 
 std::optional<double> Executor::advance() {
   if (phase_ == Phase::kEnded) return std::nullopt;
-  const double now = site_.clock.now();
+  const double now = execution_.clock.now();
   double wait = 0;
   try {
     wait = work(now);
     outage_since_.reset();
   } catch (const Outage& outage) {
     return ride_out(outage);
-  } catch (const TurnLost& lost) {
+  } catch (const LockLost& lost) {
     give_up(lost.what());
   } catch (const std::runtime_error& error) {
     if (phase_ == Phase::kCleanUp) {
@@ -88,13 +89,13 @@ std::optional<double> Executor::advance() {
 }
 
 std::optional<double> Executor::ride_out(const Outage& outage) {
-  const double now = site_.clock.now();
-  if (!outage_since_) site_.say(fmt::format("Waiting for the cluster: {}", outage.what()));
+  const double now = execution_.clock.now();
+  if (!outage_since_) execution_.say(fmt::format("Waiting for the cluster: {}", outage.what()));
   const double since = outage_since_.value_or(now);
   outage_since_ = since;
   if (now - since >= kLongestOutage || now - stopping_since_.value_or(now) >= 2 * kStoppingGrace) {
     try {
-      removed_ = site_.turn.clean_up();
+      removed_ = execution_.actuator.clean_up();
       give_up(fmt::format("it kept failing: {}", outage.what()));
     } catch (const std::runtime_error&) {
       give_up(fmt::format("the cluster stayed out of reach, so marks may be left. {}", kHowToRecover));
@@ -108,7 +109,7 @@ double Executor::work(double now) {
   if (phase_ == Phase::kAdmit) return now < settled_at_ ? settled_at_ - now : admit_wave(now);
   if (phase_ == Phase::kFly) return fly(now);
   if (phase_ == Phase::kCleanUp) {
-    removed_ = site_.turn.clean_up();
+    removed_ = execution_.actuator.clean_up();
     phase_ = Phase::kEnded;
   }
   return 0;
@@ -119,21 +120,22 @@ double Executor::admit_wave(double now) {
   const auto last = std::ranges::find_if(tasks_, [&](const Task& task) { return task.step.wave != wave; });
   std::vector<Step> steps;
   for (auto task = tasks_.begin(); task != last; ++task) steps.push_back(task->step);
-  Cluster cluster = site_.platform.observe();
-  if (auto closer = site_.platform.look_closer(steps)) cluster = std::move(*closer);
+  Cluster cluster = execution_.platform.observe();
+  if (auto closer = execution_.platform.fetch_details(steps)) cluster = std::move(*closer);
   impose(policy_.house, cluster);
-  const Admission admission = admit(Scope(cluster, policy_), {tasks_.begin(), last});
+  const Admission admission = admit(PlanningContext(cluster, policy_), {tasks_.begin(), last});
 
   const bool objects = !admission.objection.empty();
   if (!std::exchange(objected_, objects) && objects) return kSecondLook;
-  if (objects || (admission.ready.empty() && now - delayed_since_.value_or(now) >= site_.pace.step_timeout)) {
+  if (objects ||
+      (admission.ready.empty() && now - delayed_since_.value_or(now) >= execution_.pace.step_timeout)) {
     end(Ending::kStale, objects ? admission.objection : admission.delay);
     phase_ = Phase::kCleanUp;
     return 0;
   }
   if (admission.ready.empty()) {
     const double delayed = now - delayed_since_.value_or(now);
-    if (!delayed_since_) site_.say(fmt::format("Wave {} waits for {}", wave, admission.delay));
+    if (!delayed_since_) execution_.say(fmt::format("Wave {} waits for {}", wave, admission.delay));
     delayed_since_ = now - delayed;
     // Observing a large cluster is dear, so a long wait looks ever less often.
     return std::clamp(delayed / 2, kSecondLook, 30.0);
@@ -142,9 +144,9 @@ double Executor::admit_wave(double now) {
   tasks_.erase(tasks_.begin(), last);
   tasks_.insert(tasks_.begin(), admission.deferred.begin(), admission.deferred.end());
   admitted_.assign(admission.ready.begin(), admission.ready.end());
-  site_.say(fmt::format("Wave {} of {}: {}", wave, waves_, count_of(std::ssize(admitted_), "action")));
+  execution_.say(fmt::format("Wave {} of {}: {}", wave, waves_, count_of(std::ssize(admitted_), "action")));
   delayed_since_.reset();
-  admitted_at_ = site_.clock.now();
+  admitted_at_ = execution_.clock.now();
   phase_ = Phase::kFly;
   return 0;
 }
@@ -156,36 +158,36 @@ void Executor::launch(double now) {
   }
   for (auto task = admitted_.begin(); task != admitted_.end();) {
     if (takes_a_workload(task->step.kind) &&
-        (flights_.moves() >= site_.pace.parallel ||
-         flights_.moves(task->step.node) >= site_.pace.parallel_per_node)) {
+        (in_flight_.moves() >= execution_.pace.parallel ||
+         in_flight_.moves(task->step.node) >= execution_.pace.parallel_per_node)) {
       ++task;
       continue;
     }
-    flights_.launch(task->step, now);
+    in_flight_.launch(task->step, now);
     task = admitted_.erase(task);
   }
 }
 
 double Executor::fly(double now) {
-  if (stopping_since_) flights_.abandon(now, now - *stopping_since_ < kStoppingGrace);
+  if (stopping_since_) in_flight_.abandon(now, now - *stopping_since_ < kStoppingGrace);
   launch(now);
-  if (flights_.poll(now)) pause_ = 0;
-  if (site_.lingering != nullptr) flights_.hand_over(*site_.lingering);
-  judge_landings();
-  if (flights_.size() > 0 || !admitted_.empty()) return backed_off();
+  if (in_flight_.poll(now)) pause_ = 0;
+  if (execution_.lingering != nullptr) in_flight_.hand_over(*execution_.lingering);
+  judge_results();
+  if (in_flight_.size() > 0 || !admitted_.empty()) return backed_off();
 
-  site_.turn.rest();
+  execution_.actuator.rest();
   phase_ = tasks_.empty() ? Phase::kCleanUp : Phase::kAdmit;
   if (phase_ == Phase::kAdmit && settled_at_ > now + kLongestPause) {
-    site_.say(fmt::format("Settling for {}.", duration_text(settled_at_ - now)));
+    execution_.say(fmt::format("Settling for {}.", duration_text(settled_at_ - now)));
   }
   return 0;
 }
 
-void Executor::judge_landings() {
+void Executor::judge_results() {
   for (; judged_ < landed().size(); ++judged_) {
     const Entry& entry = landed()[judged_].entry;
-    if (entry.step.kind == ActionKind::kMove) settled_at_ = site_.clock.now() + site_.pace.settle;
+    if (entry.step.kind == ActionKind::kMove) settled_at_ = execution_.clock.now() + execution_.pace.settle;
     if (entry.outcome == Outcome::kDone) continue;
     // Where such a step will end is unknown, so no plan can be trusted until it has.
     const bool unknown = entry.outcome == Outcome::kUnderWay;

@@ -6,21 +6,21 @@
 #include <vector>
 
 #include "apply/admission.h"
-#include "apply/flights.h"
+#include "apply/in_flight.h"
 #include "io/clock.h"
 
 namespace evenkeel::apply {
 
 /// What a run works with. All of it must outlive the run.
-struct Site {
+struct ExecutionContext {
   Platform& platform;
-  Turn& turn;
+  Actuator& actuator;
   Journal& journal;
   io::Clock& clock;
   Pace pace;
   Say say;
   /// If set, boots and shutdowns are left to these, and a run does not wait for them.
-  Flights* lingering = nullptr;
+  InFlight* lingering = nullptr;
 };
 
 /// Carries out one plan after another, wave by wave. It never waits: advance() says when to call again.
@@ -33,9 +33,9 @@ class Executor {
     kStopped,
   };
 
-  explicit Executor(Site site);
+  explicit Executor(ExecutionContext execution);
 
-  void start(const Scope& scope, const Plan& plan);
+  void start(const PlanningContext& context, const Plan& plan);
   /// Follows what an earlier run left unfinished, and then cleans up after it.
   void resume(std::vector<Entry> unfinished);
   /// Starts nothing more, and winds up what is under way.
@@ -49,7 +49,7 @@ class Executor {
   [[nodiscard]] Ending ending() const { return ending_; }
   [[nodiscard]] const std::string& why() const { return why_; }
   /// Every step that has ended, under any plan.
-  [[nodiscard]] const std::vector<Landing>& landed() const { return flights_.landed(); }
+  [[nodiscard]] const std::vector<StepResult>& landed() const { return in_flight_.landed(); }
   /// What the last cleaning up found.
   [[nodiscard]] const std::vector<std::string>& removed() const { return removed_; }
   /// When measured usage will have caught up with the last move.
@@ -62,13 +62,13 @@ class Executor {
   double admit_wave(double now);
   void launch(double now);
   double fly(double now);
-  void judge_landings();
+  void judge_results();
   void give_up(const std::string& why);
   void end(Ending ending, std::string why);
   double backed_off();
 
-  Site site_;
-  Flights flights_;
+  ExecutionContext execution_;
+  InFlight in_flight_;
   Policy policy_;
   /// Later waves, and the admitted steps of this one that await a free slot.
   std::deque<Task> tasks_;

@@ -1,6 +1,6 @@
 #include "apply/platform.h"
 
-#include "model/gauge.h"
+#include "model/load_metric.h"
 
 namespace evenkeel::apply {
 namespace {

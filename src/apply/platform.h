@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "apply/board.h"
 #include "apply/power_driver.h"
 #include "apply/scheduler.h"
+#include "apply/state_store.h"
 #include "io/error.h"
 #include "model/cluster.h"
 #include "model/history.h"
@@ -24,7 +24,7 @@ class Outage : public io::InputError {
 };
 
 /// Another run has taken over, so this one may not even clean up.
-class TurnLost : public io::InputError {
+class LockLost : public io::InputError {
  public:
   using io::InputError::InputError;
 };
@@ -76,12 +76,12 @@ class Operation {
 };
 
 /// The sole right to act on a cluster, for as long as this lives.
-class Turn {
+class Actuator {
  public:
-  Turn() = default;
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  virtual ~Turn() = default;
+  Actuator() = default;
+  Actuator(const Actuator&) = delete;
+  Actuator& operator=(const Actuator&) = delete;
+  virtual ~Actuator() = default;
 
   /// Changes nothing before the operation's first poll.
   [[nodiscard]] virtual std::unique_ptr<Operation> begin(const Step& step) = 0;
@@ -126,13 +126,13 @@ class Platform {
   [[nodiscard]] virtual std::string identity() = 0;
   [[nodiscard]] virtual bool leaves_details_out() const { return false; }
   /// Fetches what observe() left out about these steps. The cluster anew, or nothing if that is all known.
-  [[nodiscard]] virtual std::optional<Cluster> look_closer(const std::vector<Step>& /*steps*/) {
+  [[nodiscard]] virtual std::optional<Cluster> fetch_details(const std::vector<Step>& /*steps*/) {
     return std::nullopt;
   }
   [[nodiscard]] virtual History history(bool with_moves) = 0;
-  [[nodiscard]] virtual Board& board() = 0;
+  [[nodiscard]] virtual StateStore& state_store() = 0;
   /// Empty while the node is down. Otherwise text that is sure to change when it has booted again.
-  [[nodiscard]] virtual std::string pulse(const std::string& node) = 0;
+  [[nodiscard]] virtual std::string boot_id(const std::string& node) = 0;
   /// A last look: empty only if the node is closed by us and has no work.
   [[nodiscard]] virtual std::string objection_to_stopping(const std::string& node);
   /// Null unless work can ask to be placed by evenkeel.
@@ -145,7 +145,7 @@ class Platform {
     return "this platform has no API for that. Give a command instead, as in: -- ssh {node} reboot";
   }
   /// Why this is no time for the node, if one is named, to go down. Empty if nothing speaks against it.
-  [[nodiscard]] virtual std::string unreadiness(const std::string& /*leaving*/) { return {}; }
+  [[nodiscard]] virtual std::string maintenance_blocker(const std::string& /*leaving*/) { return {}; }
   /// In Unix seconds. Nothing if the node does not answer.
   [[nodiscard]] virtual std::optional<std::int64_t> booted_at(const std::string& /*node*/) {
     return std::nullopt;
@@ -156,9 +156,9 @@ class Platform {
   /// Chooses how moves will be made on this cluster and says how, or throws if they cannot be.
   virtual std::string prepare(const Cluster& cluster, const Plan& plan) = 0;
   /// Asks the platform whether it would take the step now. Empty if so, otherwise its objection.
-  [[nodiscard]] virtual std::string rehearse(const Step& step) = 0;
+  [[nodiscard]] virtual std::string dry_run(const Step& step) = 0;
   /// Throws Busy if another run is acting.
-  [[nodiscard]] virtual std::unique_ptr<Turn> take_turn() = 0;
+  [[nodiscard]] virtual std::unique_ptr<Actuator> acquire() = 0;
 };
 
 /// A step that takes one call, which is safe to repeat.

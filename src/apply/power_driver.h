@@ -7,7 +7,7 @@
 
 namespace evenkeel::apply {
 
-enum class Order : std::uint8_t { kStatus, kOn, kShutDown, kCut };
+enum class PowerCommand : std::uint8_t { kStatus, kOn, kShutDown, kCut };
 
 struct Answer {
   /// Empty if the order was taken.
@@ -28,9 +28,9 @@ class PowerDriver {
   PowerDriver& operator=(const PowerDriver&) = delete;
   virtual ~PowerDriver() = default;
 
-  [[nodiscard]] virtual bool can(Order order) const = 0;
+  [[nodiscard]] virtual bool can(PowerCommand command) const = 0;
   /// Blocks for a limited time, on a thread of its own. It does not wait for the machine to obey.
-  [[nodiscard]] virtual Answer carry_out(Order order) const = 0;
+  [[nodiscard]] virtual Answer carry_out(PowerCommand command) const = 0;
   /// It answers at once, so it needs no thread and may be asked as often as one likes.
   [[nodiscard]] virtual bool is_instant() const { return false; }
 };

@@ -32,9 +32,9 @@ class Scheduler {
   [[nodiscard]] virtual bool has_news() = 0;
   [[nodiscard]] virtual Queue queue() = 0;
   /// False if it has gone meanwhile.
-  virtual bool seat(const std::string& workload, const std::string& node) = 0;
+  virtual bool bind(const std::string& workload, const std::string& node) = 0;
   /// Whether it had not been told so already.
-  virtual bool turn_away(const std::string& workload, const std::string& why) = 0;
+  virtual bool mark_unschedulable(const std::string& workload, const std::string& why) = 0;
 };
 
 }  // namespace evenkeel::apply

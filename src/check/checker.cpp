@@ -16,9 +16,9 @@ namespace {
 
 class Replay {
  public:
-  explicit Replay(const Scope& scope)
-      : scope_(scope),
-        cluster_(scope.cluster()),
+  explicit Replay(const PlanningContext& context)
+      : context_(context),
+        cluster_(context.cluster()),
         positions_(positions_of(cluster_)),
         members_(cluster_.rules.size()) {
     for (const WorkloadId id : cluster_.workloads.ids()) {
@@ -27,15 +27,15 @@ class Replay {
         members_[membership.rule].push_back({id, membership.bound, membership.counted});
       }
     }
-    if (const auto& errands = cluster_.errands) {
-      for (const Errand& errand : errands->list) {
-        for (const WorkloadId id : errand.workloads) {
-          if (errand.kind == ErrandKind::kEvict && !errand.spared.contains(id)) condemned_.insert(id);
+    if (const auto& descheduling = cluster_.descheduling) {
+      for (const DeschedulingTask& task : descheduling->list) {
+        for (const WorkloadId id : task.workloads) {
+          if (task.kind == TaskKind::kEvict && !task.spared.contains(id)) condemned_.insert(id);
         }
       }
     }
     for (const Node& node : cluster_.nodes) closed_.add(node.closure.has_value());
-    for (const Gauge gauge : scope.fitted()) loads_.push_back(loads(cluster_, positions_, gauge));
+    for (const LoadMetric metric : context.fitted()) loads_.push_back(loads(cluster_, positions_, metric));
   }
 
   std::vector<Violation> run(const Plan& plan) {
@@ -93,7 +93,7 @@ class Replay {
   /// Its room is not counted as free, since its replacement may come back to it.
   void check_eviction(const Action& eviction, const std::map<WorkloadId, NodeId>& moving) {
     const WorkloadId id = eviction.workload;
-    std::string cause = describe(scope_.holds_against_eviction(id, eviction.from));
+    std::string cause = describe(context_.holds_against_eviction(id, eviction.from));
     if (!condemned_.contains(id)) cause = "no policy asks for that. Give the -c that the plan was made with";
     if (positions_[id] != eviction.from) cause = "it is not there";
     if (moving.contains(id) || moved_.contains(id) || !evicted_.insert(id).second)
@@ -108,7 +108,7 @@ class Replay {
     if (!closing && node.closure && !node.closure->ours) {
       report(Offence::kProtected,
              fmt::format("{} is {}, and not by evenkeel", node.name, node.closure->reason));
-    } else if (closing && !scope_.role(action.node).drained) {
+    } else if (closing && !context_.role(action.node).drained) {
       report(Offence::kProtected,
              fmt::format("{} is closed, but the plan's policy does not drain it", node.name));
     }
@@ -119,7 +119,7 @@ class Replay {
   void check_closures_are_done() {
     if (std::exchange(closures_checked_, true)) return;
     for (const NodeId id : cluster_.nodes.ids()) {
-      const NodeRole& role = scope_.role(id);
+      const NodeRole& role = context_.role(id);
       if ((role.drained && !closed_[id]) || (!role.closed && closed_[id])) {
         report(Offence::kOrder, fmt::format("{} must be {} before anything moves", cluster_.nodes[id].name,
                                             role.drained ? "closed" : "opened"));
@@ -141,23 +141,23 @@ class Replay {
       refuse(Offence::kMovedTwice, move, "the plan moves it already");
       return false;
     }
-    const auto holds = scope_.holds(move.workload, move.from);
+    const auto holds = context_.holds(move.workload, move.from);
     if (!again && !holds.empty()) refuse(Offence::kProtected, move, describe(holds));
     return true;
   }
 
   void shift_load(const Action& move, NodeId node, int sign) {
     for (std::size_t at = 0; at < loads_.size(); ++at) {
-      loads_[at][node] += sign * amount_of(cluster_, move.workload, scope_.fitted()[at]);
+      loads_[at][node] += sign * amount_of(cluster_, move.workload, context_.fitted()[at]);
     }
   }
 
   void check_arrival(const Action& move, const Moment& moment) {
     const Profile& profile = cluster_.profile_of(move.workload);
-    const NodeRole& role = scope_.role(move.node);
+    const NodeRole& role = context_.role(move.node);
     if (!role.refusal.empty()) {
       refuse(Offence::kClosed, move, "that node is " + role.refusal);
-    } else if (role.pool != scope_.role(move.from).pool) {
+    } else if (role.pool != context_.role(move.from).pool) {
       refuse(Offence::kOtherPool, move, "that node is in another pool");
     }
     for (const FilterId id : profile.filters) {
@@ -165,16 +165,16 @@ class Replay {
         refuse(Offence::kFilter, move, cluster_.filters[id].words);
     }
     for (std::size_t at = 0; at < loads_.size(); ++at) {
-      const Gauge gauge = scope_.fitted()[at];
-      const bool overfull = loads_[at][move.node] > cluster_.nodes[move.node].capacity[gauge.resource];
-      if (overfull && amount_of(cluster_, move.workload, gauge) > 0) {
-        refuse(Offence::kCapacity, move, "not enough " + cluster_.resources[gauge.resource].name);
+      const LoadMetric metric = context_.fitted()[at];
+      const bool overfull = loads_[at][move.node] > cluster_.nodes[move.node].capacity[metric.resource];
+      if (overfull && amount_of(cluster_, move.workload, metric) > 0) {
+        refuse(Offence::kCapacity, move, "not enough " + cluster_.resources[metric.resource].name);
       }
     }
     for (const auto& [id, bound, counted] : profile.memberships) {
       const Rule& rule = cluster_.rules[id];
       if (rule.hard() &&
-          !allows_arrival(scope_, id, members_[id], moment, {move.workload, bound, counted}, move.node)) {
+          !allows_arrival(context_, id, members_[id], moment, {move.workload, bound, counted}, move.node)) {
         refuse(Offence::kRule, move, rule.words);
       }
     }
@@ -202,18 +202,18 @@ class Replay {
     const Positions start = positions_of(cluster_);
     const auto is_drained = [&](const Member& member) {
       const auto node = start[member.workload];
-      return member.counted && node && scope_.role(*node).drained;
+      return member.counted && node && context_.role(*node).drained;
     };
     for (const RuleId id : touched) {
       const auto& members = members_[id];
-      if (members.empty() || (scope_.crowded(id) && std::ranges::any_of(members, is_drained))) continue;
-      if (breakage(scope_, id, members, positions_) > breakage(scope_, id, members, start)) {
+      if (members.empty() || (context_.crowded(id) && std::ranges::any_of(members, is_drained))) continue;
+      if (breakage(context_, id, members, positions_) > breakage(context_, id, members, start)) {
         report(Offence::kWorse, cluster_.rules[id].words + " ends worse than it began");
       }
     }
   }
 
-  const Scope& scope_;
+  const PlanningContext& context_;
   const Cluster& cluster_;
   Positions positions_;
   Table<RuleId, std::vector<Member>> members_;
@@ -229,19 +229,20 @@ class Replay {
 
 }  // namespace
 
-std::vector<Violation> check_plan(const Scope& scope, const Plan& plan) {
-  std::vector<Violation> violations = check_power(scope, plan);
+std::vector<Violation> check_plan(const PlanningContext& context, const Plan& plan) {
+  std::vector<Violation> violations = check_power(context, plan);
   const bool has_moves = plan.moves() > 0;
   std::optional<Cluster> resized;
   // Moves are judged with the spare nodes already closed and opened.
   for (const Action& action : plan.actions) {
     if (!action.spare || !has_moves) continue;
-    if (!resized) resized = scope.cluster();
+    if (!resized) resized = context.cluster();
     resized->nodes[action.node].closure =
         action.kind == ActionKind::kClose ? std::optional(our_closure(kForSpare)) : std::nullopt;
   }
-  std::ranges::move(resized ? Replay(Scope(*resized, scope.policy())).run(plan) : Replay(scope).run(plan),
-                    std::back_inserter(violations));
+  std::ranges::move(
+      resized ? Replay(PlanningContext(*resized, context.policy())).run(plan) : Replay(context).run(plan),
+      std::back_inserter(violations));
   return violations;
 }
 

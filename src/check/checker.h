@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/plan.h"
-#include "model/scope.h"
+#include "model/planning_context.h"
 
 /// A slow, obvious replay of a plan. It shares no logic with the search, so that a fault in one is
 /// caught by the other.
@@ -33,6 +33,6 @@ struct Violation {
 };
 
 /// Empty if every step is legal, in whatever order the moves of a wave finish.
-[[nodiscard]] std::vector<Violation> check_plan(const Scope& scope, const Plan& plan);
+[[nodiscard]] std::vector<Violation> check_plan(const PlanningContext& context, const Plan& plan);
 
 }  // namespace evenkeel::check

@@ -12,9 +12,9 @@ namespace {
 
 class PowerReplay {
  public:
-  explicit PowerReplay(const Scope& scope)
-      : scope_(scope),
-        cluster_(scope.cluster()),
+  explicit PowerReplay(const PlanningContext& context)
+      : context_(context),
+        cluster_(context.cluster()),
         positions_(positions_of(cluster_)),
         votes_(cluster_.spare_votes) {
     for (const Node& node : cluster_.nodes) closed_by_us_.add(node.closure && node.closure->ours);
@@ -48,7 +48,7 @@ class PowerReplay {
  private:
   std::string_view objection_to(const Action& action) {
     if (action.kind == ActionKind::kGrow) {
-      const auto& pools = scope_.policy().pools;
+      const auto& pools = context_.policy().pools;
       const auto pool = std::ranges::find(pools, action.pool, &PowerPool::name);
       return pool != pools.end() && pool->grows
                  ? ""
@@ -56,7 +56,7 @@ class PowerReplay {
     }
     const Node& node = cluster_.nodes[action.node];
     if (action.kind == ActionKind::kPowerOff) return objection_to_stopping(action.node);
-    if ((action.kind == ActionKind::kPowerOn || action.spare) && node.vigil.disabled)
+    if ((action.kind == ActionKind::kPowerOn || action.spare) && node.power_info.disabled)
       return "evenkeel power disable has been given for it";
     if (action.kind == ActionKind::kPowerOn) return node.power == Power::kOn ? "it is on" : "";
     if (!action.spare) return {};
@@ -72,10 +72,10 @@ class PowerReplay {
     if (used_[id]) return "it has work";
     if (votes_) *votes_ -= node.votes;
     if (votes_.value_or(0) < 0) return "the quorum needs its vote";
-    return obstacle_to_stopping(pool_of(scope_.policy().pools, node), node);
+    return obstacle_to_stopping(pool_of(context_.policy().pools, node), node);
   }
 
-  const Scope& scope_;
+  const PlanningContext& context_;
   const Cluster& cluster_;
   Positions positions_;
   NodeSet used_;
@@ -86,8 +86,8 @@ class PowerReplay {
 
 }  // namespace
 
-std::vector<Violation> check_power(const Scope& scope, const Plan& plan) {
-  return PowerReplay(scope).run(plan.actions);
+std::vector<Violation> check_power(const PlanningContext& context, const Plan& plan) {
+  return PowerReplay(context).run(plan.actions);
 }
 
 }  // namespace evenkeel::check

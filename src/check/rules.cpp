@@ -10,27 +10,27 @@ using Counts = std::map<std::int32_t, std::int64_t>;
 
 /// One rule at one moment.
 struct View {
-  const Scope& scope;
+  const PlanningContext& context;
   const Rule& rule;
   const std::vector<Member>& members;
   const Moment& moment;
 
   [[nodiscard]] std::int32_t home(const Member& member) const {
     const auto node = moment.positions[member.workload];
-    return node ? scope.domain(rule, *node) : kNoDomain;
+    return node ? context.domain(rule, *node) : kNoDomain;
   }
   [[nodiscard]] bool stays(const Member& member) const { return !moment.moving.contains(member.workload); }
   [[nodiscard]] bool may_be_in(const Member& member, std::int32_t domain) const {
     return home(member) == domain ||
-           (!stays(member) && scope.domain(rule, moment.moving.at(member.workload)) == domain);
+           (!stays(member) && context.domain(rule, moment.moving.at(member.workload)) == domain);
   }
 
   /// The counted workloads that are sure to be in each domain, empty domains included.
   [[nodiscard]] Counts sure_counts() const {
     Counts counts;
     std::int32_t last = kNoDomain;
-    for (const NodeId node : scope.cluster().nodes.ids()) {
-      const std::int32_t domain = scope.domain(rule, node);
+    for (const NodeId node : context.cluster().nodes.ids()) {
+      const std::int32_t domain = context.domain(rule, node);
       if (std::exchange(last, domain) != domain) counts.try_emplace(domain, 0);
     }
     for (const Member& member : members) {
@@ -109,13 +109,13 @@ std::int64_t extra_homes(const View& view) {
 
 }  // namespace
 
-bool allows_arrival(const Scope& scope, RuleId id, const std::vector<Member>& members, const Moment& moment,
-                    const Member& mover, NodeId node) {
-  const View view{scope, scope.cluster().rules[id], members, moment};
-  const std::int32_t domain = scope.domain(view.rule, node);
+bool allows_arrival(const PlanningContext& context, RuleId id, const std::vector<Member>& members,
+                    const Moment& moment, const Member& mover, NodeId node) {
+  const View view{context, context.cluster().rules[id], members, moment};
+  const std::int32_t domain = context.domain(view.rule, node);
   switch (view.rule.kind) {
     case RuleKind::kApart:
-      return scope.crowded(id) || stays_apart(view, mover, domain);
+      return context.crowded(id) || stays_apart(view, mover, domain);
     case RuleKind::kNear:
       return !mover.bound || has_company(view, mover, domain);
     case RuleKind::kSpread:
@@ -126,11 +126,11 @@ bool allows_arrival(const Scope& scope, RuleId id, const std::vector<Member>& me
   return true;
 }
 
-std::int64_t breakage(const Scope& scope, RuleId id, const std::vector<Member>& members,
+std::int64_t breakage(const PlanningContext& context, RuleId id, const std::vector<Member>& members,
                       const Positions& positions) {
   const std::map<WorkloadId, NodeId> nobody;
   const Moment moment{positions, nobody};
-  const View view{scope, scope.cluster().rules[id], members, moment};
+  const View view{context, context.cluster().rules[id], members, moment};
   switch (view.rule.kind) {
     case RuleKind::kApart:
       return clashing_pairs(view);

@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "model/scope.h"
+#include "model/planning_context.h"
 
 namespace evenkeel::check {
 
@@ -21,11 +21,12 @@ struct Moment {
 };
 
 /// Whether a rule lets `mover` arrive on `node`, however the other moves of the wave go.
-[[nodiscard]] bool allows_arrival(const Scope& scope, RuleId id, const std::vector<Member>& members,
-                                  const Moment& moment, const Member& mover, NodeId node);
+[[nodiscard]] bool allows_arrival(const PlanningContext& context, RuleId id,
+                                  const std::vector<Member>& members, const Moment& moment,
+                                  const Member& mover, NodeId node);
 
 /// How badly a rule is broken when nothing moves. Zero if it holds.
-[[nodiscard]] std::int64_t breakage(const Scope& scope, RuleId id, const std::vector<Member>& members,
-                                    const Positions& positions);
+[[nodiscard]] std::int64_t breakage(const PlanningContext& context, RuleId id,
+                                    const std::vector<Member>& members, const Positions& positions);
 
 }  // namespace evenkeel::check

@@ -20,7 +20,7 @@ void declare(const Setting& setting, CLI::App& command, Line& line) {
   const std::string spelling = join(setting.spellings(), ",");
   const std::string help(setting.help);
   const auto note = [&setting, &line](const Texts& texts) {
-    line.flags.emplace_back(&setting, Given{"--" + setting.name(), texts});
+    line.flags.emplace_back(&setting, SettingValue{"--" + setting.name(), texts});
   };
   CLI::Option* option = nullptr;
   if (setting.shape == Shape::kToggle) {

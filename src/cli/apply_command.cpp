@@ -22,23 +22,23 @@ namespace {
 
 Plan legal_saved_plan(const formats::SavedPlan& saved, const Cluster& cluster, const Options& options) {
   Resolved verdict = judge(saved, cluster, options.policy);
-  if (verdict.strangers.empty()) return std::move(verdict.plan);
+  if (verdict.problems.empty()) return std::move(verdict.plan);
   std::vector<std::string> reasons;
-  for (const auto& problem : verdict.strangers) reasons.push_back(problem.second);
+  for (const auto& problem : verdict.problems) reasons.push_back(problem.second);
   throw PolicyError(
       fmt::format("{} is refused on {}: {}. Nothing was moved. Plan again on the cluster as it is now.",
                   options.arguments.front(), cluster.name, some_of(reasons, 2)));
 }
 
-int rehearse(apply::Platform& platform, const Cluster& cluster, const Plan& plan, const Options& options) {
+int dry_run(apply::Platform& platform, const Cluster& cluster, const Plan& plan, const Options& options) {
   std::vector<Entry> entries;
   bool refused = false;
   for (const Action& action : plan.actions) {
     Entry& entry = entries.emplace_back(Entry{.step = step_of(cluster, action)});
-    entry.note = platform.rehearse(entry.step);
+    entry.note = platform.dry_run(entry.step);
     refused = refused || !entry.note.empty();
   }
-  print(options, formats::rehearsal_json(entries), report::rehearsal_view(entries));
+  print(options, formats::dry_run_json(entries), report::dry_run_view(entries));
   return refused ? 1 : 0;
 }
 
@@ -65,21 +65,21 @@ int apply_with(Options options) {
   }
   control::Observer observer(*platform, options.policy, io::SystemClock().now());
   const Cluster& cluster = observer.cluster();
-  if (saved) observer.look_closer(saved->steps);
+  if (saved) observer.fetch_details(saved->steps);
   const Plan plan = saved ? legal_saved_plan(*saved, cluster, options) : observer.plan(planner_for(options));
-  const Scope scope(cluster, options.policy);
-  show(options, report::plan_view(scope, plan));
+  const PlanningContext context(cluster, options.policy);
+  show(options, report::plan_view(context, plan));
 
   if (!plan.actions.empty()) {
     if (const std::string way = platform->prepare(cluster, plan); !way.empty()) say(way);
   }
-  if (options.dry_run) return rehearse(*platform, cluster, plan, options);
+  if (options.dry_run) return dry_run(*platform, cluster, plan, options);
   // Without its policy, a plan does not say what to aim for instead.
   const bool may_replan = !saved || saved->has_policy;
   if (!plan.actions.empty()) seek_approval(options, plan, may_replan);
-  const RunReport report = stage
-                               ? stage->carry_out(scope, plan, may_replan)
-                               : RunReport{.cluster = cluster.name, .shortfall = control::drain_left(scope)};
+  const RunReport report =
+      stage ? stage->carry_out(context, plan, may_replan)
+            : RunReport{.cluster = cluster.name, .shortfall = control::drain_left(context)};
   print(options, formats::run_json(report), report::run_view(report));
   return report.shortfall.empty() ? 0 : 1;
 }

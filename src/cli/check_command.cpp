@@ -11,11 +11,11 @@ int run_check(const Options& options) {
   Options as_saved = options;
   const formats::SavedPlan saved = load_plan(as_saved);
   Source source(as_saved);
-  source.look_closer(saved.steps);
+  source.fetch_details(saved.steps);
   const Cluster& cluster = source.cluster();
   const Resolved verdict = judge(saved, cluster, as_saved.policy);
-  print(options, formats::verdict_json(verdict.strangers), report::verdict_view(cluster, verdict));
-  return verdict.strangers.empty() ? 0 : 1;
+  print(options, formats::verdict_json(verdict.problems), report::verdict_view(cluster, verdict));
+  return verdict.problems.empty() ? 0 : 1;
 }
 
 }  // namespace evenkeel::cli

@@ -105,7 +105,8 @@ std::string for_fish() {
 }  // namespace
 
 int run_completion(const Options& options) {
-  const std::size_t shell = Given{"completion", options.arguments}.choice(spelt("bash", "zsh", "fish"));
+  const std::size_t shell =
+      SettingValue{"completion", options.arguments}.choice(spelt("bash", "zsh", "fish"));
   io::write_standard_output(std::array{for_bash, for_zsh, for_fish}.at(shell)());
   return 0;
 }

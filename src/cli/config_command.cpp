@@ -10,7 +10,7 @@
 namespace evenkeel::cli {
 
 int run_config(const Options& options) {
-  const Given action{"config", {options.arguments.front()}};
+  const SettingValue action{"config", {options.arguments.front()}};
   static_cast<void>(action.choice(spelt("check", "import", "schema")));
   if (action.is("schema")) {
     io::write_standard_output(config_schema());

@@ -30,7 +30,7 @@ JsonText::Members type_of(const Setting& setting) {
 JsonText rules_schema() {
   const JsonText texts = object(
       {{"type", list({"array", "string"})}, {"items", object({{"type", list({"string", "number"})}})}});
-  const auto kinds = names(Decree{});
+  const auto kinds = names(HouseRuleKind{});
   const JsonText keys = object({{"kind", object({{"enum", list({kinds.begin(), kinds.end()})}})},
                                 {"name", object({{"type", "string"}})},
                                 {"names", texts},

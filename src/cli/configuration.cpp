@@ -30,7 +30,7 @@ std::vector<const Setting*> settings_called(const formats::Config::Setting& entr
     keys.push_back(setting->name());
     if (keys.back() == entry.key) found.push_back(setting);
   }
-  if (found.empty()) Given{entry.place}.fail(formats::unknown_key(entry.key, keys));
+  if (found.empty()) SettingValue{entry.place}.fail(formats::unknown_key(entry.key, keys));
   return found;
 }
 
@@ -74,7 +74,7 @@ formats::Config load_config(const std::string& path) {
   formats::Config config = formats::read_config(path, io::read_file(path));
   for (formats::Config::Setting& entry : config.settings) {
     const Setting& setting = *settings_called(entry).front();
-    const Given given{entry.place, entry.texts};
+    const SettingValue given{entry.place, entry.texts};
     if (entry.is_list && setting.shape != Shape::kList) given.fail("give a single value, not a list");
     entry.secret = setting.topic == Topic::kSecret;
     if (entry.texts.empty() && !entry.is_list) continue;

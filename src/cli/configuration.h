@@ -11,7 +11,7 @@ namespace evenkeel::cli {
 /// A command line, taken apart but not yet understood.
 struct Line {
   std::vector<Topic> topics;
-  std::vector<std::pair<const Setting*, Given>> flags;
+  std::vector<std::pair<const Setting*, SettingValue>> flags;
   std::vector<std::string> arguments;
 };
 

@@ -16,20 +16,20 @@ int run_demo(const Options& options) {
   simulated::Simulation world(simulated::demo_cluster());
   const control::Planner planner = planner_for(options);
   const Cluster start = world.observe();
-  const Scope before(start, options.policy);
+  const PlanningContext before(start, options.policy);
   const Plan plan = planner(before);
   print(options, formats::plan_json(before, plan), report::plan_view(before, plan));
   if (options.output == Output::kJson) return 0;
 
   io::ManualClock clock;
   apply::Journal journal;
-  const auto turn = world.take_turn();
+  const auto actuator = world.acquire();
   const apply::Host host;
-  control::Run run({world, *turn, journal, clock, world.usual_pace(), host.say}, before, plan, planner);
+  control::Run run({world, *actuator, journal, clock, world.usual_pace(), host.say}, before, plan, planner);
   control::drive(run, clock, host.interrupted);
   io::write_standard_output(fmt::format("\nApplied {} to the simulated cluster. Planning again:\n\n",
                                         count_of(run.report().moves(Outcome::kDone), "move")));
-  const Scope after(world.cluster, options.policy);
+  const PlanningContext after(world.cluster, options.policy);
   print(report::plan_view(after, planner(after)), options.output);
   io::write_standard_output("\nTry your own cluster: evenkeel plan --help\n");
   return 0;

@@ -13,10 +13,10 @@ namespace evenkeel::cli {
 namespace {
 
 using io::Yaml;
-using kubernetes::Chore;
-using kubernetes::ChoreKind;
+using kubernetes::PluginConfig;
+using kubernetes::PluginKind;
 
-/// In the order of ChoreKind.
+/// In the order of PluginKind.
 constexpr auto kOwnKeys =
     spelt("", "low high around-mean too-few-nodes max-per-node measured query",
           "low too-few-nodes only-requesters", "required preferred", "", "required preferred",
@@ -48,7 +48,7 @@ kubernetes::Evictor read_evictor(const Yaml& map) {
                               .node_fit = map["node-fit"].flag(),
                               .node_fit_selector = given(map["node-fit-selector"]).selector()};
   if (map["protect"].present()) evictor.protects.clear();
-  for (const Given& word : given(map["protect"]).each_word())
+  for (const SettingValue& word : given(map["protect"]).each_word())
     evictor.protects.push_back(word.named<kubernetes::Protected>());
   if (const Yaml& priority = map["priority-below"]; priority.present()) {
     if (!evictor.priority_class.empty())
@@ -58,76 +58,76 @@ kubernetes::Evictor read_evictor(const Yaml& map) {
   return evictor;
 }
 
-void read_marks(const Yaml& map, Chore& chore) {
-  for (const Yaml& mark : map["low"].members()) chore.low[mark.key] = given(mark).share(0);
-  for (const Yaml& mark : map["high"].members()) chore.high[mark.key] = given(mark).share(0);
-  if (chore.low.empty()) map.fail("give the thresholds below which a node is underused");
-  if (chore.low.contains(std::string(kubernetes::kQueried)) == chore.query.empty() ||
-      (!chore.query.empty() && chore.low.size() > 1)) {
+void read_marks(const Yaml& map, PluginConfig& plugin) {
+  for (const Yaml& mark : map["low"].members()) plugin.low[mark.key] = given(mark).share(0);
+  for (const Yaml& mark : map["high"].members()) plugin.high[mark.key] = given(mark).share(0);
+  if (plugin.low.empty()) map.fail("give the thresholds below which a node is underused");
+  if (plugin.low.contains(std::string(kubernetes::kQueried)) == plugin.query.empty() ||
+      (!plugin.query.empty() && plugin.low.size() > 1)) {
     map["low"].fail("a query has a threshold of its own, and no other. Give both or neither");
   }
-  if (chore.kind == ChoreKind::kUnderuse) return;
-  if (!std::ranges::equal(chore.low | std::views::keys, chore.high | std::views::keys))
+  if (plugin.kind == PluginKind::kUnderuse) return;
+  if (!std::ranges::equal(plugin.low | std::views::keys, plugin.high | std::views::keys))
     map["low"].fail("give both sets of thresholds, for the same resources");
-  for (const auto& [resource, low] : chore.low) {
-    if (low > chore.high.at(resource) && !chore.around_mean)
+  for (const auto& [resource, low] : plugin.low) {
+    if (low > plugin.high.at(resource) && !plugin.around_mean)
       map["low"][resource].fail("it is above the high threshold. Lower it");
   }
 }
 
-void read_grounds(const Yaml& map, Chore& chore) {
-  for (const Given& code : given(map["exit-codes"]).each_word())
-    chore.exit_codes.push_back(code.count(-kAnyNumber, kAnyNumber));
+void read_grounds(const Yaml& map, PluginConfig& plugin) {
+  for (const SettingValue& code : given(map["exit-codes"]).each_word())
+    plugin.exit_codes.push_back(code.count(-kAnyNumber, kAnyNumber));
   for (const Yaml& own : map["conditions"].elements()) {
     formats::require_known_keys(own, {"type", "status", "reason", "age"});
-    chore.conditions.push_back(
+    plugin.conditions.push_back(
         {own["type"].text(), own["status"].text(), own["reason"].text(), seconds_in(own["age"])});
-    if (chore.conditions.back() == kubernetes::Condition{})
+    if (plugin.conditions.back() == kubernetes::Condition{})
       own.fail("this would match every condition. Give a type, status, reason or time");
   }
   constexpr std::int64_t kUsualAgeOfFailed = 3600;
-  if (chore.kind == ChoreKind::kFailed && !chore.age) chore.age = kUsualAgeOfFailed;
-  if (chore.kind == ChoreKind::kRestarts && chore.restarts < 1)
+  if (plugin.kind == PluginKind::kFailed && !plugin.age) plugin.age = kUsualAgeOfFailed;
+  if (plugin.kind == PluginKind::kRestarts && plugin.restarts < 1)
     map.fail("give the number of restarts, 1 or more");
-  if (chore.kind == ChoreKind::kLifetime && !chore.age && chore.states.empty() && chore.exit_codes.empty() &&
-      chore.conditions.empty()) {
+  if (plugin.kind == PluginKind::kLifetime && !plugin.age && plugin.states.empty() &&
+      plugin.exit_codes.empty() && plugin.conditions.empty()) {
     map.fail("this would evict every pod. Give a lifetime, states, conditions or exit codes");
   }
 }
 
-Chore read_chore(const Yaml& map) {
+PluginConfig read_plugin(const Yaml& map) {
   if (!map["kind"].present()) map.fail("give each chore a kind");
-  const auto kind = given(map["kind"]).named<ChoreKind>();
+  const auto kind = given(map["kind"]).named<PluginKind>();
   formats::require_known_keys(map, words_in(fmt::format("{}{}", kCommonKeys, kOwnKeys.at(index(kind))), " "));
   for (const std::string key : {"namespaces", "owner-kinds", "taints"}) {
     if (!map[key].names().empty() && !map["exclude-" + key].names().empty())
       map[key].fail("give those to include or those to exclude, not both");
   }
-  Chore chore{.kind = kind,
-              .evictor = read_evictor(map["evictor"]),
-              .namespaces = map["namespaces"].names(),
-              .excluded_namespaces = map["exclude-namespaces"].names(),
-              .owner_kinds = map["owner-kinds"].names(),
-              .excluded_owner_kinds = map["exclude-owner-kinds"].names(),
-              .labels = given(map["labels"]).selector(),
-              .around_mean = map["around-mean"].flag(),
-              .too_few_nodes = count_in(map["too-few-nodes"], 0),
-              .most_per_node = count_in(map["max-per-node"], kAnyNumber),
-              .measured = map["measured"].flag(),
-              .query = map["query"].text(),
-              .only_requesters = map["only-requesters"].flag(),
-              .required = map["required"].flag(true),
-              .preferred = map["preferred"].flag(),
-              .taints = map["taints"].names(),
-              .excluded_taints = map["exclude-taints"].names(),
-              .restarts = count_in(map["restarts"], 0),
-              .age = seconds_in(map["age"]),
-              .states = map["states"].names(),
-              .init_containers = map["init-containers"].flag(),
-              .ephemeral_containers = map["ephemeral-containers"].flag()};
-  if (kind == ChoreKind::kOveruse || kind == ChoreKind::kUnderuse) read_marks(map, chore);
-  read_grounds(map, chore);
-  return chore;
+  PluginConfig plugin{.kind = kind,
+                      .evictor = read_evictor(map["evictor"]),
+                      .namespaces = map["namespaces"].names(),
+                      .excluded_namespaces = map["exclude-namespaces"].names(),
+                      .owner_kinds = map["owner-kinds"].names(),
+                      .excluded_owner_kinds = map["exclude-owner-kinds"].names(),
+                      .labels = given(map["labels"]).selector(),
+                      .around_mean = map["around-mean"].flag(),
+                      .too_few_nodes = count_in(map["too-few-nodes"], 0),
+                      .most_per_node = count_in(map["max-per-node"], kAnyNumber),
+                      .measured = map["measured"].flag(),
+                      .query = map["query"].text(),
+                      .only_requesters = map["only-requesters"].flag(),
+                      .required = map["required"].flag(true),
+                      .preferred = map["preferred"].flag(),
+                      .taints = map["taints"].names(),
+                      .excluded_taints = map["exclude-taints"].names(),
+                      .restarts = count_in(map["restarts"], 0),
+                      .age = seconds_in(map["age"]),
+                      .states = map["states"].names(),
+                      .init_containers = map["init-containers"].flag(),
+                      .ephemeral_containers = map["ephemeral-containers"].flag()};
+  if (kind == PluginKind::kOveruse || kind == PluginKind::kUnderuse) read_marks(map, plugin);
+  read_grounds(map, plugin);
+  return plugin;
 }
 
 }  // namespace
@@ -145,7 +145,7 @@ std::optional<kubernetes::Descheduling> read_descheduling(const Yaml& map) {
                                   .prometheus = map["prometheus"].text(),
                                   .unknown_filters = map["unknown-filters"].names()};
   for (const Yaml& entry : map["chores"].elements()) {
-    if (!policy.chores.emplace_back(read_chore(entry)).query.empty() && policy.prometheus.empty())
+    if (!policy.plugins.emplace_back(read_plugin(entry)).query.empty() && policy.prometheus.empty())
       entry["query"].fail("give the address of a Prometheus to ask");
   }
   return policy;

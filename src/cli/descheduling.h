@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/yaml_tree.h"
-#include "platforms/kubernetes/chores.h"
+#include "platforms/kubernetes/plugin_config.h"
 
 namespace evenkeel::cli {
 

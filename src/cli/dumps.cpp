@@ -73,9 +73,9 @@ class Reader {
           "a descheduler's policy needs Kubernetes' own objects, which a snapshot does not hold. Give a dump "
           "or a live cluster.");
     }
-    if (options.newcomer) {
-      add_newcomer(*options.newcomer, kubernetes_.records());
-      add_newcomer(*options.newcomer, proxmox_);
+    if (options.new_workload) {
+      add_new_workload(*options.new_workload, kubernetes_.records());
+      add_new_workload(*options.new_workload, proxmox_);
     }
     Cluster cluster;
     if (dialect_ == Dialect::kKubernetes) {

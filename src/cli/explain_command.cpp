@@ -15,10 +15,10 @@ int run_explain(const Options& options) {
   std::vector<Step> subjects;
   for (const WorkloadId id : planner::workloads_meant_by(cluster, options.arguments.front()))
     subjects.push_back({.workload = cluster.workloads[id].name});
-  source.look_closer(subjects);
+  source.fetch_details(subjects);
   const Plan plan = source.plan();
-  const Scope scope(cluster, options.policy);
-  const Explanation explanation = planner::explain(scope, plan, options.arguments.front());
+  const PlanningContext context(cluster, options.policy);
+  const Explanation explanation = planner::explain(context, plan, options.arguments.front());
   print(options, formats::explanation_json(cluster, explanation),
         report::explanation_view(cluster, explanation));
   return 0;

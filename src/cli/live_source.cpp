@@ -58,7 +58,7 @@ std::unique_ptr<apply::Platform> find_kubernetes(const Options& options, const a
   };
   return std::make_unique<kubernetes::Kubernetes>(kubernetes::Kubernetes::Setup{
       kubernetes_access(options), options.request_timeout, options.kubernetes, options.policy.surge,
-      measuring(options, host), host, options.newcomer, ask, options.unattended && !options.daemon.once});
+      measuring(options, host), host, options.new_workload, ask, options.unattended && !options.daemon.once});
 }
 
 std::unique_ptr<apply::Platform> find_proxmox(const Options& options, const apply::Host& host) {
@@ -73,17 +73,17 @@ std::unique_ptr<apply::Platform> find_proxmox(const Options& options, const appl
                               state_folder(options),
                               {interest_of(options), options.prometheus.window_seconds,
                                options.settle.value_or(kProxmoxLag), needs_pools, host},
-                              options.newcomer});
+                              options.new_workload});
 }
 
 }  // namespace
 
 kubernetes::Access kubernetes_access(const Options& options) {
-  kubernetes::Whereabouts where{.explicit_file = options.kubeconfig,
-                                .context = options.context,
-                                .search_path = io::environment_variable("KUBECONFIG"),
-                                .service_host = io::environment_variable("KUBERNETES_SERVICE_HOST"),
-                                .service_port = io::environment_variable("KUBERNETES_SERVICE_PORT")};
+  kubernetes::LoadingRules where{.explicit_file = options.kubeconfig,
+                                 .context = options.context,
+                                 .search_path = io::environment_variable("KUBECONFIG"),
+                                 .service_host = io::environment_variable("KUBERNETES_SERVICE_HOST"),
+                                 .service_port = io::environment_variable("KUBERNETES_SERVICE_PORT")};
   if (where.search_path.empty()) where.search_path = io::environment_variable("HOME") + "/.kube/config";
   auto access = kubernetes::find_access(where);
   if (!access) {

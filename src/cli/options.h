@@ -10,7 +10,7 @@
 #include "cli/pools.h"
 #include "daemon/settings.h"
 #include "io/weekly.h"
-#include "model/newcomer.h"
+#include "model/new_workload.h"
 #include "model/policy.h"
 #include "model/replay.h"
 #include "model/roll.h"
@@ -67,7 +67,7 @@ struct Options {
   std::optional<std::int64_t> parallel;
   std::optional<std::int64_t> parallel_per_node;
 
-  std::optional<Newcomer> newcomer;
+  std::optional<NewWorkload> new_workload;
   RollOrders roll;
   daemon::Settings daemon;
   /// The platform will be observed again and again.

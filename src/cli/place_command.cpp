@@ -4,24 +4,24 @@
 #include "cli/source.h"
 #include "formats/json_output.h"
 #include "io/files.h"
+#include "planner/fit_analysis.h"
 #include "planner/planner.h"
-#include "planner/survey.h"
 #include "report/document.h"
 
 namespace evenkeel::cli {
 
 int run_place(const Options& options) {
-  if (!options.newcomer || options.newcomer->millicores == 0 || options.newcomer->memory == 0) {
+  if (!options.new_workload || options.new_workload->millicores == 0 || options.new_workload->memory == 0) {
     throw PolicyError("place: give the size, as in: evenkeel place --cpus 2 --memory 4Gi");
   }
   const Source source(options);
   const Cluster& cluster = source.cluster();
-  const Scope scope(cluster, options.policy);
-  const auto newcomer = cluster.find_workload(Newcomer::kName);
-  if (!newcomer)
+  const PlanningContext context(cluster, options.policy);
+  const auto new_workload = cluster.find_workload(NewWorkload::kName);
+  if (!new_workload)
     throw PolicyError(
         "place needs a live cluster or its dump, since a snapshot holds no rules for new work.");
-  const evenkeel::Options nodes = planner::rank_nodes(scope, *newcomer);
+  const FitResult nodes = planner::rank_nodes(context, *new_workload);
   if (options.output == Output::kJson) io::write_standard_output(formats::placement_json(cluster, nodes));
   if (nodes.possible.empty()) {
     throw PolicyError(fmt::format("no node takes it: {}. Free some room, or ask for less.",

@@ -19,10 +19,10 @@ Output output_for(const std::string& path) {
 int run_plan(const Options& options) {
   Source source(options);
   const Plan plan = source.plan();
-  const Scope scope(source.cluster(), options.policy);
+  const PlanningContext context(source.cluster(), options.policy);
   const auto as = [&](Output output) {
-    return output == Output::kJson ? formats::plan_json(scope, plan)
-                                   : render(report::plan_view(scope, plan), output);
+    return output == Output::kJson ? formats::plan_json(context, plan)
+                                   : render(report::plan_view(context, plan), output);
   };
   if (!options.out.empty()) save(options, as(output_for(options.out)));
   io::write_standard_output(as(options.output));

@@ -130,10 +130,10 @@ std::string aim_of(const Machine& machine) {
   return aim.find("{node}") == std::string::npos ? aim : "";
 }
 
-power::PoolGear read_gear(const Yaml& entry, std::set<std::string>& addresses) {
-  power::PoolGear gear{.grow = command_in(entry["grow"]),
-                       .remove = command_in(entry["remove"]),
-                       .force_off = entry["force-off"].flag()};
+power::PoolDrivers read_gear(const Yaml& entry, std::set<std::string>& addresses) {
+  power::PoolDrivers gear{.grow = command_in(entry["grow"]),
+                          .remove = command_in(entry["remove"]),
+                          .force_off = entry["force-off"].flag()};
   read_machine(entry["driver"], gear.machine);
   for (const Yaml& own : entry["machines"].members()) {
     Machine& machine = gear.machines[own.key] = gear.machine;
@@ -152,10 +152,10 @@ power::PoolGear read_gear(const Yaml& entry, std::set<std::string>& addresses) {
   }
   if (!gear.machine.mac.empty()) entry["driver"]["mac"].fail("give each node its own, under machines");
   for (const Yaml& hook : entry["hooks"].members())
-    gear.hooks[Given{hook.place(), {hook.key}}.named<power::Hook>()] = command_in(hook);
-  for (const auto& [key, field] : {std::pair{"boot-timeout", &power::PoolGear::boot_timeout},
-                                   {"off-timeout", &power::PoolGear::off_timeout},
-                                   {"command-timeout", &power::PoolGear::command_timeout}}) {
+    gear.hooks[SettingValue{hook.place(), {hook.key}}.named<power::Hook>()] = command_in(hook);
+  for (const auto& [key, field] : {std::pair{"boot-timeout", &power::PoolDrivers::boot_timeout},
+                                   {"off-timeout", &power::PoolDrivers::off_timeout},
+                                   {"command-timeout", &power::PoolDrivers::command_timeout}}) {
     if (entry[key].present()) gear.*field = given(entry[key]).seconds();
   }
   return gear;
@@ -163,7 +163,7 @@ power::PoolGear read_gear(const Yaml& entry, std::set<std::string>& addresses) {
 
 PowerPool read_pool(const Yaml& entry) {
   PowerPool pool{.name = entry["name"].text(),
-                 .selector = Given{entry["selector"].place(), {entry["selector"].text()}}.selector(),
+                 .selector = SettingValue{entry["selector"].place(), {entry["selector"].text()}}.selector(),
                  .nodes = hosts_in(entry["nodes"]),
                  .priority_label = entry["priority-label"].text(),
                  .power_off = entry["power-off"].flag(),
@@ -177,7 +177,7 @@ PowerPool read_pool(const Yaml& entry) {
     entry["grow"].fail(
         "a pool that grows needs a max, and a min of 1 or more so that it has a node to go by");
   if (const Yaml& band = entry["band"]; band.present()) {
-    const std::vector<Given> shares = given(band).each_word();
+    const std::vector<SettingValue> shares = given(band).each_word();
     if (shares.size() == 3) pool.band = {shares[0].share(0), shares[1].share(1), shares[2].share(1)};
     if (!pool.band || pool.band->low > pool.band->target || pool.band->target > pool.band->high)
       band.fail("give three rising percentages: [LOW, TARGET, HIGH]");
@@ -197,7 +197,7 @@ PowerPool read_pool(const Yaml& entry) {
   for (const std::string& space : entry["critical-namespaces"].names())
     pool.critical.push_back({.names = {space + "/*"}});
   for (const std::string& labels : entry["critical-labels"].texts()) {
-    static_cast<void>(Given{entry["critical-labels"].place(), {labels}}.selector());
+    static_cast<void>(SettingValue{entry["critical-labels"].place(), {labels}}.selector());
     pool.critical.push_back({.labels = labels});
   }
   return pool;
@@ -238,7 +238,8 @@ Pools read_pools(const Yaml& list) {
     formats::require_known_keys(entry, pool_keys());
     for (const Yaml& schedule : entry["schedules"].elements()) {
       formats::require_known_keys(schedule, with_number_keys({"when"}));
-      all.schedules.push_back({all.pools.size(), Given{schedule.place(), {schedule["when"].text()}}.weekly(),
+      all.schedules.push_back({all.pools.size(),
+                               SettingValue{schedule.place(), {schedule["when"].text()}}.weekly(),
                                numbers_in(schedule)});
     }
     const PowerPool& pool = all.pools.emplace_back(read_pool(entry));

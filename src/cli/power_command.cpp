@@ -22,7 +22,7 @@ namespace {
 int show_status(const Options& options, power::Powered& platform) {
   const Cluster cluster = platform.observe();
   std::vector<std::string> names(options.arguments.begin() + 1, options.arguments.end());
-  const Scope scope(cluster, options.policy);
+  const PlanningContext context(cluster, options.policy);
   for (const Node& node : cluster.nodes) {
     if (options.arguments.size() == 1 && pool_of(options.policy.pools, node) != nullptr)
       names.push_back(node.name);
@@ -30,13 +30,13 @@ int show_status(const Options& options, power::Powered& platform) {
   auto answers = platform.statuses(names);
   std::vector<PowerStatus> lines;
   for (const std::string& name : names) {
-    const NodeId id = scope.node_named(name, "power status");
+    const NodeId id = context.node_named(name, "power status");
     const Node& node = cluster.nodes[id];
     const PowerPool* pool = pool_of(options.policy.pools, node);
     const apply::Answer& answer = answers[name];
-    lines.push_back({name, pool == nullptr ? "" : pool->name, node.power, !scope.role(id).closed,
-                     node.vigil.disabled, answer.on, answer.watts, node.vigil.idle,
-                     answer.failure.empty() ? node.vigil.notice : answer.failure});
+    lines.push_back({name, pool == nullptr ? "" : pool->name, node.power, !context.role(id).closed,
+                     node.power_info.disabled, answer.on, answer.watts, node.power_info.idle,
+                     answer.failure.empty() ? node.power_info.notice : answer.failure});
   }
   print(options, formats::power_json(lines), report::power_view(cluster.name, lines));
   return 0;
@@ -45,12 +45,12 @@ int show_status(const Options& options, power::Powered& platform) {
 int switch_nodes(const Options& options, apply::Platform& platform, bool on) {
   Stage stage(platform, options);
   const control::Observer observer(platform, options.policy, io::SystemClock().now());
-  const Scope scope(observer.cluster(), options.policy);
+  const PlanningContext context(observer.cluster(), options.policy);
   const std::string reason = "asked for with evenkeel power";
   Plan plan;
   for (const std::string& name : std::span(options.arguments).subspan(1)) {
-    const NodeId id = scope.node_named(name, "power");
-    const Node& node = scope.cluster().nodes[id];
+    const NodeId id = context.node_named(name, "power");
+    const Node& node = context.cluster().nodes[id];
     if (on && (node.power != Power::kOn || node.is_spare())) {
       plan.actions.push_back({1,
                               node.power == Power::kOn ? ActionKind::kOpen : ActionKind::kPowerOn,
@@ -65,23 +65,23 @@ int switch_nodes(const Options& options, apply::Platform& platform, bool on) {
     plan.actions.push_back({2, ActionKind::kPowerOff, {}, {}, id, reason});
   }
   std::ranges::stable_sort(plan.actions, {}, &Action::wave);
-  if (const auto violations = check::check_plan(scope, plan); !violations.empty()) {
+  if (const auto violations = check::check_plan(context, plan); !violations.empty()) {
     throw PolicyError(fmt::format("{}. Nothing was done.", violations.front().message));
   }
-  const RunReport report = stage.carry_out(scope, plan, false);
+  const RunReport report = stage.carry_out(context, plan, false);
   print(options, formats::run_json(report), report::run_view(report));
   return std::ranges::count(report.entries, Outcome::kDone, &Entry::outcome) == std::ssize(plan.actions) ? 0
                                                                                                          : 1;
 }
 
-int leave_order(const Options& options, apply::Platform& platform, const Given& action) {
+int leave_order(const Options& options, apply::Platform& platform, const SettingValue& action) {
   const Cluster cluster = platform.observe();
-  const Scope scope(cluster, options.policy);
+  const PlanningContext context(cluster, options.policy);
   const std::vector<std::string> nodes(options.arguments.begin() + 1, options.arguments.end());
   apply::Notes notes;
   for (const std::string& node : nodes)
-    notes[cluster.nodes[scope.node_named(node, "power")].name] = action.is("enable") ? "" : "yes";
-  platform.board().post(action.is("reset") ? power::kResets : power::kDisabled, notes);
+    notes[cluster.nodes[context.node_named(node, "power")].name] = action.is("enable") ? "" : "yes";
+  platform.state_store().post(action.is("reset") ? power::kResets : power::kDisabled, notes);
   if (action.is("reset"))
     return done(options, fmt::format("The failures of {} are forgotten.", some_of(nodes)));
   return done(options, fmt::format("evenkeel {} close, open, stop and wake {}.",
@@ -91,7 +91,7 @@ int leave_order(const Options& options, apply::Platform& platform, const Given& 
 }  // namespace
 
 int run_power(const Options& options) {
-  const Given action{"power", {options.arguments.front()}};
+  const SettingValue action{"power", {options.arguments.front()}};
   static_cast<void>(action.choice(spelt("status", "on", "off", "enable", "disable", "reset", "reserve")));
   if (options.pools.pools.empty())
     action.fail("give -c with a file that has pools. docs/power.md has examples");

@@ -26,7 +26,7 @@ void serve(const Options& options, apply::Platform& platform) {
       return action.kind != ActionKind::kPowerOn && action.kind != ActionKind::kGrow &&
              (action.kind != ActionKind::kOpen || !action.spare);
     });
-    static_cast<void>(stage.carry_out(Scope(observer.cluster(), options.policy), plan, false));
+    static_cast<void>(stage.carry_out(PlanningContext(observer.cluster(), options.policy), plan, false));
   } catch (const apply::Busy&) {
     say("Another run is acting, and will see the reservation.");
   }
@@ -35,7 +35,7 @@ void serve(const Options& options, apply::Platform& platform) {
 }  // namespace
 
 int reserve(const Options& options, apply::Platform& platform) {
-  const Newcomer size = options.newcomer.value_or(Newcomer{});
+  const NewWorkload size = options.new_workload.value_or(NewWorkload{});
   if ((options.reserved_nodes > 0) == (size.millicores + size.memory > 0) || options.reserved_for <= 0) {
     throw PolicyError(
         "power reserve: give --nodes, or --cpus and --memory, and --for, as in: evenkeel power reserve "
@@ -44,18 +44,18 @@ int reserve(const Options& options, apply::Platform& platform) {
   const std::int64_t now = io::unix_seconds();
   const power::Reservation reservation{
       now + std::llround(options.reserved_for), options.reserved_nodes, {size.millicores, size.memory}};
-  apply::Notes notes = platform.board().read(power::kReservations);
+  apply::Notes notes = platform.state_store().read(power::kReservations);
   std::string name = std::to_string(now);
   while (notes.contains(name)) name += "b";
   for (auto& note : notes)
     note.second = power::Reservation::parse(note.second).until > now ? note.second : "";
   notes[name] = reservation.text();
-  platform.board().post(power::kReservations, notes);
+  platform.state_store().post(power::kReservations, notes);
   io::SystemClock clock;
   for (bool first = true; options.wait; first = false) {
     const control::Observer observer(platform, options.policy, clock.now());
-    const auto provision =
-        planner::provision_for(Scope(observer.cluster(), options.policy), "~reserved/" + name + "-");
+    const auto provision = planner::provision_for(PlanningContext(observer.cluster(), options.policy),
+                                                  "~reserved/" + name + "-");
     if (provision == planner::Provision::kNone || io::unix_seconds() >= reservation.until) {
       throw PolicyError(
           "the pools cannot provide all of that now. The reservation stands for what they can.");

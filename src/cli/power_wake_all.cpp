@@ -14,10 +14,10 @@ namespace evenkeel::cli {
 namespace {
 
 /// The nodes of each pool, as far as they can be known when the platform is down.
-std::map<std::string, const power::PoolGear*> known_nodes(const Options& options) {
-  std::map<std::string, const power::PoolGear*> nodes;
+std::map<std::string, const power::PoolDrivers*> known_nodes(const Options& options) {
+  std::map<std::string, const power::PoolDrivers*> nodes;
   for (const PowerPool& pool : options.pools.pools) {
-    const power::PoolGear& gear = options.pools.gear.at(pool.name);
+    const power::PoolDrivers& gear = options.pools.gear.at(pool.name);
     for (const auto& machine : gear.machines) nodes.emplace(machine.first, &gear);
     for (const std::string& name : pool.nodes) {
       if (name.find('*') == std::string::npos) nodes.emplace(name, &gear);
@@ -59,8 +59,8 @@ int wake_all(const Options& options) {
     if (!gear->machine_of(node).mac.empty())
       native = power::wake_on_lan_driver({node, gear->machine_of(node)});
     const power::Driver driver = power::driver_for(node, *gear, native);
-    if (driver && driver->can(apply::Order::kOn)) {
-      asked[node] = power::ask(driver, apply::Order::kOn);
+    if (driver && driver->can(apply::PowerCommand::kOn)) {
+      asked[node] = power::ask(driver, apply::PowerCommand::kOn);
     } else if (gear->remove.empty()) {
       failed.push_back(node + " (no driver can wake it)");
     }

@@ -146,7 +146,7 @@ std::string as_manual_page(const std::vector<Section>& sections) {
 }  // namespace
 
 int run_reference(const Options& options) {
-  const bool markdown = Given{"reference", options.arguments}.choice(spelt("markdown", "man")) == 0;
+  const bool markdown = SettingValue{"reference", options.arguments}.choice(spelt("markdown", "man")) == 0;
   io::write_standard_output(markdown ? as_markdown(all_sections()) : as_manual_page(all_sections()));
   return 0;
 }

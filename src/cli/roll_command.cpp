@@ -39,11 +39,13 @@ int run_roll(const Options& options) {
     const control::Observer observer(*platform, options.policy, io::SystemClock().now());
     const std::string message =
         "Dry run: nothing was changed. " +
-        outline(control::nodes_to_roll(Scope(observer.cluster(), options.policy), orders), "would be");
+        outline(control::nodes_to_roll(PlanningContext(observer.cluster(), options.policy), orders),
+                "would be");
     return done(options, message);
   }
   const Stage stage(*platform, options);
-  control::Roll roll(stage.site(), options.policy, orders, planner_for(options), io::Interruption::happened);
+  control::Roll roll(stage.execution(), options.policy, orders, planner_for(options),
+                     io::Interruption::happened);
   say(outline(roll.queue(), "will be"));
   require_approval(options, "Begin?");
   const RollReport report = roll.run();

@@ -52,14 +52,14 @@ daemon::Setup setup_of(const std::shared_ptr<Options>& options, const apply::Hos
   setup.pace = pace_for(*options, setup.platform->usual_pace());
   setup.state_folder = options->demo ? options->state_dir : state_folder(*options);
   setup.policy_at = [options](std::int64_t time) { return policy_at(*options, time); };
-  setup.planner = [options](const Scope& scope) { return planner_for(*options)(scope); };
+  setup.planner = [options](const PlanningContext& context) { return planner_for(*options)(context); };
   if (settings.only_on_ha_master) setup.veto = ha_master_veto(*options);
   return setup;
 }
 
 int set_pause(const Options& options, const std::string& note, const std::string& message) {
   require_platform(options, terminal_host())
-      ->board()
+      ->state_store()
       .post(daemon::kPause, {{std::string(daemon::kPause), note}});
   const bool is_local = options.slurm || !options.proxmox.hosts.empty();
   const std::string whole = is_local ? fmt::format("{} This holds for those whose state folder is {}.",

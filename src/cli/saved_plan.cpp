@@ -47,18 +47,19 @@ formats::SavedPlan load_plan(Options& options) {
 
 Resolved judge(const formats::SavedPlan& saved, const Cluster& cluster, const Policy& policy) {
   if (!saved.identity.empty() && !cluster.identity.empty() && saved.identity != cluster.identity) {
-    return {.strangers = {
+    return {.problems = {
                 {0, fmt::format("it was made for another cluster, called {} at the time", saved.cluster)}}};
   }
   Resolved resolved = resolve(cluster, saved.steps);
   resolved.plan.findings = saved.findings;
   resolved.plan.cut_short = saved.cut_short;
   try {
-    for (const check::Violation& violation : check::check_plan(Scope(cluster, policy), resolved.plan)) {
-      resolved.strangers.emplace_back(violation.wave, violation.message);
+    for (const check::Violation& violation :
+         check::check_plan(PlanningContext(cluster, policy), resolved.plan)) {
+      resolved.problems.emplace_back(violation.wave, violation.message);
     }
   } catch (const PolicyError& error) {
-    resolved.strangers.emplace_back(
+    resolved.problems.emplace_back(
         0, fmt::format("the plan's settings do not suit this cluster. {}", error.what()));
   }
   return resolved;

@@ -56,7 +56,7 @@ struct Setting {
   /// What it takes: `FILE`, or the choices with bars between.
   std::string_view takes;
   std::string_view help;
-  void (*store)(Options&, const Given&);
+  void (*store)(Options&, const SettingValue&);
 
   [[nodiscard]] std::string name() const { return std::string(names.substr(0, names.find(','))); }
   /// With dashes, any short one first.

@@ -21,13 +21,13 @@ Source::Source(const Options& options, bool whole)
   if (options.policy.cooldown > 0) dump_.gaps.emplace_back("recent moves (--cooldown holds nothing back)");
 }
 
-void Source::look_closer(const std::vector<Step>& steps) {
-  if (observer_) observer_->look_closer(steps);
+void Source::fetch_details(const std::vector<Step>& steps) {
+  if (observer_) observer_->fetch_details(steps);
 }
 
 Plan Source::plan() {
   const control::Planner planner = planner_for(*options_);
-  return observer_ ? observer_->plan(planner) : planner(Scope(dump_, options_->policy));
+  return observer_ ? observer_->plan(planner) : planner(PlanningContext(dump_, options_->policy));
 }
 
 Cluster Source::bare(const Options& options) {

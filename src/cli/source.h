@@ -19,7 +19,7 @@ class Source {
 
   /// The next two may change it, by fetching details.
   [[nodiscard]] const Cluster& cluster() const { return observer_ ? observer_->cluster() : dump_; }
-  void look_closer(const std::vector<Step>& steps);
+  void fetch_details(const std::vector<Step>& steps);
   [[nodiscard]] Plan plan();
 
  private:

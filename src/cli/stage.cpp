@@ -26,13 +26,13 @@ Stage::Stage(apply::Platform& platform, const Options& options)
       clock_(clock_for(options)),
       // The demo leaves no trace unless it is asked to.
       journal_(options.demo ? options.state_dir : state_folder(options)),
-      turn_(platform.take_turn()),
-      site_{platform, *turn_, journal_, *clock_, pace_for(options, platform.usual_pace()), say} {
-  recovered_ = control::recover(site_, io::Interruption::happened);
+      actuator_(platform.acquire()),
+      execution_{platform, *actuator_, journal_, *clock_, pace_for(options, platform.usual_pace()), say} {
+  recovered_ = control::recover(execution_, io::Interruption::happened);
 }
 
-RunReport Stage::carry_out(const Scope& scope, const Plan& plan, bool may_replan) {
-  control::Run run(site_, scope, plan, may_replan ? planner_for(*options_) : nullptr);
+RunReport Stage::carry_out(const PlanningContext& context, const Plan& plan, bool may_replan) {
+  control::Run run(execution_, context, plan, may_replan ? planner_for(*options_) : nullptr);
   control::drive(run, *clock_, io::Interruption::happened);
   RunReport report = run.report();
   report.recovered = recovered_;

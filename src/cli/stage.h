@@ -20,18 +20,18 @@ class Stage {
   Stage(apply::Platform& platform, const Options& options);
 
   [[nodiscard]] const std::vector<std::string>& recovered() const { return recovered_; }
-  [[nodiscard]] const apply::Site& site() const { return site_; }
+  [[nodiscard]] const apply::ExecutionContext& execution() const { return execution_; }
 
   /// To the end, or until interrupted. Only with `may_replan` does it plan again when reality differs.
-  [[nodiscard]] RunReport carry_out(const Scope& scope, const Plan& plan, bool may_replan);
+  [[nodiscard]] RunReport carry_out(const PlanningContext& context, const Plan& plan, bool may_replan);
 
  private:
   const Options* options_;
   io::Interruption interruption_;
   std::unique_ptr<io::Clock> clock_;
   apply::Journal journal_;
-  std::unique_ptr<apply::Turn> turn_;
-  apply::Site site_;
+  std::unique_ptr<apply::Actuator> actuator_;
+  apply::ExecutionContext execution_;
   std::vector<std::string> recovered_;
 };
 

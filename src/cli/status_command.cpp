@@ -10,12 +10,12 @@ namespace evenkeel::cli {
 
 int run_status(const Options& options) {
   const Source source(options, false);
-  const Scope scope(source.cluster(), options.policy);
-  const Status status = planner::status_of(scope);
+  const PlanningContext context(source.cluster(), options.policy);
+  const Status status = planner::status_of(context);
   if (options.output == Output::kJson) {
-    io::write_standard_output(formats::status_json(scope, status));
+    io::write_standard_output(formats::status_json(context, status));
   } else {
-    print(report::status_view(scope, status), options.output);
+    print(report::status_view(context, status), options.output);
   }
   return 0;
 }

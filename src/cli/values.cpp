@@ -13,7 +13,7 @@ namespace evenkeel::cli {
 namespace {
 
 template <typename Number>
-Number read_within(const Given& given, Number low, Number high, std::string_view what) {
+Number read_within(const SettingValue& given, Number low, Number high, std::string_view what) {
   const std::string text = given.text();
   const std::string_view view = text;
   Number value = 0;
@@ -24,33 +24,37 @@ Number read_within(const Given& given, Number low, Number high, std::string_view
 
 }  // namespace
 
-void Given::fail(std::string_view remedy) const { throw PolicyError(fmt::format("{}: {}.", place, remedy)); }
+void SettingValue::fail(std::string_view remedy) const {
+  throw PolicyError(fmt::format("{}: {}.", place, remedy));
+}
 
-std::string Given::name() const {
+std::string SettingValue::name() const {
   if (text().empty()) fail("it may not be empty");
   return text();
 }
 
-bool Given::is(std::string_view word) const { return lower_case(text()) == word; }
+bool SettingValue::is(std::string_view word) const { return lower_case(text()) == word; }
 
-bool Given::flag() const {
+bool SettingValue::flag() const {
   if (const auto flag = io::parse_flag(text())) return *flag;
   fail(fmt::format("give true or false, not \"{}\"", text()));
 }
 
-double Given::number(double low, double high) const { return read_within(*this, low, high, "a number"); }
+double SettingValue::number(double low, double high) const {
+  return read_within(*this, low, high, "a number");
+}
 
-std::int64_t Given::count(std::int64_t low, std::int64_t high) const {
+std::int64_t SettingValue::count(std::int64_t low, std::int64_t high) const {
   return read_within(*this, low, high, "a whole number");
 }
 
-Share Given::share(double low) const {
+Share SettingValue::share(double low) const {
   std::string digits = text();
   if (digits.ends_with('%')) digits.erase(digits.find_last_not_of("% ") + 1);
-  return std::llround(Given{place, {digits}}.number(low, 100) * kPoint);
+  return std::llround(SettingValue{place, {digits}}.number(low, 100) * kPoint);
 }
 
-double Given::seconds_or_zero() const {
+double SettingValue::seconds_or_zero() const {
   constexpr double kYear = 366 * 24 * 3600;
   auto seconds = io::parse_duration(lower_case(text()));
   if (!seconds) seconds = io::parse_duration(text() + "s");
@@ -58,20 +62,20 @@ double Given::seconds_or_zero() const {
   fail(fmt::format("give a time such as 10, 500ms or 2m, not \"{}\"", text()));
 }
 
-double Given::seconds() const {
+double SettingValue::seconds() const {
   const double seconds = seconds_or_zero();
   if (seconds <= 0) fail("give a time above zero, such as 10, 500ms or 2m");
   return seconds;
 }
 
-Amount Given::millicores() const {
+Amount SettingValue::millicores() const {
   std::string digits = text();
   const bool thousandths = digits.ends_with('m');
   if (thousandths) digits.pop_back();
-  return std::llround(Given{place, {digits}}.number(0, 1e9) * (thousandths ? 1 : 1000));
+  return std::llround(SettingValue{place, {digits}}.number(0, 1e9) * (thousandths ? 1 : 1000));
 }
 
-Amount Given::bytes() const {
+Amount SettingValue::bytes() const {
   const std::string whole = lower_case(text());
   const std::size_t end = std::min(whole.find_first_not_of("0123456789."), whole.size());
   const std::string unit = end == whole.size() ? "m" : join(words_in(whole.substr(end), " "), "");
@@ -80,13 +84,13 @@ Amount Given::bytes() const {
     fail(fmt::format("give a size such as 512Mi or 4Gi, not \"{}\"", text()));
   }
   const double bytes =
-      std::ldexp(Given{place, {whole.substr(0, end)}}.number(0, 1e12), 10 * static_cast<int>(power));
+      std::ldexp(SettingValue{place, {whole.substr(0, end)}}.number(0, 1e12), 10 * static_cast<int>(power));
   if (bytes > static_cast<double>(kLargestAmount))
     fail(fmt::format("{} is too large. A bare number is MiB", text()));
   return std::llround(bytes);
 }
 
-std::vector<std::string> Given::fingerprints() const {
+std::vector<std::string> SettingValue::fingerprints() const {
   std::vector<std::string> all = words();
   for (std::string& digits : all) {
     digits = lower_case(digits);
@@ -97,13 +101,13 @@ std::vector<std::string> Given::fingerprints() const {
   return all;
 }
 
-io::Weekly Given::weekly() const {
+io::Weekly SettingValue::weekly() const {
   if (auto weekly = io::Weekly::parse(text())) return std::move(*weekly);
   fail(fmt::format("\"{}\" is no time of the week, or its zone is unknown (its capitals count): {}", text(),
                    io::Weekly::kForms));
 }
 
-std::vector<std::string> Given::command() const {
+std::vector<std::string> SettingValue::command() const {
   if (texts.size() != 1) return texts;
   std::vector<std::string> words;
   bool in_word = false;
@@ -124,24 +128,24 @@ std::vector<std::string> Given::command() const {
   return words;
 }
 
-std::size_t Given::choice(std::span<const std::string_view> choices) const {
+std::size_t SettingValue::choice(std::span<const std::string_view> choices) const {
   const auto found = std::ranges::find(choices, lower_case(text()));
   if (found != choices.end()) return static_cast<std::size_t>(found - choices.begin());
   fail(
       fmt::format("\"{}\" is unknown. Choose from {}", text(), join({choices.begin(), choices.end()}, ", ")));
 }
 
-std::vector<std::string> Given::words(std::string_view separators) const {
+std::vector<std::string> SettingValue::words(std::string_view separators) const {
   return words_in(join(texts, ","), separators);
 }
 
-std::vector<Given> Given::each_word() const {
-  std::vector<Given> each;
+std::vector<SettingValue> SettingValue::each_word() const {
+  std::vector<SettingValue> each;
   for (std::string& word : words()) each.push_back({place, {std::move(word)}});
   return each;
 }
 
-Selector Given::selector() const {
+Selector SettingValue::selector() const {
   try {
     return parse_selector(text());
   } catch (const PolicyError& error) {

@@ -14,7 +14,7 @@
 namespace evenkeel::cli {
 
 /// What the user gave for one setting. Each reader throws PolicyError naming the place and what it takes.
-struct Given {
+struct SettingValue {
   /// The flag, or the file, line and key.
   std::string place;
   /// One for each time it was given, or for each element of a list.
@@ -54,11 +54,11 @@ struct Given {
 
   /// The words of all texts, which may be lists with commas.
   [[nodiscard]] std::vector<std::string> words(std::string_view separators = ", ") const;
-  [[nodiscard]] std::vector<Given> each_word() const;
+  [[nodiscard]] std::vector<SettingValue> each_word() const;
 
   [[noreturn]] void fail(std::string_view remedy) const;
 };
 
-[[nodiscard]] inline Given given(const io::Yaml& value) { return {value.place(), value.texts()}; }
+[[nodiscard]] inline SettingValue given(const io::Yaml& value) { return {value.place(), value.texts()}; }
 
 }  // namespace evenkeel::cli

@@ -39,18 +39,18 @@ void watch(const std::stop_token& finished, std::optional<double> time_limit, se
   if (shown) io::write_standard_error(kClearLine);
 }
 
-Plan watched_plan(const Scope& scope, const Options& options) {
+Plan watched_plan(const PlanningContext& context, const Options& options) {
   search::Signals signals;
   const io::Interruption ctrl_c({SIGINT});
   const std::jthread watcher(watch, options.time_limit, std::ref(signals));
-  return control::checked_plan(scope,
+  return control::checked_plan(context,
                                {options.threads > 0 ? options.threads : io::available_cores(), &signals});
 }
 
 }  // namespace
 
 control::Planner planner_for(const Options& options) {
-  return [&options](const Scope& scope) { return watched_plan(scope, options); };
+  return [&options](const PlanningContext& context) { return watched_plan(context, options); };
 }
 
 }  // namespace evenkeel::cli

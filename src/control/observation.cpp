@@ -25,8 +25,8 @@ void Observer::adopt(Cluster cluster) {
   if (amend_) amend_(cluster_);
 }
 
-bool Observer::look_closer(const std::vector<Step>& steps) {
-  auto closer = platform_->look_closer(steps);
+bool Observer::fetch_details(const std::vector<Step>& steps) {
+  auto closer = platform_->fetch_details(steps);
   if (closer) adopt(std::move(*closer));
   return closer.has_value();
 }
@@ -40,13 +40,13 @@ Plan Observer::plan(const Planner& planner) {
         if (!examined.contains(workload.name)) unexamined.push_back(workload.name);
       }
       protect(cluster_, unexamined,
-              {Guard::kNever, "not examined, since too many others could not move; plan again"});
+              {ProtectionKind::kNever, "not examined, since too many others could not move; plan again"});
     }
-    Plan plan = planner(Scope(cluster_, policy_));
+    Plan plan = planner(PlanningContext(cluster_, policy_));
     std::vector<Step> steps;
     for (const Action& action : plan.actions)
       examined.insert(steps.emplace_back(step_of(cluster_, action)).workload);
-    if (looks == kMostLooks || !look_closer(steps)) return plan;
+    if (looks == kMostLooks || !fetch_details(steps)) return plan;
   }
 }
 

@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "apply/platform.h"
-#include "model/scope.h"
+#include "model/planning_context.h"
 
 namespace evenkeel::control {
 
 /// Gives a checked plan.
-using Planner = std::function<Plan(const Scope&)>;
+using Planner = std::function<Plan(const PlanningContext&)>;
 
 /// Looks at a platform as a plan must see it: under the house rules, and with recent movers held.
 class Observer {
@@ -19,7 +19,7 @@ class Observer {
 
   [[nodiscard]] const Cluster& cluster() const { return cluster_; }
   /// Has the platform fetch what it left out about these steps. Whether that changed the cluster.
-  bool look_closer(const std::vector<Step>& steps);
+  bool fetch_details(const std::vector<Step>& steps);
   /// A plan for cluster(), none of whose moves rests on details that were not fetched.
   [[nodiscard]] Plan plan(const Planner& planner);
 

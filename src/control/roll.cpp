@@ -44,43 +44,45 @@ Policy only_closures(Policy policy, const std::string& node) {
 
 }  // namespace
 
-Roll::Roll(const apply::Site& site, Policy policy, RollOrders orders, Planner planner,
+Roll::Roll(const apply::ExecutionContext& execution, Policy policy, RollOrders orders, Planner planner,
            std::function<bool()> interrupted)
-    : site_(site),
+    : execution_(execution),
       policy_(std::move(policy)),
       orders_(std::move(orders)),
       planner_(std::move(planner)),
       interrupted_(std::move(interrupted)),
-      identity_(site.platform.identity()) {
+      identity_(execution.platform.identity()) {
   policy_.approved.emplace();
   const std::string last_done = note(kLastDone, "");
-  if (!last_done.empty() && site_.clock.now() - std::stod(last_done) > kLongestPause) orders_.restart = true;
-  const auto stages = site_.journal.notes(identity_, kStage);
+  if (!last_done.empty() && execution_.clock.now() - std::stod(last_done) > kLongestPause)
+    orders_.restart = true;
+  const auto stages = execution_.journal.notes(identity_, kStage);
   if (const auto earlier = stages.find("");
       earlier != stages.end() && earlier->second != signature_of(orders_) && !orders_.restart) {
     throw PolicyError(
         fmt::format("a roll with \"{}\" is unfinished. Repeat it to go on, or give --restart to begin anew.",
                     earlier->second));
   }
-  const Observer observer(site_.platform, policy_, site_.clock.now());
+  const Observer observer(execution_.platform, policy_, execution_.clock.now());
   report_.cluster = observer.cluster().name;
-  for (const std::string& name : nodes_to_roll(Scope(observer.cluster(), policy_), orders_)) {
+  for (const std::string& name : nodes_to_roll(PlanningContext(observer.cluster(), policy_), orders_)) {
     (note(kStage, name) == kDone && !orders_.restart ? report_.done : queue_).push_back(name);
   }
   std::ranges::stable_partition(queue_,
                                 [&](const std::string& name) { return !note(kToOpen, name).empty(); });
   if (!report_.done.empty())
-    site_.say(fmt::format("Going on with an unfinished roll, which has done {}. --restart begins anew.",
-                          some_of(report_.done)));
+    execution_.say(fmt::format("Going on with an unfinished roll, which has done {}. --restart begins anew.",
+                               some_of(report_.done)));
 }
 
-std::vector<std::string> nodes_to_roll(const Scope& scope, const RollOrders& orders) {
-  for (const std::string& name : orders.nodes) static_cast<void>(scope.node_named(name, "--nodes"));
+std::vector<std::string> nodes_to_roll(const PlanningContext& context, const RollOrders& orders) {
+  for (const std::string& name : orders.nodes) static_cast<void>(context.node_named(name, "--nodes"));
   std::vector<std::string> names;
-  for (const NodeId id : scope.cluster().nodes.ids()) {
-    const std::string& name = scope.cluster().nodes[id].name;
+  for (const NodeId id : context.cluster().nodes.ids()) {
+    const std::string& name = context.cluster().nodes[id].name;
     const bool asked_for = orders.nodes.empty() || std::ranges::count(orders.nodes, name) > 0;
-    if (asked_for && scope.role(id).pool && std::ranges::count(scope.policy().house.ignored_nodes, name) == 0)
+    if (asked_for && context.role(id).pool &&
+        std::ranges::count(context.policy().house.ignored_nodes, name) == 0)
       names.push_back(name);
   }
   std::ranges::stable_partition(names,
@@ -89,24 +91,25 @@ std::vector<std::string> nodes_to_roll(const Scope& scope, const RollOrders& ord
 }
 
 std::string Roll::note(std::string_view topic, const std::string& node) {
-  return site_.journal.notes(identity_, topic)[node];
+  return execution_.journal.notes(identity_, topic)[node];
 }
 
 RollReport Roll::run() {
   if (orders_.restart) {
     for (const std::string_view topic : {kStage, kOldBoot, kLastDone})
-      site_.journal.drop_notes(identity_, topic);
+      execution_.journal.drop_notes(identity_, topic);
   }
-  site_.journal.set_note(identity_, kStage, "", signature_of(orders_));
+  execution_.journal.set_note(identity_, kStage, "", signature_of(orders_));
   try {
     for (const std::string& node : queue_) {
-      site_.say(fmt::format("Node {}, {} of {}", node, &node - queue_.data() + 1, queue_.size()));
+      execution_.say(fmt::format("Node {}, {} of {}", node, &node - queue_.data() + 1, queue_.size()));
       roll(node);
     }
     if (report_.skipped.empty()) {
-      for (const std::string_view topic : {kStage, kLastDone}) site_.journal.drop_notes(identity_, topic);
+      for (const std::string_view topic : {kStage, kLastDone})
+        execution_.journal.drop_notes(identity_, topic);
     }
-    site_.say("Rebalancing");
+    execution_.say("Rebalancing");
     report_.shortfall = carry_out(policy_).shortfall;
     if (!report_.skipped.empty()) {
       report_.shortfall = fmt::format("{} could not be done, not being up. Repeat the command for the rest",
@@ -121,7 +124,7 @@ RollReport Roll::run() {
 void Roll::roll(const std::string& node) {
   current_ = node;
   if (note(kStage, node) != kCommandRan) {
-    const Cluster cluster = site_.platform.observe();
+    const Cluster cluster = execution_.platform.observe();
     const auto id = cluster.find_node(node);
     if (note(kToOpen, node).empty() && (!id || cluster.nodes[*id].power != Power::kOn)) {
       report_.skipped.push_back(node);
@@ -130,10 +133,10 @@ void Roll::roll(const std::string& node) {
     await([&] { return why_not_now(node); });
     // One that was closed before stays closed after, but a spare goes back to its pool.
     if (id && (!cluster.nodes[*id].closure || cluster.nodes[*id].is_spare()))
-      site_.journal.set_note(identity_, kToOpen, node, "yes");
+      execution_.journal.set_note(identity_, kToOpen, node, "yes");
     drain(node);
     if (!orders_.command.empty()) run_command(node);
-    site_.journal.set_note(identity_, kStage, node, kCommandRan);
+    execution_.journal.set_note(identity_, kStage, node, kCommandRan);
   }
   if (orders_.reboot) reboot(node);
   await([&] { return why_unhealthy(node); }, orders_.healthy_for);
@@ -147,9 +150,10 @@ void Roll::roll(const std::string& node) {
       throw io::InputError(fmt::format("{} was not opened: {}.", node, opened.shortfall));
     }
   }
-  site_.journal.set_note(identity_, kStage, node, kDone);
-  site_.journal.set_note(identity_, kLastDone, "", std::to_string(site_.clock.now()));
-  for (const std::string_view topic : {kToOpen, kOldBoot}) site_.journal.set_note(identity_, topic, node, "");
+  execution_.journal.set_note(identity_, kStage, node, kDone);
+  execution_.journal.set_note(identity_, kLastDone, "", std::to_string(execution_.clock.now()));
+  for (const std::string_view topic : {kToOpen, kOldBoot})
+    execution_.journal.set_note(identity_, topic, node, "");
   report_.done.push_back(node);
 }
 
@@ -164,8 +168,8 @@ void Roll::drain(const std::string& node) {
 /// Comes right before each thing that would harm work on the node.
 void Roll::require_empty(const std::string& node) {
   await([&] { return why_not_now(node); });
-  site_.turn.require();
-  const Cluster cluster = site_.platform.observe();
+  execution_.actuator.require();
+  const Cluster cluster = execution_.platform.observe();
   const auto id = cluster.find_node(node);
   if (!id || !cluster.nodes[*id].closure)
     throw io::InputError(fmt::format("{} is not closed, so it was left alone.", node));
@@ -187,11 +191,11 @@ void Roll::run_command(const std::string& node) {
   require_empty(node);
   io::Program program = apply::program_for(orders_.command, {{"node", node}});
   program.shows_output = program.shows_errors = true;
-  site_.say("Running " + join(program.words, " "));
+  execution_.say("Running " + join(program.words, " "));
   io::Process process(program);
   // An upgrade that is cut off does more harm than one that runs on, so it is never killed.
   process.let_go();
-  site_.journal.set_note(identity_, kProcess, "", process.stamp());
+  execution_.journal.set_note(identity_, kProcess, "", process.stamp());
   const auto exit = process.wait(orders_.timeout);
   if (!exit)
     throw io::InputError(
@@ -204,7 +208,7 @@ void Roll::run_command(const std::string& node) {
 void Roll::reboot(const std::string& node) {
   std::optional<std::int64_t> boot;
   const auto ask = [&] {
-    boot = site_.platform.booted_at(node);
+    boot = execution_.platform.booted_at(node);
     return boot ? "" : node + " does not answer";
   };
   await(ask);
@@ -214,32 +218,32 @@ void Roll::reboot(const std::string& node) {
   const auto is_new = [&] { return boot.value_or(0) > old_boot + kBootJitter; };
   if (is_new()) return;
   require_empty(node);
-  site_.journal.set_note(identity_, kOldBoot, node, std::to_string(old_boot));
-  site_.say("Rebooting " + node);
-  site_.turn.reboot(node);
+  execution_.journal.set_note(identity_, kOldBoot, node, std::to_string(old_boot));
+  execution_.say("Rebooting " + node);
+  execution_.actuator.reboot(node);
   await([&] { return ask().empty() && is_new() ? "" : node + " has not come back"; });
 }
 
 std::string Roll::why_not_now(const std::string& leaving) {
-  if (std::string cause = site_.platform.unreadiness(leaving); !cause.empty()) return cause;
+  if (std::string cause = execution_.platform.maintenance_blocker(leaving); !cause.empty()) return cause;
   if (orders_.check.empty()) return {};
   io::Process check(apply::program_for(orders_.check, {{"node", current_}}));
   std::optional<io::Exit> exit;
-  for (const double due = site_.clock.now() + orders_.timeout;
-       !exit && site_.clock.now() < due && !interrupted_();)
+  for (const double due = execution_.clock.now() + orders_.timeout;
+       !exit && execution_.clock.now() < due && !interrupted_();)
     exit = check.wait(0.2);
   if (exit && exit->status == 0) return {};
   return "--check fails with " + (exit ? exit->complaint() : "no answer");
 }
 
 std::string Roll::why_unhealthy(const std::string& node) {
-  const Cluster cluster = site_.platform.observe();
+  const Cluster cluster = execution_.platform.observe();
   const auto id = cluster.find_node(node);
   return id && cluster.nodes[*id].power == Power::kOn ? why_not_now("") : node + " is not up";
 }
 
 void Roll::await(const std::function<std::string()>& obstacle, double steady) {
-  const double start = site_.clock.now();
+  const double start = execution_.clock.now();
   std::optional<double> clear_since;
   for (std::string said;;) {
     if (interrupted_()) throw io::InputError("it was interrupted.");
@@ -249,24 +253,24 @@ void Roll::await(const std::function<std::string()>& obstacle, double steady) {
     } catch (const apply::Outage& outage) {
       cause = outage.what();
     }
-    const double now = site_.clock.now();
+    const double now = execution_.clock.now();
     clear_since = cause.empty() ? std::optional(clear_since.value_or(now)) : std::nullopt;
     if (clear_since && now - *clear_since >= steady) return;
     if (!cause.empty() && now - start >= orders_.timeout) {
       throw io::InputError(fmt::format("after {}, {}.", duration_text(orders_.timeout), cause));
     }
-    if (!cause.empty() && std::exchange(said, cause) != cause) site_.say("Waiting: " + cause);
-    site_.clock.sleep(std::clamp((now - start) / 4, 0.2, 10.0));
+    if (!cause.empty() && std::exchange(said, cause) != cause) execution_.say("Waiting: " + cause);
+    execution_.clock.sleep(std::clamp((now - start) / 4, 0.2, 10.0));
   }
 }
 
 RunReport Roll::carry_out(const Policy& policy) {
-  Observer observer(site_.platform, policy, site_.clock.now());
+  Observer observer(execution_.platform, policy, execution_.clock.now());
   const Plan plan = observer.plan(planner_);
   if (interrupted_()) throw io::InputError("it was interrupted.");
-  site_.platform.prepare(observer.cluster(), plan);
-  Run run(site_, Scope(observer.cluster(), policy), plan, planner_);
-  drive(run, site_.clock, interrupted_);
+  execution_.platform.prepare(observer.cluster(), plan);
+  Run run(execution_, PlanningContext(observer.cluster(), policy), plan, planner_);
+  drive(run, execution_.clock, interrupted_);
   RunReport report = run.report();
   report_.moves += report.moves(Outcome::kDone) + report.moves(Outcome::kMissed);
   return report;

@@ -12,14 +12,15 @@
 namespace evenkeel::control {
 
 /// In order: the one that hosts evenkeel comes last.
-[[nodiscard]] std::vector<std::string> nodes_to_roll(const Scope& scope, const RollOrders& orders);
+[[nodiscard]] std::vector<std::string> nodes_to_roll(const PlanningContext& context,
+                                                     const RollOrders& orders);
 
 /// Patches a cluster one node at a time. The journal holds how far each node has come, so that a
 /// run with the same orders goes on from there.
 class Roll {
  public:
   /// Throws PolicyError if an unfinished roll had other orders.
-  Roll(const apply::Site& site, Policy policy, RollOrders orders, Planner planner,
+  Roll(const apply::ExecutionContext& execution, Policy policy, RollOrders orders, Planner planner,
        std::function<bool()> interrupted);
 
   /// The nodes still to do, in order.
@@ -40,7 +41,7 @@ class Roll {
   RunReport carry_out(const Policy& policy);
   [[nodiscard]] std::string note(std::string_view topic, const std::string& node);
 
-  apply::Site site_;
+  apply::ExecutionContext execution_;
   Policy policy_;
   RollOrders orders_;
   Planner planner_;

@@ -13,9 +13,9 @@ class Bug : public std::logic_error {
 };
 
 /// Throws Bug unless the independent checker passes the plan.
-void require_legal(const Scope& scope, const Plan& plan);
+void require_legal(const PlanningContext& context, const Plan& plan);
 
 /// The only way in which a plan reaches a user.
-[[nodiscard]] Plan checked_plan(const Scope& scope, const planner::Runtime& runtime = {});
+[[nodiscard]] Plan checked_plan(const PlanningContext& context, const planner::Runtime& runtime = {});
 
 }  // namespace evenkeel::control

@@ -21,31 +21,32 @@ constexpr std::int64_t kMostIdleReplans = 3;
 
 std::int64_t spare_moves(std::int64_t approved) { return std::max(kMostFailures, approved / 10); }
 
-std::string drain_left(const Scope& scope) {
-  const Cluster& cluster = scope.cluster();
+std::string drain_left(const PlanningContext& context) {
+  const Cluster& cluster = context.cluster();
   const NodeSet used = nodes_in_use(cluster, positions_of(cluster));
   std::vector<NodeId> left;
   for (const NodeId id : used.ids()) {
-    if (used[id] && scope.role(id).drained && scope.role(id).pool) left.push_back(id);
+    if (used[id] && context.role(id).drained && context.role(id).pool) left.push_back(id);
   }
   if (left.empty()) return {};
   return fmt::format("the drain of {} is incomplete. See evenkeel plan", some_of(names_of(cluster, left)));
 }
 
-Run::Run(const apply::Site& site, const Scope& scope, const Plan& plan, Planner planner)
-    : site_(site),
-      executor_(site),
-      policy_(scope.policy()),
+Run::Run(const apply::ExecutionContext& execution, const PlanningContext& context, const Plan& plan,
+         Planner planner)
+    : execution_(execution),
+      executor_(execution),
+      policy_(context.policy()),
       planner_(std::move(planner)),
-      report_{.cluster = scope.cluster().name, .planned_moves = plan.moves()},
+      report_{.cluster = context.cluster().name, .planned_moves = plan.moves()},
       approved_findings_(plan.findings.size()),
       approved_cut_short_(plan.cut_short) {
-  const Cluster& cluster = scope.cluster();
+  const Cluster& cluster = context.cluster();
   if (!plan.actions.empty())
-    site_.journal.begin_run(cluster.identity, cluster.name, std::llround(site_.clock.now()));
-  adopt(scope, plan);
+    execution_.journal.begin_run(cluster.identity, cluster.name, std::llround(execution_.clock.now()));
+  adopt(context, plan);
   const auto counted = std::ranges::count_if(plan.actions, [&](const Action& action) {
-    return takes_a_workload(action.kind) && !scope.role(action.from).drained;
+    return takes_a_workload(action.kind) && !context.role(action.from).drained;
   });
   Policy::Approved& approved = policy_.approved.emplace();
   for (const Action& action : plan.actions) {
@@ -55,12 +56,13 @@ Run::Run(const apply::Site& site, const Scope& scope, const Plan& plan, Planner 
   most_moves_ = std::min(policy_.max_moves, counted + spare_moves(plan.moves()));
 }
 
-void Run::adopt(const Scope& scope, const Plan& plan) {
+void Run::adopt(const PlanningContext& context, const Plan& plan) {
   drained_.clear();
-  for (const NodeId id : scope.cluster().nodes.ids()) {
-    if (scope.role(id).drained && scope.role(id).pool) drained_.push_back(scope.cluster().nodes[id].name);
+  for (const NodeId id : context.cluster().nodes.ids()) {
+    if (context.role(id).drained && context.role(id).pool)
+      drained_.push_back(context.cluster().nodes[id].name);
   }
-  executor_.start(scope, plan);
+  executor_.start(context, plan);
 }
 
 bool Run::drains(const Step& step) const { return std::ranges::binary_search(drained_, step.from); }
@@ -72,7 +74,7 @@ std::optional<double> Run::advance() {
   if (const auto wait = executor_.advance()) return wait;
   try {
     if (executor_.ending() == Ending::kStale) {
-      if (const double wait = executor_.settled_at() - site_.clock.now(); wait > 0) return wait;
+      if (const double wait = executor_.settled_at() - execution_.clock.now(); wait > 0) return wait;
       count_setbacks();
       if (report_.shortfall.empty()) {
         plan_again();
@@ -101,12 +103,12 @@ void Run::count_setbacks() {
     missed = missed || (entry.outcome == Outcome::kMissed && !drains(entry.step));
   }
   if (missed && ++missed_waves_ >= kMostMissedWaves) {
-    const std::string fallback = site_.turn.fall_back();
+    const std::string fallback = execution_.actuator.fall_back();
     if (fallback.empty()) {
       report_.shortfall = "moves keep landing elsewhere. See evenkeel doctor";
       return;
     }
-    site_.say(fmt::format("Moves keep landing elsewhere. {}", fallback));
+    execution_.say(fmt::format("Moves keep landing elsewhere. {}", fallback));
     missed_waves_ = 0;
   }
   if (report().disruptions(Outcome::kFailed) >= kMostFailures) {
@@ -125,15 +127,15 @@ void Run::plan_again() {
     const bool made = takes_a_workload(entry.step.kind) && entry.outcome != Outcome::kOvertaken;
     if (made && !drains(entry.step)) policy.max_moves = std::max<std::int64_t>(0, policy.max_moves - 1);
   }
-  Observer observer(site_.platform, policy, site_.clock.now(), [&](Cluster& cluster) {
-    protect(cluster, held, {Guard::kNever, "a move like it has failed in this run"});
+  Observer observer(execution_.platform, policy, execution_.clock.now(), [&](Cluster& cluster) {
+    protect(cluster, held, {ProtectionKind::kNever, "a move like it has failed in this run"});
   });
-  site_.say(fmt::format("Planning again, because {}", executor_.why()));
+  execution_.say(fmt::format("Planning again, because {}", executor_.why()));
   const Plan plan = observer.plan(planner_);
-  const Scope scope(observer.cluster(), policy);
+  const PlanningContext context(observer.cluster(), policy);
   // A plan of closures alone has not chosen how to move.
-  if (report_.planned_moves == 0) site_.platform.prepare(observer.cluster(), plan);
-  site_.say(fmt::format("{} to go.", count_of(plan.moves(), "move")));
+  if (report_.planned_moves == 0) execution_.platform.prepare(observer.cluster(), plan);
+  execution_.say(fmt::format("{} to go.", count_of(plan.moves(), "move")));
   const RunReport so_far = report();
   const std::int64_t total = so_far.moves(Outcome::kDone) + so_far.moves(Outcome::kMissed) + plan.moves();
   lesser_plan_.clear();
@@ -145,16 +147,17 @@ void Run::plan_again() {
   }
   ++report_.replans;
   ++idle_replans_;
-  adopt(scope, plan);
+  adopt(context, plan);
 }
 
 std::string Run::what_is_left() {
   if (!drained_.empty()) {
-    const Observer observer(site_.platform, policy_, site_.clock.now());
-    if (std::string left = drain_left(Scope(observer.cluster(), policy_)); !left.empty()) return left;
+    const Observer observer(execution_.platform, policy_, execution_.clock.now());
+    if (std::string left = drain_left(PlanningContext(observer.cluster(), policy_)); !left.empty())
+      return left;
   }
-  for (const apply::Landing& landing : executor_.landed()) {
-    const Entry& entry = landing.entry;
+  for (const apply::StepResult& result : executor_.landed()) {
+    const Entry& entry = result.entry;
     if (entry.outcome == Outcome::kFailed)
       return fmt::format("{} failed: {}", describe(entry.step), entry.note);
   }
@@ -163,21 +166,22 @@ std::string Run::what_is_left() {
 
 RunReport Run::report() const {
   RunReport report = report_;
-  for (const apply::Landing& landing : executor_.landed()) report.entries.push_back(landing.entry);
+  for (const apply::StepResult& result : executor_.landed()) report.entries.push_back(result.entry);
   return report;
 }
 
-std::vector<std::string> recover(const apply::Site& site, const std::function<bool()>& interrupted) {
-  apply::Executor executor(site);
-  executor.resume(site.journal.unfinished(site.platform.identity()));
-  drive(executor, site.clock, interrupted);
+std::vector<std::string> recover(const apply::ExecutionContext& execution,
+                                 const std::function<bool()>& interrupted) {
+  apply::Executor executor(execution);
+  executor.resume(execution.journal.unfinished(execution.platform.identity()));
+  drive(executor, execution.clock, interrupted);
   if (executor.ending() == Ending::kStopped) {
     throw io::InputError(fmt::format("cannot finish what an earlier run left: {}", executor.why()));
   }
   std::vector<std::string> done = executor.removed();
-  for (const apply::Landing& landing : executor.landed()) {
+  for (const apply::StepResult& result : executor.landed()) {
     done.push_back(
-        fmt::format("recorded {} as {}", describe(landing.entry.step), name_of(landing.entry.outcome)));
+        fmt::format("recorded {} as {}", describe(result.entry.step), name_of(result.entry.outcome)));
   }
   return done;
 }

@@ -15,13 +15,14 @@ namespace evenkeel::control {
 [[nodiscard]] std::int64_t spare_moves(std::int64_t approved);
 
 /// Says which drains are incomplete as the cluster stands. Empty if none is.
-[[nodiscard]] std::string drain_left(const Scope& scope);
+[[nodiscard]] std::string drain_left(const PlanningContext& context);
 
 /// Carries out an approved plan, and plans again when reality differs. Like the executor, it never waits.
 class Run {
  public:
   /// With no planner it stops where it would have planned again.
-  Run(const apply::Site& site, const Scope& scope, const Plan& plan, Planner planner);
+  Run(const apply::ExecutionContext& execution, const PlanningContext& context, const Plan& plan,
+      Planner planner);
 
   void stop(const std::string& why);
   /// Seconds until the next call, or nothing at the end.
@@ -29,14 +30,14 @@ class Run {
   [[nodiscard]] RunReport report() const;
 
  private:
-  void adopt(const Scope& scope, const Plan& plan);
+  void adopt(const PlanningContext& context, const Plan& plan);
   /// Sets the shortfall if the run may not go on.
   void count_setbacks();
   void plan_again();
   [[nodiscard]] std::string what_is_left();
   [[nodiscard]] bool drains(const Step& step) const;
 
-  apply::Site site_;
+  apply::ExecutionContext execution_;
   apply::Executor executor_;
   Policy policy_;
   Planner planner_;
@@ -55,7 +56,7 @@ class Run {
 
 /// Follows to its end whatever a killed run left under way, removes its marks, and says what it did.
 /// Throws InputError if something is left.
-[[nodiscard]] std::vector<std::string> recover(const apply::Site& site,
+[[nodiscard]] std::vector<std::string> recover(const apply::ExecutionContext& execution,
                                                const std::function<bool()>& interrupted);
 
 /// Advances a Run or an Executor to its end. Once `interrupted` says so, it winds up.

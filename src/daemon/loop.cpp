@@ -27,16 +27,16 @@ class Loop {
     const io::Interruption interruption({SIGINT, SIGTERM});
     io::catch_hangups();
     load();
-    const auto server = settings_.once ? nullptr : serve(settings_.listening, memory_.showcase);
+    const auto server = settings_.once ? nullptr : serve(settings_.listening, memory_.shared_status);
     if (server) log_(Level::kInfo, "listening", {{"url", server->url()}});
     io::tell_supervisor("READY=1");
     for (rest(settings_.start_delay); !is_interrupted();) {
       notice_clock_jump();
-      const RunReport report = rounds_->run();
+      const RunReport report = reconciler_->run();
       for (Notifier& notifier : notifiers_) notifier.tell(report);
       if (settings_.once) return report.shortfall.empty() ? 0 : 1;
       const double interval = settings_.interval.value_or(60);
-      rest(std::min(interval, static_cast<double>(rounds_->next_change().value_or(PowerPool::kNoLimit))));
+      rest(std::min(interval, static_cast<double>(reconciler_->next_change().value_or(PowerPool::kNoLimit))));
     }
     io::tell_supervisor("STOPPING=1");
     log_(Level::kInfo, "stopping");
@@ -76,7 +76,7 @@ class Loop {
     };
     add(Notifier::Dialect::kSlack, settings.slack_url, settings.slack_url_file);
     add(Notifier::Dialect::kPlain, settings.webhook_url, settings.webhook_url_file);
-    rounds_ = std::make_unique<Rounds>(std::move(setup), memory_, clock_, host, log);
+    reconciler_ = std::make_unique<Reconciler>(std::move(setup), memory_, clock_, host, log);
     notifiers_.swap(notifiers);
     settings_ = std::move(settings);
     log_ = log;
@@ -87,7 +87,7 @@ class Loop {
     for (const double due = clock_.now() + seconds; !is_interrupted();
          clock_.sleep(std::clamp(due - clock_.now(), 0.0, kNap))) {
       if (io::take_hangup() && reload()) return;
-      rounds_->tend();
+      reconciler_->tend();
       if (clock_.now() >= due) return;
     }
   }
@@ -111,7 +111,7 @@ class Loop {
   Settings settings_;
   Memory memory_;
   std::list<Notifier> notifiers_;
-  std::unique_ptr<Rounds> rounds_;
+  std::unique_ptr<Reconciler> reconciler_;
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "daemon/rounds.h"
+#include "daemon/reconciler.h"
 
 namespace evenkeel::daemon {
 

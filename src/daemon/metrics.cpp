@@ -5,7 +5,7 @@
 
 #include "daemon/view.h"
 #include "model/names.h"
-#include "model/scope.h"
+#include "model/planning_context.h"
 
 namespace evenkeel::daemon {
 namespace {
@@ -14,7 +14,7 @@ class Metrics {
  public:
   /// Starts a family. One whose name ends in `_total` is a counter.
   Metrics& family(const std::string& name, std::string help) {
-    families_.push_back(
+    replacements_.push_back(
         {"evenkeel_" + name, std::move(help),
          name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge});
     return *this;
@@ -22,28 +22,28 @@ class Metrics {
 
   template <typename Number>
   void add(Number value, std::vector<prometheus::ClientMetric::Label> labels = {}) {
-    prometheus::ClientMetric& metric = families_.back().metric.emplace_back();
+    prometheus::ClientMetric& metric = replacements_.back().metric.emplace_back();
     metric.label = std::move(labels);
     metric.counter.value = metric.gauge.value = static_cast<double>(value);
   }
 
   [[nodiscard]] std::string text() {
-    std::erase_if(families_, [](const prometheus::MetricFamily& own) { return own.metric.empty(); });
-    return prometheus::TextSerializer().Serialize(families_);
+    std::erase_if(replacements_, [](const prometheus::MetricFamily& own) { return own.metric.empty(); });
+    return prometheus::TextSerializer().Serialize(replacements_);
   }
 
  private:
-  std::vector<prometheus::MetricFamily> families_;
+  std::vector<prometheus::MetricFamily> replacements_;
 };
 
 double ratio(Share share) { return static_cast<double>(share) / kFull; }
 
 void add_cluster(const Planned& planned, Metrics& metrics) {
   const Cluster& cluster = planned.cluster;
-  const Scope scope(cluster, planned.policy);
-  const BalancedLoads load = balanced_loads(scope, positions_of(cluster));
+  const PlanningContext context(cluster, planned.policy);
+  const BalancedLoads load = balanced_loads(context, positions_of(cluster));
   const auto resource = [&](std::size_t gauge) {
-    return cluster.resources[scope.balanced()[gauge].resource].name;
+    return cluster.resources[context.balanced()[gauge].resource].name;
   };
   metrics.family("planned_moves", "Moves in the latest plan.").add(planned.plan.moves());
   metrics.family("findings", "Problems that the latest plan leaves.").add(planned.plan.findings.size());
@@ -55,17 +55,17 @@ void add_cluster(const Planned& planned, Metrics& metrics) {
                 {{"power", std::string(names(Power{}).at(at))}});
   }
   metrics.family("spread_ratio", "The highest load less the lowest, among a pool's open nodes.");
-  for (const Pool& pool : scope.pools()) {
+  for (const BalanceGroup& pool : context.pools()) {
     for (std::size_t gauge = 0; gauge < load.size(); ++gauge) {
       metrics.add(
-          ratio(extent_of(cluster, load[gauge], scope.balanced()[gauge].resource, pool.open).spread()),
+          ratio(extent_of(cluster, load[gauge], context.balanced()[gauge].resource, pool.open).spread()),
           {{"pool", pool.name}, {"resource", resource(gauge)}});
     }
   }
   metrics.family("node_load_ratio", "A node's load, as it is balanced.");
   for (const NodeId id : cluster.nodes.ids()) {
     for (std::size_t gauge = 0; gauge < load.size(); ++gauge) {
-      if (const auto share = known_share(scope, load, gauge, id))
+      if (const auto share = known_share(context, load, gauge, id))
         metrics.add(ratio(*share), {{"node", cluster.nodes[id].name}, {"resource", resource(gauge)}});
     }
   }
@@ -85,7 +85,7 @@ std::string metrics_text(const View& view) {
   metrics.family("last_plan_timestamp_seconds", "When the latest plan was made.").add(view.planned_at);
   metrics.family("placed_total", "New workloads that the scheduler has placed.").add(view.placed);
   metrics.family("turned_away_total", "Times that the scheduler has told a workload why it must wait.")
-      .add(view.turned_away);
+      .add(view.unschedulable);
   metrics.family("actions_total", "Actions by how they ended.");
   // Present from the start, so that the first failure shows as an increase.
   auto actions = view.actions;

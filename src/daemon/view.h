@@ -39,14 +39,14 @@ struct View {
   std::int64_t failed_rounds = 0;
   /// By the scheduler.
   std::int64_t placed = 0;
-  std::int64_t turned_away = 0;
+  std::int64_t unschedulable = 0;
   std::map<std::pair<ActionKind, Outcome>, std::int64_t> actions;
   std::vector<Entry> history;
   std::vector<NodeEnergy> energy;
 };
 
 /// Between the loop's thread and the server's.
-class Showcase {
+class SharedStatus {
  public:
   void put(const View& view) {
     const std::scoped_lock lock(mutex_);

@@ -16,13 +16,13 @@
 namespace evenkeel::daemon {
 namespace {
 
-using io::Served;
+using io::ServerResponse;
 using namespace io::http;
 
 constexpr int kUnavailable = 503;
 constexpr const char* kJson = "application/json";
 
-Served refusal(int status, const std::string& message) {
+ServerResponse refusal(int status, const std::string& message) {
   return {status, kJson, io::object({{"error", message}}).text()};
 }
 
@@ -35,9 +35,9 @@ bool is_same_secret(std::string_view given, std::string_view wanted) {
 }
 
 /// A browser asks for a name and a password, so the token also serves as the password of `evenkeel`.
-bool is_let_in(const io::Asked& asked, const std::string& token) {
-  return is_same_secret(asked.authorization, "Bearer " + token) ||
-         is_same_secret(asked.authorization, "Basic " + io::to_base64("evenkeel:" + token));
+bool is_let_in(const io::ServerRequest& request, const std::string& token) {
+  return is_same_secret(request.authorization, "Bearer " + token) ||
+         is_same_secret(request.authorization, "Basic " + io::to_base64("evenkeel:" + token));
 }
 
 std::string state_json(const View& view) {
@@ -51,48 +51,49 @@ std::string state_json(const View& view) {
       .text();
 }
 
-Served answer_api(const io::Asked& asked, const View& view) {
-  if (asked.path == "/api/v1/state") return {kOk, kJson, state_json(view)};
-  if (asked.path == "/api/v1/history") return {kOk, kJson, formats::history_json(view.history)};
-  if (asked.path == "/api/v1/energy") return {kOk, kJson, formats::energy_json(view.energy, std::nullopt)};
-  if (asked.path != "/api/v1/plan" && asked.path != "/api/v1/explain")
+ServerResponse answer_api(const io::ServerRequest& request, const View& view) {
+  if (request.path == "/api/v1/state") return {kOk, kJson, state_json(view)};
+  if (request.path == "/api/v1/history") return {kOk, kJson, formats::history_json(view.history)};
+  if (request.path == "/api/v1/energy") return {kOk, kJson, formats::energy_json(view.energy, std::nullopt)};
+  if (request.path != "/api/v1/plan" && request.path != "/api/v1/explain")
     return refusal(kNotFound, "there is no such route");
   if (!view.planned) return refusal(kUnavailable, "there is no plan yet");
   const Planned& planned = *view.planned;
-  const Scope scope(planned.cluster, planned.policy);
-  if (asked.path == "/api/v1/plan") return {kOk, kJson, formats::plan_json(scope, planned.plan)};
+  const PlanningContext context(planned.cluster, planned.policy);
+  if (request.path == "/api/v1/plan") return {kOk, kJson, formats::plan_json(context, planned.plan)};
   try {
-    const auto name = asked.query.find("name");
+    const auto name = request.query.find("name");
     return {kOk, kJson,
             formats::explanation_json(
                 planned.cluster,
-                planner::explain(scope, planned.plan, name == asked.query.end() ? "" : name->second))};
+                planner::explain(context, planned.plan, name == request.query.end() ? "" : name->second))};
   } catch (const PolicyError& error) {
     return refusal(kNotFound, error.what());
   }
 }
 
-Served answer(const io::Asked& asked, const Showcase& showcase, const std::string& token) {
-  if (asked.path == "/healthz") return {kOk, "text/plain", "ok\n"};
-  const View view = showcase.get();
-  if (asked.path == "/readyz")
-    return view.planned && view.error.empty() ? Served{kOk, "text/plain", "ok\n"}
-                                              : Served{kUnavailable, "text/plain", "not ready\n"};
-  if (asked.path == "/metrics") return {kOk, "text/plain; version=0.0.4", metrics_text(view)};
-  if (!token.empty() && !is_let_in(asked, token))
+ServerResponse answer(const io::ServerRequest& request, const SharedStatus& shared_status,
+                      const std::string& token) {
+  if (request.path == "/healthz") return {kOk, "text/plain", "ok\n"};
+  const View view = shared_status.get();
+  if (request.path == "/readyz")
+    return view.planned && view.error.empty() ? ServerResponse{kOk, "text/plain", "ok\n"}
+                                              : ServerResponse{kUnavailable, "text/plain", "not ready\n"};
+  if (request.path == "/metrics") return {kOk, "text/plain; version=0.0.4", metrics_text(view)};
+  if (!token.empty() && !is_let_in(request, token))
     return refusal(kUnauthorized, "give the token, or log in as evenkeel with it");
   // Another site can point its own name at loopback, and would then be allowed to read this one.
-  if (token.empty() && !io::is_loopback(asked.host))
+  if (token.empty() && !io::is_loopback(request.host))
     return refusal(kForbidden, "without a token, this answers only to localhost");
-  if (asked.path == "/") return {kOk, "text/html; charset=utf-8", std::string(page_html())};
-  if (asked.path == "/page.css") return {kOk, "text/css", std::string(page_css())};
-  if (asked.path == "/page.js") return {kOk, "text/javascript", std::string(page_js())};
-  return answer_api(asked, view);
+  if (request.path == "/") return {kOk, "text/html; charset=utf-8", std::string(page_html())};
+  if (request.path == "/page.css") return {kOk, "text/css", std::string(page_css())};
+  if (request.path == "/page.js") return {kOk, "text/javascript", std::string(page_js())};
+  return answer_api(request, view);
 }
 
 }  // namespace
 
-std::unique_ptr<io::HttpServer> serve(const Listening& listening, const Showcase& showcase) {
+std::unique_ptr<io::HttpServer> serve(const Listening& listening, const SharedStatus& shared_status) {
   const auto content = [](const std::string& file) { return file.empty() ? "" : io::read_file(file); };
   const std::string token = listening.token_file.empty() ? "" : io::read_token(listening.token_file);
   if (token.empty() && (!io::is_loopback(listening.address) || !listening.token_file.empty())) {
@@ -104,7 +105,9 @@ std::unique_ptr<io::HttpServer> serve(const Listening& listening, const Showcase
   return std::make_unique<io::HttpServer>(
       io::HttpServer::Setup{"--listen", listening.address, content(listening.certificate_file),
                             content(listening.key_file)},
-      [&showcase, token](const io::Asked& asked) { return answer(asked, showcase, token); });
+      [&shared_status, token](const io::ServerRequest& request) {
+        return answer(request, shared_status, token);
+      });
 }
 
 }  // namespace evenkeel::daemon

@@ -8,8 +8,9 @@
 
 namespace evenkeel::daemon {
 
-/// Serves the page, its API, health and metrics, all read-only. `showcase` must outlive it. Throws
+/// Serves the page, its API, health and metrics, all read-only. `shared_status` must outlive it. Throws
 /// InputError if it cannot listen, or would do so beyond loopback without a token.
-[[nodiscard]] std::unique_ptr<io::HttpServer> serve(const Listening& listening, const Showcase& showcase);
+[[nodiscard]] std::unique_ptr<io::HttpServer> serve(const Listening& listening,
+                                                    const SharedStatus& shared_status);
 
 }  // namespace evenkeel::daemon

@@ -16,7 +16,7 @@ using io::Yaml;
 
 HouseRule read_rule(const Yaml& entry) {
   require_known_keys(entry, {"kind", "name", "names", "tags", "pools", "labels", "nodes", "strict"});
-  const auto kind = named<Decree>(lower_case(entry["kind"].text()));
+  const auto kind = named<HouseRuleKind>(lower_case(entry["kind"].text()));
   if (!kind) entry.fail("give each rule a kind: apart, together, pin or ignore");
   HouseRule rule{
       *kind,
@@ -24,20 +24,21 @@ HouseRule read_rule(const Yaml& entry) {
       {entry["names"].names(), entry["tags"].names(), entry["pools"].names(), entry["labels"].text()},
       entry["nodes"].names(),
       entry["strict"].flag(true)};
-  const Choice& choice = rule.workloads;
-  if (choice == Choice{}) entry.fail("say whom the rule is for, with names, tags, pools or labels");
-  if ((rule.kind == Decree::kPin) == rule.nodes.empty())
+  const WorkloadSelector& selector = rule.workloads;
+  if (selector == WorkloadSelector{})
+    entry.fail("say whom the rule is for, with names, tags, pools or labels");
+  if ((rule.kind == HouseRuleKind::kPin) == rule.nodes.empty())
     entry.fail("a pin needs nodes, and no other rule takes them");
   try {
-    static_cast<void>(parse_selector(choice.labels));
+    static_cast<void>(parse_selector(selector.labels));
   } catch (const PolicyError& error) {
     throw io::InputError(fmt::format("{}: {}", entry["labels"].place(), error.what()));
   }
   if (!rule.name.empty()) return rule;
-  for (const auto* list : {&choice.names, &choice.tags, &choice.pools}) {
+  for (const auto* list : {&selector.names, &selector.tags, &selector.pools}) {
     if (rule.name.empty() && !list->empty()) rule.name = join(*list, ",");
   }
-  if (rule.name.empty()) rule.name = choice.labels;
+  if (rule.name.empty()) rule.name = selector.labels;
   return rule;
 }
 
@@ -81,12 +82,12 @@ std::string flow_list(std::vector<std::string> texts) {
 
 std::string rule_yaml(const HouseRule& rule) {
   std::string text = fmt::format("- kind: {}\n  name: {}\n", name_of(rule.kind), scalar(rule.name));
-  const Choice& choice = rule.workloads;
-  for (const auto& [key, list] : {std::pair{"names", &choice.names}, std::pair{"tags", &choice.tags},
-                                  std::pair{"pools", &choice.pools}, std::pair{"nodes", &rule.nodes}}) {
+  const WorkloadSelector& selector = rule.workloads;
+  for (const auto& [key, list] : {std::pair{"names", &selector.names}, std::pair{"tags", &selector.tags},
+                                  std::pair{"pools", &selector.pools}, std::pair{"nodes", &rule.nodes}}) {
     if (!list->empty()) text += fmt::format("  {}: {}\n", key, flow_list(*list));
   }
-  if (!choice.labels.empty()) text += fmt::format("  labels: {}\n", scalar(choice.labels));
+  if (!selector.labels.empty()) text += fmt::format("  labels: {}\n", scalar(selector.labels));
   return rule.strict ? text : text + "  strict: false\n";
 }
 

@@ -184,9 +184,9 @@ Yaml evictor_from(const Yaml& entry) {
 }
 
 /// The arguments that are more than another name for one of ours.
-void translate(const Yaml& arguments, Yaml& chore, Config& config) {
+void translate(const Yaml& arguments, Yaml& entry_config, Config& config) {
   const auto set = [&](std::string_view key, bool value) {
-    put(chore, key, text_from(arguments, value ? "true" : "false"));
+    put(entry_config, key, text_from(arguments, value ? "true" : "false"));
   };
   const auto set_strictness = [&](const std::vector<std::string>& given, std::string_view required,
                                   std::string_view preferred) {
@@ -198,23 +198,23 @@ void translate(const Yaml& arguments, Yaml& chore, Config& config) {
                  "ScheduleAnyway");
   set_strictness(arguments["nodeAffinityType"].texts(), "requiredDuringSchedulingIgnoredDuringExecution",
                  "preferredDuringSchedulingIgnoredDuringExecution");
-  if (chore["kind"].text() == "node-affinity" && !chore["required"].present())
-    chore.fail("give nodeAffinityType");
+  if (entry_config["kind"].text() == "node-affinity" && !entry_config["required"].present())
+    entry_config.fail("give nodeAffinityType");
   if (!choices_in(arguments["evictionModes"], {"OnlyThresholdingResources"}).empty())
     set("only-requesters", true);
 
   const Yaml& metrics = arguments["metricsUtilization"];
   const std::vector<std::string> source = choices_in(metrics["source"], {"KubernetesMetrics", "Prometheus"});
-  if ((source == std::vector<std::string>{"Prometheus"}) != chore["query"].present())
+  if ((source == std::vector<std::string>{"Prometheus"}) != entry_config["query"].present())
     metrics.fail("give both source: Prometheus and prometheus.query, or neither");
   if (metrics["metricsServer"].flag() && !source.empty())
     metrics.fail("give source or metricsServer, not both");
-  if (metrics["metricsServer"].flag() || (!source.empty() && !chore["query"].present())) {
+  if (metrics["metricsServer"].flag() || (!source.empty() && !entry_config["query"].present())) {
     set("measured", true);
     if (std::ranges::count(config.settings, "usage", &Config::Setting::key) == 0)
       config.set("usage", "actual", metrics);
   }
-  for (Yaml& marks : chore.children) {
+  for (Yaml& marks : entry_config.children) {
     for (Yaml& mark : marks.children) mark.key = mark.key == "MetricResource" ? "query" : mark.key;
   }
   Yaml conditions = made_from(arguments["conditions"], Yaml::Shape::kList);
@@ -223,7 +223,7 @@ void translate(const Yaml& arguments, Yaml& chore, Config& config) {
            words_in("type type status status reason reason minTimeSinceLastTransitionSeconds age", " "),
            conditions.children.emplace_back(made_from(own, Yaml::Shape::kMap)));
   }
-  if (!conditions.children.empty()) put(chore, "conditions", std::move(conditions));
+  if (!conditions.children.empty()) put(entry_config, "conditions", std::move(conditions));
 }
 
 class Import {
@@ -231,8 +231,8 @@ class Import {
   explicit Import(const Yaml& policy)
       : policy_(policy),
         ours_(made_from(policy, Yaml::Shape::kMap)),
-        chores_(made_from(policy, Yaml::Shape::kList)),
-        filters_(chores_) {}
+        plugins_(made_from(policy, Yaml::Shape::kList)),
+        filters_(plugins_) {}
 
   Config run() {
     if (policy_["apiVersion"].text() != "descheduler/v1alpha2" || policy_["strategies"].present()) {
@@ -256,12 +256,12 @@ class Import {
     put(ours_, "max-per-node", policy_["maxNoOfPodsToEvictPerNode"]);
     put(ours_, "max-per-namespace", policy_["maxNoOfPodsToEvictPerNamespace"]);
     read_providers();
-    for (const Yaml& profile : policy_["profiles"].elements()) note_strangers(profile);
+    for (const Yaml& profile : policy_["profiles"].elements()) note_unknown_names(profile);
     for (const char* point : {"deschedule", "balance"}) {
-      for (const Yaml& profile : policy_["profiles"].elements()) add_chores(profile, point);
+      for (const Yaml& profile : policy_["profiles"].elements()) add_plugins(profile, point);
     }
     if (!filters_.children.empty()) put(ours_, "unknown-filters", filters_);
-    put(ours_, "chores", chores_);
+    put(ours_, "chores", plugins_);
     config_.descheduling = ours_;
     return config_;
   }
@@ -293,7 +293,7 @@ class Import {
     }
   }
 
-  void note_strangers(const Yaml& profile) {
+  void note_unknown_names(const Yaml& profile) {
     const auto is_known = [](const std::string& name) {
       return name == kDefaultEvictor || std::ranges::count(kPlugins, name, &Plugin::name) > 0;
     };
@@ -329,7 +329,7 @@ class Import {
     return own == entries.end() ? otherwise : *own;
   }
 
-  void add_chores(const Yaml& profile, std::string_view point) {
+  void add_plugins(const Yaml& profile, std::string_view point) {
     const Yaml unconfigured = made_from(profile, Yaml::Shape::kMap);
     const Yaml evictor = evictor_from(entry_for(profile, kDefaultEvictor, unconfigured));
     for (const Yaml& name : profile["plugins"][point]["enabled"].elements()) {
@@ -338,22 +338,22 @@ class Import {
       if (plugin->point != point)
         name.fail(fmt::format("{} belongs under {}. Move it there", plugin->name, plugin->point));
       const Yaml& entry = entry_for(profile, plugin->name, unconfigured);
-      Yaml chore = made_from(entry, Yaml::Shape::kMap);
-      put(chore, "kind", text_from(entry, plugin->kind));
+      Yaml entry_config = made_from(entry, Yaml::Shape::kMap);
+      put(entry_config, "kind", text_from(entry, plugin->kind));
       rename(
           entry["args"], "",
           words_in(fmt::format("{}{}", plugin->kind.ends_with("use") ? kUse : kScope, plugin->renames), " "),
-          chore);
-      translate(entry["args"], chore, config_);
-      put(chore, "evictor", evictor);
-      chores_.children.push_back(std::move(chore));
+          entry_config);
+      translate(entry["args"], entry_config, config_);
+      put(entry_config, "evictor", evictor);
+      plugins_.children.push_back(std::move(entry_config));
     }
   }
 
   const Yaml& policy_;
   Config config_{"a DeschedulerPolicy"};
   Yaml ours_;
-  Yaml chores_;
+  Yaml plugins_;
   Yaml filters_;
 };
 

@@ -35,7 +35,7 @@ io::JsonText house_rules_json(const HouseRules& house) {
 
 HouseRules read_house_rules(io::Json json) {
   const auto read_rule = [](io::Json rule) {
-    return HouseRule{read_enum<Decree>(rule.required("kind")),
+    return HouseRule{read_enum<HouseRuleKind>(rule.required("kind")),
                      rule["name"].string(),
                      {read_strings(rule["names"]), read_strings(rule["tags"]), read_strings(rule["pools"]),
                       rule["labels"].string()},

@@ -7,14 +7,14 @@
 namespace evenkeel::formats {
 namespace {
 
-Json entry_json(const Entry& entry) {
-  Json json = step_json(entry.step);
+OrderedJson entry_json(const Entry& entry) {
+  OrderedJson json = step_json(entry.step);
   json.update({{"outcome", name_of(entry.outcome)},
                {"note", entry.note},
                {"cluster", entry.cluster},
                {"run", entry.run},
                {"begun", io::utc_time(entry.begun)},
-               {"ended", entry.ended == 0 ? Json() : Json(io::utc_time(entry.ended))}});
+               {"ended", entry.ended == 0 ? OrderedJson() : OrderedJson(io::utc_time(entry.ended))}});
   return json;
 }
 
@@ -46,9 +46,9 @@ std::string roll_json(const RollReport& report) {
                   {"moves", report.moves}});
 }
 
-std::string rehearsal_json(const std::vector<Entry>& entries) {
+std::string dry_run_json(const std::vector<Entry>& entries) {
   return text_of({{"format", "evenkeel.dry-run/1"}, {"actions", list_of(entries, [](const Entry& entry) {
-                                                       Json json = step_json(entry.step);
+                                                       OrderedJson json = step_json(entry.step);
                                                        json.update({{"accepted", entry.note.empty()},
                                                                     {"note", entry.note}});
                                                        return json;
@@ -65,7 +65,7 @@ std::string history_json(const std::vector<Entry>& entries) {
 
 std::string diagnoses_json(const std::vector<Diagnosis>& diagnoses) {
   const auto check = [](const Diagnosis& line) {
-    return Json{
+    return OrderedJson{
         {"check", line.check}, {"health", name_of(line.health)}, {"found", line.found}, {"fix", line.fix}};
   };
   return text_of({{"format", "evenkeel.doctor/1"},

@@ -6,21 +6,21 @@
 #include "model/insight.h"
 #include "model/outcome.h"
 #include "model/plan.h"
+#include "model/planning_context.h"
 #include "model/replay.h"
 #include "model/roll.h"
-#include "model/scope.h"
 
 /// What `-o json` prints. Fields may be added; none is ever renamed or removed.
 namespace evenkeel::formats {
 
 inline constexpr std::string_view kPlanFormat = "evenkeel.plan/1";
 
-[[nodiscard]] std::string plan_json(const Scope& scope, const Plan& plan);
-[[nodiscard]] std::string status_json(const Scope& scope, const Status& status);
+[[nodiscard]] std::string plan_json(const PlanningContext& context, const Plan& plan);
+[[nodiscard]] std::string status_json(const PlanningContext& context, const Status& status);
 [[nodiscard]] std::string explanation_json(const Cluster& cluster, const Explanation& explanation);
 [[nodiscard]] std::string verdict_json(const Problems& problems);
 
-[[nodiscard]] std::string placement_json(const Cluster& cluster, const Options& nodes);
+[[nodiscard]] std::string placement_json(const Cluster& cluster, const FitResult& nodes);
 
 [[nodiscard]] std::string done_json(const std::string& message);
 [[nodiscard]] std::string power_json(const std::vector<PowerStatus>& lines);
@@ -29,7 +29,7 @@ inline constexpr std::string_view kPlanFormat = "evenkeel.plan/1";
 [[nodiscard]] std::string job_replay_json(const JobReplay& replay);
 [[nodiscard]] std::string roll_json(const RollReport& report);
 [[nodiscard]] std::string run_json(const RunReport& report);
-[[nodiscard]] std::string rehearsal_json(const std::vector<Entry>& entries);
+[[nodiscard]] std::string dry_run_json(const std::vector<Entry>& entries);
 [[nodiscard]] std::string recovery_json(const std::vector<std::string>& done);
 [[nodiscard]] std::string history_json(const std::vector<Entry>& entries);
 [[nodiscard]] std::string diagnoses_json(const std::vector<Diagnosis>& diagnoses);

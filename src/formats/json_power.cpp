@@ -9,15 +9,15 @@ std::string done_json(const std::string& message) {
 
 std::string power_json(const std::vector<PowerStatus>& lines) {
   const auto node = [](const PowerStatus& line) {
-    return Json{{"name", line.node},
-                {"pool", line.pool},
-                {"power", name_of(line.power)},
-                {"open", line.open},
-                {"disabled", line.disabled},
-                {"driver_says_on", or_null(line.driver_says_on)},
-                {"watts", or_null(line.watts)},
-                {"idle_seconds", line.idle},
-                {"note", line.note}};
+    return OrderedJson{{"name", line.node},
+                       {"pool", line.pool},
+                       {"power", name_of(line.power)},
+                       {"open", line.open},
+                       {"disabled", line.disabled},
+                       {"driver_says_on", or_null(line.driver_says_on)},
+                       {"watts", or_null(line.watts)},
+                       {"idle_seconds", line.idle},
+                       {"note", line.note}};
   };
   return text_of({{"format", "evenkeel.power/1"}, {"nodes", list_of(lines, node)}});
 }
@@ -25,26 +25,26 @@ std::string power_json(const std::vector<PowerStatus>& lines) {
 std::string energy_json(const std::vector<NodeEnergy>& accounts, std::optional<double> price) {
   double saved = 0;
   std::int64_t boots = 0;
-  const Json nodes = list_of(accounts, [&](const NodeEnergy& account) {
-    Json hours;
+  const OrderedJson nodes = list_of(accounts, [&](const NodeEnergy& account) {
+    OrderedJson hours;
     for (std::size_t at = 0; at < account.hours.size(); ++at)
       hours[std::string(names(Power{}).at(at))] = account.hours.at(at);
     saved += account.saved_kwh;
     boots += account.boots;
-    return Json{
+    return OrderedJson{
         {"cluster", account.cluster}, {"name", account.node},           {"hours", hours},
         {"boots", account.boots},     {"saved_kwh", account.saved_kwh}, {"watts_from", account.watts_from}};
   });
   return text_of({{"format", "evenkeel.energy/1"},
                   {"saved_kwh", saved},
-                  {"saved_money", price ? Json(saved * *price) : Json()},
+                  {"saved_money", price ? OrderedJson(saved * *price) : OrderedJson()},
                   {"boots", boots},
                   {"nodes", nodes}});
 }
 
 std::string usage_replay_json(const UsageReplay& replay) {
   const auto course = [](const UsageReplay::Course& own) {
-    return Json{{"node_minutes_above_90", own.hot_minutes}, {"mean_spread", own.mean_spread}};
+    return OrderedJson{{"node_minutes_above_90", own.hot_minutes}, {"mean_spread", own.mean_spread}};
   };
   return text_of({{"format", "evenkeel.usage-simulation/1"},
                   {"trace", replay.trace},
@@ -60,19 +60,19 @@ std::string usage_replay_json(const UsageReplay& replay) {
 
 std::string job_replay_json(const JobReplay& replay) {
   const auto figures = [&](const Replayed& run) {
-    return Json{{"idle_timeout_seconds", run.idle_timeout},
-                {"kwh", run.kwh},
-                {"energy_saved_percent", replay.saved_percent(run)},
-                {"added_wait_seconds", replay.added_wait(run)},
-                {"boots", run.boots}};
+    return OrderedJson{{"idle_timeout_seconds", run.idle_timeout},
+                       {"kwh", run.kwh},
+                       {"energy_saved_percent", replay.saved_percent(run)},
+                       {"added_wait_seconds", replay.added_wait(run)},
+                       {"boots", run.boots}};
   };
-  Json json{{"format", "evenkeel.simulation/1"},
-            {"trace", replay.trace},
-            {"nodes", replay.nodes},
-            {"jobs", replay.jobs},
-            {"jobs_left_out", replay.jobs_left_out},
-            {"always_on_kwh", replay.always_on.kwh},
-            {"always_on_wait_seconds", replay.always_on.mean_wait}};
+  OrderedJson json{{"format", "evenkeel.simulation/1"},
+                   {"trace", replay.trace},
+                   {"nodes", replay.nodes},
+                   {"jobs", replay.jobs},
+                   {"jobs_left_out", replay.jobs_left_out},
+                   {"always_on_kwh", replay.always_on.kwh},
+                   {"always_on_wait_seconds", replay.always_on.mean_wait}};
   if (replay.runs.size() == 1) json.update(figures(replay.runs.front()));
   json["runs"] = list_of(replay.runs, figures);
   return text_of(json);

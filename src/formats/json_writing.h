@@ -10,27 +10,27 @@
 /// What the writers of `-o json` share.
 namespace evenkeel::formats {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 /// File names need not be UTF-8.
-[[nodiscard]] inline std::string text_of(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+[[nodiscard]] inline std::string text_of(const OrderedJson& json) {
+  return json.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
 }
 
 template <typename Value>
-[[nodiscard]] Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
+[[nodiscard]] OrderedJson or_null(const std::optional<Value>& value) {
+  return value ? OrderedJson(*value) : OrderedJson();
 }
 
 template <typename Values, typename Write>
-[[nodiscard]] Json list_of(const Values& values, Write write) {
-  Json list = Json::array();
+[[nodiscard]] OrderedJson list_of(const Values& values, Write write) {
+  OrderedJson list = OrderedJson::array();
   for (const auto& value : values) list.push_back(write(value));
   return list;
 }
 
-[[nodiscard]] inline Json step_json(const Step& step) {
-  Json json{{"wave", step.wave}, {"kind", name_of(step.kind)}};
+[[nodiscard]] inline OrderedJson step_json(const Step& step) {
+  OrderedJson json{{"wave", step.wave}, {"kind", name_of(step.kind)}};
   if (takes_a_workload(step.kind)) {
     json["workload"] = step.workload;
     json["from"] = step.from;

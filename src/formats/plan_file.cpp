@@ -29,7 +29,7 @@ Policy read_policy(io::Json saved) {
                 .relieve = saved["relieve"].string(),
                 .selector = saved["selector"].string(),
                 .group_by = saved["group_by"].string(),
-                .allow = read_list(saved["allow"], read_enum<Guard>),
+                .allow = read_list(saved["allow"], read_enum<ProtectionKind>),
                 .surge = saved["surge"].flag(),
                 .house = read_house_rules(saved["house"]),
                 .seed = static_cast<std::uint64_t>(saved["seed"].integer(1))};

@@ -164,12 +164,13 @@ class Importer {
     }
     for (const std::string kind : {"vm", "ct"}) {
       if (kinds.contains(kind)) continue;
-      config_.rules.push_back(
-          {Decree::kIgnore, fmt::format("balance_types does not list {}", kind), {.labels = "type=" + kind}});
+      config_.rules.push_back({HouseRuleKind::kIgnore,
+                               fmt::format("balance_types does not list {}", kind),
+                               {.labels = "type=" + kind}});
     }
     if (!take(balancing_, "live").flag(true)) {
       config_.rules.push_back(
-          {Decree::kIgnore, "live migration is off", {.labels = "type=vm,status=running"}});
+          {HouseRuleKind::kIgnore, "live migration is off", {.labels = "type=vm,status=running"}});
     }
     std::vector<std::string> allowed;
     if (kinds.contains("ct")) allowed.emplace_back("downtime");
@@ -206,14 +207,14 @@ class Importer {
 
   void import_pool(const Yaml& pool) {
     const std::string name = "pool " + pool.key;
-    const Choice members{.pools = {pool.key}};
+    const WorkloadSelector members{.pools = {pool.key}};
     if (const Yaml& type = take(pool, "type"); !type.text().empty()) {
       const bool together = choice_of(type, {"affinity", "anti-affinity", "anti_affinity"}) == "affinity";
-      config_.rules.push_back({together ? Decree::kTogether : Decree::kApart, name, members});
+      config_.rules.push_back({together ? HouseRuleKind::kTogether : HouseRuleKind::kApart, name, members});
     }
     const bool strict = take(pool, "strict").flag(true);
     if (const auto nodes = take(pool, "pin").names(); !nodes.empty()) {
-      config_.rules.push_back({Decree::kPin, name, members, nodes, strict});
+      config_.rules.push_back({HouseRuleKind::kPin, name, members, nodes, strict});
     }
     warn_of_the_rest(pool);
   }

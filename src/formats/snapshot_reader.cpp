@@ -82,9 +82,9 @@ void read_node(Json json, Cluster& cluster) {
             .holds_data = json["holds_data"].string(),
             .votes = read_amount(json["votes"])};
   if (const Json own = json["vigil"]; own.present()) {
-    node.vigil = {read_amount(own["idle"]), read_amount(own["in_state"]), read_amount(own["idle_watts"]),
-                  own["disabled"].flag(),   own["not_to_stop"].string(),  own["not_to_wake"].string(),
-                  own["notice"].string()};
+    node.power_info = {read_amount(own["idle"]), read_amount(own["in_state"]), read_amount(own["idle_watts"]),
+                       own["disabled"].flag(),   own["not_to_stop"].string(),  own["not_to_wake"].string(),
+                       own["notice"].string()};
   }
   node.labels = read_labels(json["labels"]);
   for (const Json amount : json["capacity"].elements()) node.capacity.add(read_amount(amount));
@@ -159,7 +159,7 @@ void read_profile(Json json, Cluster& cluster) {
   });
   profile.budgets = read_list(json["budgets"], [&](Json id) { return read_id(id, cluster.budgets); });
   profile.protections = read_list(json["protections"], [](Json protection) {
-    return Protection{read_enum<Guard>(protection.required("guard")), protection["words"].string()};
+    return Protection{read_enum<ProtectionKind>(protection.required("guard")), protection["words"].string()};
   });
   require_distinct(json["requests"], profile.requests, &Request::resource);
   require_distinct(json["memberships"], profile.memberships, &Membership::rule);

@@ -1,21 +1,18 @@
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "formats/json_writing.h"
 #include "formats/snapshot.h"
 #include "model/names.h"
 
 namespace evenkeel::formats {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 template <typename Values, typename Write>
-void add_list(Json& json, const char* key, const Values& values, Write write) {
+void add_list(OrderedJson& json, const char* key, const Values& values, Write write) {
   for (const auto& value : values) json[key].push_back(write(value));
 }
 
-Json record(const Resource& resource) {
+OrderedJson record(const Resource& resource) {
   return {{"record", "resource"},
           {"name", resource.name},
           {"unit", name_of(resource.unit)},
@@ -23,8 +20,8 @@ Json record(const Resource& resource) {
           {"measured_use_fits", resource.measured_use_fits}};
 }
 
-Json record(const Node& node) {
-  Json json{{"record", "node"}, {"name", node.name}, {"power", name_of(node.power)}};
+OrderedJson record(const Node& node) {
+  OrderedJson json{{"record", "node"}, {"name", node.name}, {"power", name_of(node.power)}};
   for (const auto& [key, value] : node.labels) json["labels"][key] = value;
   add_list(json, "capacity", node.capacity, std::identity{});
   if (node.own_use) json["own_use"] = *node.own_use;
@@ -37,7 +34,7 @@ Json record(const Node& node) {
   if (!node.vital.empty()) json["vital"] = node.vital;
   if (!node.holds_data.empty()) json["holds_data"] = node.holds_data;
   if (node.votes > 0) json["votes"] = node.votes;
-  if (const Vigil& own = node.vigil; own != Vigil{}) {
+  if (const PowerInfo& own = node.power_info; own != PowerInfo{}) {
     json["vigil"] = {
         {"idle", own.idle},         {"in_state", own.in_state},       {"idle_watts", own.idle_watts},
         {"disabled", own.disabled}, {"not_to_stop", own.not_to_stop}, {"not_to_wake", own.not_to_wake},
@@ -46,20 +43,20 @@ Json record(const Node& node) {
   return json;
 }
 
-Json record(const Filter& filter) {
+OrderedJson record(const Filter& filter) {
   std::string allowed;
   for (const bool passes : filter.allowed) allowed += passes ? 'y' : 'n';
   return {
       {"record", "filter"}, {"kind", name_of(filter.kind)}, {"words", filter.words}, {"allowed", allowed}};
 }
 
-Json record(const Topology& topology) {
-  Json json{{"record", "topology"}, {"name", topology.name}};
+OrderedJson record(const Topology& topology) {
+  OrderedJson json{{"record", "topology"}, {"name", topology.name}};
   add_list(json, "domains", topology.domain, std::identity{});
   return json;
 }
 
-Json record(const Rule& rule) {
+OrderedJson record(const Rule& rule) {
   return {{"record", "rule"},
           {"kind", name_of(rule.kind)},
           {"words", rule.words},
@@ -72,37 +69,38 @@ Json record(const Rule& rule) {
           {"skips_closed_nodes", rule.skips_closed_nodes}};
 }
 
-Json record(const Budget& budget) {
+OrderedJson record(const Budget& budget) {
   return {{"record", "budget"}, {"words", budget.words}, {"per_wave", budget.per_wave}};
 }
 
-Json record(const Profile& profile) {
-  Json json{{"record", "profile"},
-            {"priority", profile.priority},
-            {"per_node", profile.per_node},
-            {"dormant", profile.dormant},
-            {"keeps_identity", profile.keeps_identity}};
+OrderedJson record(const Profile& profile) {
+  OrderedJson json{{"record", "profile"},
+                   {"priority", profile.priority},
+                   {"per_node", profile.per_node},
+                   {"dormant", profile.dormant},
+                   {"keeps_identity", profile.keeps_identity}};
   if (profile.gang) json["gang"] = true;
   if (profile.needs_empty_node) json["needs_empty_node"] = true;
   for (const auto& [key, value] : profile.labels) json["labels"][key] = value;
   add_list(json, "requests", profile.requests, [](const Request& request) {
-    return Json{{"resource", request.resource}, {"amount", request.amount}};
+    return OrderedJson{{"resource", request.resource}, {"amount", request.amount}};
   });
   add_list(json, "filters", profile.filters, std::identity{});
-  add_list(json, "preferences", profile.preferences,
-           [](const Preference& wish) { return Json{{"filter", wish.filter}, {"weight", wish.weight}}; });
+  add_list(json, "preferences", profile.preferences, [](const Preference& wish) {
+    return OrderedJson{{"filter", wish.filter}, {"weight", wish.weight}};
+  });
   add_list(json, "memberships", profile.memberships, [](const Membership& member) {
-    return Json{{"rule", member.rule}, {"bound", member.bound}, {"counted", member.counted}};
+    return OrderedJson{{"rule", member.rule}, {"bound", member.bound}, {"counted", member.counted}};
   });
   add_list(json, "budgets", profile.budgets, std::identity{});
   add_list(json, "protections", profile.protections, [](const Protection& protection) {
-    return Json{{"guard", name_of(protection.guard)}, {"words", protection.words}};
+    return OrderedJson{{"guard", name_of(protection.kind)}, {"words", protection.words}};
   });
   return json;
 }
 
-Json record(const Workload& workload) {
-  Json json{{"record", "workload"}, {"name", workload.name}, {"profile", workload.profile}};
+OrderedJson record(const Workload& workload) {
+  OrderedJson json{{"record", "workload"}, {"name", workload.name}, {"profile", workload.profile}};
   if (!workload.alias.empty()) json["alias"] = workload.alias;
   if (workload.node) json["node"] = *workload.node;
   if (workload.measured) json["measured"] = *workload.measured;
@@ -115,9 +113,9 @@ Json record(const Workload& workload) {
 std::string snapshot_json(const Cluster& cluster) {
   std::string text = fmt::format(R"({{"format":"{}","items":[)", kSnapshotFormat);
   std::size_t count = 0;
-  const auto write = [&](const Json& json) {
+  const auto write = [&](const OrderedJson& json) {
     text.append(count++ == 0 ? "\n" : ",\n")
-        .append(json.dump(-1, ' ', false, Json::error_handler_t::replace));
+        .append(json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace));
   };
   const auto write_all = [&](const auto& table) {
     for (const auto& value : table) write(record(value));
@@ -132,7 +130,7 @@ std::string snapshot_json(const Cluster& cluster) {
          {"notes", cluster.notes},
          {"work_moves", cluster.work_moves},
          {"knows_idle_times", cluster.knows_idle_times},
-         {"spare_votes", cluster.spare_votes ? Json(*cluster.spare_votes) : Json()},
+         {"spare_votes", cluster.spare_votes ? OrderedJson(*cluster.spare_votes) : OrderedJson()},
          {"incoming", cluster.incoming}});
   write_all(cluster.resources);
   write_all(cluster.nodes);

@@ -10,9 +10,9 @@
 namespace evenkeel::io {
 namespace {
 
-constexpr long kDay = 86'400;
+constexpr long kSecondsPerDay = 86'400;
 /// The key never leaves the process, and goes when that ends.
-constexpr long kLifetime = 3650 * kDay;
+constexpr long kLifetime = 3650 * kSecondsPerDay;
 
 template <typename Write>
 std::string pem_of(Write write) {
@@ -38,7 +38,7 @@ Certificate self_signed(const std::string& host) {
   const bool done =
       key && own && names && X509_set_version(made, X509_VERSION_3) == 1 &&
       ASN1_INTEGER_set(X509_get_serialNumber(made), 1) == 1 &&
-      X509_gmtime_adj(X509_getm_notBefore(made), -kDay) != nullptr &&
+      X509_gmtime_adj(X509_getm_notBefore(made), -kSecondsPerDay) != nullptr &&
       X509_gmtime_adj(X509_getm_notAfter(made), kLifetime) != nullptr &&
       X509_NAME_add_entry_by_txt(X509_get_subject_name(made), "CN", MBSTRING_ASC,
                                  reinterpret_cast<const unsigned char*>("evenkeel"), -1, -1, 0) == 1 &&

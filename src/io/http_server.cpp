@@ -23,37 +23,37 @@ std::string header(MHD_Connection* connection, const char* name) {
   return value == nullptr ? "" : value;
 }
 
-Served answer(const HttpServer::Handler& handler, MHD_Connection* connection, const char* path,
-              std::string body) {
-  Asked asked{.path = path,
-              .host = header(connection, "Host"),
-              .authorization = header(connection, "Authorization"),
-              .body = std::move(body)};
+ServerResponse answer(const HttpServer::Handler& handler, MHD_Connection* connection, const char* path,
+                      std::string body) {
+  ServerRequest incoming{.path = path,
+                         .host = header(connection, "Host"),
+                         .authorization = header(connection, "Authorization"),
+                         .body = std::move(body)};
   const auto note = [](void* query, MHD_ValueKind /*kind*/, const char* key, const char* value) {
-    (*static_cast<decltype(asked.query)*>(query))[key] = value == nullptr ? "" : value;
+    (*static_cast<decltype(incoming.query)*>(query))[key] = value == nullptr ? "" : value;
     return MHD_YES;
   };
-  MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, note, &asked.query);
+  MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, note, &incoming.query);
   try {
-    return handler(asked);
+    return handler(incoming);
   } catch (const std::exception& error) {
     return {http::kServerError, "text/plain", error.what()};
   }
 }
 
-MHD_Result respond(MHD_Connection* connection, Served served) {
+MHD_Result respond(MHD_Connection* connection, ServerResponse outgoing) {
   const std::unique_ptr<MHD_Response, decltype(&MHD_destroy_response)> response(
-      MHD_create_response_from_buffer(served.body.size(), served.body.data(), MHD_RESPMEM_MUST_COPY),
+      MHD_create_response_from_buffer(outgoing.body.size(), outgoing.body.data(), MHD_RESPMEM_MUST_COPY),
       MHD_destroy_response);
   if (!response) return MHD_NO;
-  MHD_add_response_header(response.get(), "Content-Type", served.content_type.c_str());
+  MHD_add_response_header(response.get(), "Content-Type", outgoing.content_type.c_str());
   MHD_add_response_header(response.get(), "Content-Security-Policy",
                           "default-src 'self'; frame-ancestors 'none'");
   MHD_add_response_header(response.get(), "X-Content-Type-Options", "nosniff");
   MHD_add_response_header(response.get(), "Cache-Control", "no-store");
-  if (served.status == http::kUnauthorized)
+  if (outgoing.status == http::kUnauthorized)
     MHD_add_response_header(response.get(), "WWW-Authenticate", R"(Basic realm="evenkeel")");
-  return MHD_queue_response(connection, static_cast<unsigned>(served.status), response.get());
+  return MHD_queue_response(connection, static_cast<unsigned>(outgoing.status), response.get());
 }
 
 }  // namespace
@@ -74,8 +74,9 @@ struct HttpServer::Callbacks {
     if (largest == 0) {
       const bool has_body = !header(connection, "Transfer-Encoding").empty() ||
                             header(connection, "Content-Length").find_first_not_of('0') != std::string::npos;
-      return respond(connection, has_body ? Served{kTooLarge, "text/plain", "This server takes no bodies.\n"}
-                                          : answer(server.handler_, connection, path, ""));
+      return respond(connection,
+                     has_body ? ServerResponse{kTooLarge, "text/plain", "This server takes no bodies.\n"}
+                              : answer(server.handler_, connection, path, ""));
     }
     if (*state == nullptr) {
       *state = new (std::nothrow) std::string;

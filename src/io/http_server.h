@@ -11,7 +11,7 @@ struct MHD_Daemon;
 
 namespace evenkeel::io {
 
-struct Asked {
+struct ServerRequest {
   std::string path;
   std::map<std::string, std::string> query;
   std::string host;
@@ -19,7 +19,7 @@ struct Asked {
   std::string body;
 };
 
-struct Served {
+struct ServerResponse {
   int status = http::kOk;
   std::string content_type;
   std::string body;
@@ -28,7 +28,7 @@ struct Served {
 /// Answers on threads of its own. It limits headers, bodies and idle connections.
 class HttpServer {
  public:
-  using Handler = std::function<Served(const Asked&)>;
+  using Handler = std::function<ServerResponse(const ServerRequest&)>;
 
   struct Setup {
     /// The one that gave the address, for messages.

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/errand.h"
+#include "model/descheduling_task.h"
 #include "model/ids.h"
 #include "model/labels.h"
 #include "model/rule.h"
@@ -44,7 +44,7 @@ using Reading = std::array<Amount, 2>;
 enum class Power : std::uint8_t { kOn, kOff, kUnknown, kBooting, kStopping };
 
 /// What those who watch over a node's power know of it. Times are in seconds.
-struct Vigil {
+struct PowerInfo {
   /// How long it has had no work, and how long it has been in its present power state.
   std::int64_t idle = 0;
   std::int64_t in_state = kLargestAmount;
@@ -56,7 +56,7 @@ struct Vigil {
   /// Sentences for the operator.
   std::string notice;
 
-  bool operator==(const Vigil&) const = default;
+  bool operator==(const PowerInfo&) const = default;
 };
 
 /// Why a node takes no new work.
@@ -94,7 +94,7 @@ struct Node {
   std::string holds_data;
   /// In the cluster's quorum.
   std::int64_t votes = 0;
-  Vigil vigil;
+  PowerInfo power_info;
 
   /// Closed by us for lack of demand, and so ours to open again.
   [[nodiscard]] bool is_spare() const { return closure && closure->ours && !closure->drains; }
@@ -102,7 +102,7 @@ struct Node {
 };
 
 /// What would lift a protection.
-enum class Guard : std::uint8_t {
+enum class ProtectionKind : std::uint8_t {
   kNever,
   /// Like kNever, and where it could go cannot be judged either.
   kUnjudged,
@@ -118,10 +118,10 @@ enum class Guard : std::uint8_t {
 };
 
 /// Whether `--allow` lifts it.
-[[nodiscard]] constexpr bool has_flag(Guard guard) { return guard > Guard::kDrainOnly; }
+[[nodiscard]] constexpr bool has_flag(ProtectionKind kind) { return kind > ProtectionKind::kDrainOnly; }
 
 struct Protection {
-  Guard guard = Guard::kNever;
+  ProtectionKind kind = ProtectionKind::kNever;
   std::string words;  ///< A noun phrase that holds no name: "only replica".
 
   auto operator<=>(const Protection&) const = default;
@@ -211,7 +211,7 @@ struct Cluster {
   Table<RuleId, Rule> rules;
   Table<BudgetId, Budget> budgets;
   /// If set, the operator's policy says what is a problem, and waiting work is none.
-  std::optional<Errands> errands;
+  std::optional<DeschedulingTasks> descheduling;
 
   [[nodiscard]] const Profile& profile_of(WorkloadId id) const { return profiles[workloads[id].profile]; }
   [[nodiscard]] std::optional<NodeId> find_node(std::string_view wanted) const;

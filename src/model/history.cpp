@@ -20,7 +20,7 @@ void cool_down(Cluster& cluster, const History& history, std::int64_t now, std::
     // A move that a wrong clock has dated far ahead must not hold its workload for ever.
     if (std::abs(now - time) < seconds) recent.push_back(name);
   }
-  protect(cluster, recent, {Guard::kDrainOnly, "moved within the --cooldown"});
+  protect(cluster, recent, {ProtectionKind::kDrainOnly, "moved within the --cooldown"});
 }
 
 }  // namespace evenkeel

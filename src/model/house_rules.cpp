@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/gauge.h"
+#include "model/load_metric.h"
 #include "model/words.h"
 
 namespace evenkeel {
@@ -47,11 +47,11 @@ void impose_pin(const HouseRule& rule, const std::vector<WorkloadId>& members, C
 /// A misspelt entry would otherwise hide behind those that match.
 void note_idle_entries(const HouseRule& rule, Cluster& cluster) {
   std::vector<std::string> idle;
-  const Choice& whole = rule.workloads;
+  const WorkloadSelector& whole = rule.workloads;
   if (whole.names.size() + whole.tags.size() + whole.pools.size() > 1) {
-    for (const auto list : {&Choice::names, &Choice::tags, &Choice::pools}) {
+    for (const auto list : {&WorkloadSelector::names, &WorkloadSelector::tags, &WorkloadSelector::pools}) {
       for (const std::string& entry : whole.*list) {
-        Choice alone;
+        WorkloadSelector alone;
         alone.*list = {entry};
         if (chosen(cluster, alone).empty()) idle.push_back(entry);
       }
@@ -69,16 +69,17 @@ void impose_rule(const HouseRule& rule, Cluster& cluster) {
   const std::vector<WorkloadId> members = chosen(cluster, rule.workloads);
   if (!members.empty()) note_idle_entries(rule, cluster);
   if (members.empty()) {
-    const Choice by_labels_alone{.labels = rule.workloads.labels};
+    const WorkloadSelector by_labels_alone{.labels = rule.workloads.labels};
     if (rule.workloads != by_labels_alone)
       cluster.notes.push_back(fmt::format("The rule {} matches no {}.", rule.name, cluster.noun));
-  } else if (rule.kind == Decree::kPin) {
+  } else if (rule.kind == HouseRuleKind::kPin) {
     impose_pin(rule, members, cluster);
-  } else if (rule.kind == Decree::kIgnore) {
-    amend(cluster, members,
-          [&](Profile& profile) { profile.protections.push_back({Guard::kNever, "ignored: " + rule.name}); });
+  } else if (rule.kind == HouseRuleKind::kIgnore) {
+    amend(cluster, members, [&](Profile& profile) {
+      profile.protections.push_back({ProtectionKind::kNever, "ignored: " + rule.name});
+    });
   } else {
-    const bool apart = rule.kind == Decree::kApart;
+    const bool apart = rule.kind == HouseRuleKind::kApart;
     const RuleId id =
         cluster.rules.add({.kind = apart ? RuleKind::kApart : RuleKind::kTogether,
                            .words = (apart ? "anti-affinity group " : "affinity group ") + rule.name,
@@ -108,25 +109,25 @@ void impose_reserves(const std::vector<Reserve>& reserves, Cluster& cluster) {
 /// On a node that is already over a limit, marks the fewest workloads as misplaced that bring it back
 /// within, so that a plan mends that. The least protected go first, and only those with somewhere to go.
 void shed_excess(ResourceId limit, const std::string& words, Cluster& cluster) {
-  const Gauge gauge{limit, Figure::kRequested};
-  Table<NodeId, Amount> load = loads(cluster, positions_of(cluster), gauge);
+  const LoadMetric metric{limit, Figure::kRequested};
+  Table<NodeId, Amount> load = loads(cluster, positions_of(cluster), metric);
   const auto is_over = [&](NodeId id) { return load[id] > cluster.nodes[id].capacity[limit]; };
   std::vector<WorkloadId> candidates;
   for (const WorkloadId id : cluster.workloads.ids()) {
     const auto node = cluster.workloads[id].node;
-    const auto is_firm = [](const Protection& hold) { return !has_flag(hold.guard); };
-    if (node && is_over(*node) && amount_of(cluster, id, gauge) > 0 &&
+    const auto is_firm = [](const Protection& hold) { return !has_flag(hold.kind); };
+    if (node && is_over(*node) && amount_of(cluster, id, metric) > 0 &&
         std::ranges::none_of(cluster.profile_of(id).protections, is_firm)) {
       candidates.push_back(id);
     }
   }
   std::ranges::stable_sort(candidates, {}, [&](WorkloadId id) {
-    return std::pair{cluster.profile_of(id).protections.size(), -amount_of(cluster, id, gauge)};
+    return std::pair{cluster.profile_of(id).protections.size(), -amount_of(cluster, id, metric)};
   });
   std::map<NodeId, std::vector<WorkloadId>> leaving;
   for (const WorkloadId id : candidates) {
     const NodeId home = cluster.workloads[id].node.value_or(NodeId{});
-    const Amount amount = amount_of(cluster, id, gauge);
+    const Amount amount = amount_of(cluster, id, metric);
     const auto takes_it = [&](NodeId other) {
       const Node& node = cluster.nodes[other];
       return !node.closure && load[other] + amount <= node.capacity[limit] &&
@@ -174,7 +175,7 @@ void ignore_nodes(const std::vector<std::string>& names, Cluster& cluster) {
     if (const auto node = cluster.workloads[id].node; node && ignored[*node]) residents.push_back(id);
   }
   amend(cluster, residents, [&](Profile& profile) {
-    profile.protections = {{Guard::kNever, "on an ignored node"}};
+    profile.protections = {{ProtectionKind::kNever, "on an ignored node"}};
     profile.filters.clear();
     // What the platform itself enforces still holds.
     std::erase_if(profile.memberships,
@@ -182,7 +183,7 @@ void ignore_nodes(const std::vector<std::string>& names, Cluster& cluster) {
   });
 }
 
-void note_strangers(const HouseRules& house, Cluster& cluster) {
+void note_unknown_names(const HouseRules& house, Cluster& cluster) {
   std::vector<std::string> named = house.maintenance;
   named.insert(named.end(), house.ignored_nodes.begin(), house.ignored_nodes.end());
   for (const Reserve& reserve : house.reserves) named.push_back(reserve.node);
@@ -193,9 +194,9 @@ void note_strangers(const HouseRules& house, Cluster& cluster) {
 
 }  // namespace
 
-std::vector<WorkloadId> chosen(const Cluster& cluster, const Choice& choice) {
-  const Selector selector = parse_selector(choice.labels);
-  const bool listless = choice.names.empty() && choice.tags.empty() && choice.pools.empty();
+std::vector<WorkloadId> chosen(const Cluster& cluster, const WorkloadSelector& selector) {
+  const Selector by_labels = parse_selector(selector.labels);
+  const bool listless = selector.names.empty() && selector.tags.empty() && selector.pools.empty();
   std::vector<WorkloadId> found;
   for (const WorkloadId id : cluster.workloads.ids()) {
     const Workload& workload = cluster.workloads[id];
@@ -209,10 +210,10 @@ std::vector<WorkloadId> chosen(const Cluster& cluster, const Choice& choice) {
     const auto has_tag = [&](const std::string& tag) {
       return find_label(labels, std::string(kTagPrefix) + lower_case(tag)) != nullptr;
     };
-    const bool listed = listless || std::ranges::any_of(choice.names, is_called) ||
-                        std::ranges::any_of(choice.tags, has_tag) ||
-                        (pool != nullptr && std::ranges::count(choice.pools, *pool) > 0);
-    if (listed && selects(selector, labels) && !cluster.profile_of(id).per_node) found.push_back(id);
+    const bool listed = listless || std::ranges::any_of(selector.names, is_called) ||
+                        std::ranges::any_of(selector.tags, has_tag) ||
+                        (pool != nullptr && std::ranges::count(selector.pools, *pool) > 0);
+    if (listed && selects(by_labels, labels) && !cluster.profile_of(id).per_node) found.push_back(id);
   }
   return found;
 }
@@ -242,7 +243,7 @@ void impose(const HouseRules& house, Cluster& cluster) {
   impose_reserves(house.reserves, cluster);
   limit_overcommit(kCpu, house.cpu_overcommit, cluster);
   limit_overcommit(kMemory, house.memory_overcommit, cluster);
-  note_strangers(house, cluster);
+  note_unknown_names(house, cluster);
 }
 
 }  // namespace evenkeel

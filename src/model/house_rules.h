@@ -14,22 +14,22 @@ inline constexpr std::string_view kTagPrefix = "tag/";
 inline constexpr std::string_view kPoolLabel = "pool";
 
 /// A workload is chosen if `labels` selects it and, where any of the lists is given, one entry matches.
-struct Choice {
+struct WorkloadSelector {
   /// Names, with or without their prefix, or aliases, in which `*` stands for any text.
   std::vector<std::string> names;
   std::vector<std::string> tags;
   std::vector<std::string> pools;
   std::string labels;
 
-  bool operator==(const Choice&) const = default;
+  bool operator==(const WorkloadSelector&) const = default;
 };
 
-enum class Decree : std::uint8_t { kApart, kTogether, kPin, kIgnore };
+enum class HouseRuleKind : std::uint8_t { kApart, kTogether, kPin, kIgnore };
 
 struct HouseRule {
-  Decree kind = Decree::kApart;
+  HouseRuleKind kind = HouseRuleKind::kApart;
   std::string name;
-  Choice workloads;
+  WorkloadSelector workloads;
   /// For a pin.
   std::vector<std::string> nodes;
   /// Otherwise it is only preferred.
@@ -66,7 +66,7 @@ struct HouseRules {
 void impose(const HouseRules& house, Cluster& cluster);
 
 /// Those that run on every node are never chosen.
-[[nodiscard]] std::vector<WorkloadId> chosen(const Cluster& cluster, const Choice& choice);
+[[nodiscard]] std::vector<WorkloadId> chosen(const Cluster& cluster, const WorkloadSelector& selector);
 
 /// `*` in the pattern stands for any text.
 [[nodiscard]] bool matches_pattern(std::string_view pattern, std::string_view text);

@@ -21,7 +21,7 @@ struct Refusal {
 };
 
 /// Where one workload could go as things stand.
-struct Options {
+struct FitResult {
   std::vector<NodeId> possible;
   std::vector<Refusal> refusals;
 };
@@ -63,7 +63,7 @@ struct Explanation {
   /// Sentences, the answer first.
   std::vector<std::string> verdict;
   /// For a workload.
-  std::optional<Options> options;
+  std::optional<FitResult> options;
 };
 
 }  // namespace evenkeel

@@ -29,7 +29,7 @@ constexpr auto names(Power /*tag*/) { return spelt("on", "off", "unknown", "boot
 constexpr auto names(Shrink /*tag*/) { return spelt("wait", "move"); }
 constexpr auto names(Order /*tag*/) { return spelt("count", "load", "label"); }
 constexpr auto names(FilterKind /*tag*/) { return spelt("placement", "taint", "hardware", "pin"); }
-constexpr auto names(Decree /*tag*/) { return spelt("apart", "together", "pin", "ignore"); }
+constexpr auto names(HouseRuleKind /*tag*/) { return spelt("apart", "together", "pin", "ignore"); }
 constexpr auto names(RuleKind /*tag*/) { return spelt("apart", "near", "spread", "together"); }
 constexpr auto names(ActionKind /*tag*/) {
   return spelt("move", "close", "open", "power-on", "power-off", "grow", "evict");
@@ -44,7 +44,7 @@ constexpr auto names(Obstacle /*tag*/) {
 constexpr auto names(Mend /*tag*/) {
   return spelt("placement", "apart", "together", "taints", "spread", "pod-affinity");
 }
-constexpr auto names(Guard /*tag*/) {
+constexpr auto names(ProtectionKind /*tag*/) {
   return spelt("never", "unjudged", "rooted", "drain-only", "downtime", "stateful", "local-storage", "jobs",
                "system-critical", "stopped");
 }

@@ -45,7 +45,7 @@ struct Policy {
   std::string relieve;
   std::string selector;
   std::string group_by;
-  std::vector<Guard> allow;
+  std::vector<ProtectionKind> allow;
   Survive survive = Survive::kNone;
   /// The next three shape how a cluster is observed. With `surge`, a replacement starts before the
   /// workload that it replaces stops.
@@ -70,7 +70,9 @@ struct Policy {
   [[nodiscard]] bool mends(Mend kind) const {
     return relieve.empty() && std::ranges::find(mend, kind) != mend.end();
   }
-  [[nodiscard]] bool allows(Guard guard) const { return std::ranges::find(allow, guard) != allow.end(); }
+  [[nodiscard]] bool allows(ProtectionKind kind) const {
+    return std::ranges::find(allow, kind) != allow.end();
+  }
   bool operator==(const Policy&) const = default;
 };
 

@@ -21,7 +21,7 @@ std::string_view obstacle_to_stopping(const PowerPool* pool, const Node& node) {
   if (node.permanent) return "it is marked as one that is never removed";
   if (!node.vital.empty()) return node.vital;
   if (!node.holds_data.empty() && std::ranges::count(pool->also_stop, node.name) == 0) return node.holds_data;
-  return node.vigil.not_to_stop;
+  return node.power_info.not_to_stop;
 }
 
 }  // namespace evenkeel

@@ -52,7 +52,7 @@ struct PowerPool {
   Order order = Order::kCount;
   /// Nodes with a lower number under this label are closed first.
   std::string priority_label;
-  std::vector<Choice> critical;
+  std::vector<WorkloadSelector> critical;
 
   bool power_off = false;
   bool survive = false;

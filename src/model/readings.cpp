@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/gauge.h"
+#include "model/load_metric.h"
 #include "model/words.h"
 
 namespace evenkeel {

@@ -23,9 +23,9 @@ Step step_of(const Cluster& cluster, const Action& action) {
 Resolved resolve(const Cluster& cluster, const std::vector<Step>& steps) {
   Resolved resolved;
   for (const Step& step : steps) {
-    const std::size_t strangers = resolved.strangers.size();
+    const std::size_t problems = resolved.problems.size();
     const auto known = [&](auto id, std::string_view what, const std::string& name) {
-      if (!id) resolved.strangers.emplace_back(step.wave, fmt::format("there is no {} {}", what, name));
+      if (!id) resolved.problems.emplace_back(step.wave, fmt::format("there is no {} {}", what, name));
       return id.value_or(typename decltype(id)::value_type{});
     };
     Action action{.wave = step.wave,
@@ -42,7 +42,7 @@ Resolved resolve(const Cluster& cluster, const std::vector<Step>& steps) {
     } else {
       action.node = known(cluster.find_node(step.node), "node", step.node);
     }
-    if (resolved.strangers.size() == strangers) resolved.plan.actions.push_back(std::move(action));
+    if (resolved.problems.size() == problems) resolved.plan.actions.push_back(std::move(action));
   }
   return resolved;
 }

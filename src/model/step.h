@@ -31,7 +31,7 @@ struct Resolved {
   /// The steps whose names are all known.
   Plan plan;
   /// One for each name that the cluster lacks.
-  Problems strangers;
+  Problems problems;
 };
 
 [[nodiscard]] Step step_of(const Cluster& cluster, const Action& action);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "planner/layout.h"
+#include "planner/problem_mapping.h"
 #include "search/band.h"
 
 /// The targets that the planner's steps give the search.
@@ -9,27 +9,27 @@ namespace evenkeel::planner {
 enum class Ceiling : std::uint8_t { kMaxLoad, kCapacity };
 
 /// The most that an arrival may bring a bin to.
-[[nodiscard]] Amount ceiling_of(const Layout& layout, std::size_t axis, Bin bin, Ceiling ceiling);
+[[nodiscard]] Amount ceiling_of(const ProblemMapping& mapping, std::size_t axis, Bin bin, Ceiling ceiling);
 
 /// The largest share of a bin that an item takes in any dimension.
-[[nodiscard]] Share bulk_of(const Layout& layout, Item item, Bin bin);
+[[nodiscard]] Share bulk_of(const ProblemMapping& mapping, Item item, Bin bin);
 
 /// Ceilings hold at every step, and load costs nothing.
-[[nodiscard]] search::Targets capped(const Layout& layout, Ceiling ceiling);
+[[nodiscard]] search::Targets capped(const ProblemMapping& mapping, Ceiling ceiling);
 /// Ceilings may be passed at a cost, except by bins that are over them already.
-[[nodiscard]] search::Targets overfillable(const Layout& layout, const search::Placement& placement,
+[[nodiscard]] search::Targets overfillable(const ProblemMapping& mapping, const search::Placement& placement,
                                            Ceiling ceiling);
 /// Like capped(), with the balanced axes ready for a band.
-[[nodiscard]] search::Targets banded(const Layout& layout, const search::Placement& placement,
+[[nodiscard]] search::Targets banded(const ProblemMapping& mapping, const search::Placement& placement,
                                      Ceiling ceiling);
 
 /// Makes load on an axis cost its share of each bin's capacity.
-void price_axis(const Layout& layout, const search::Placement& placement, std::size_t axis,
-                search::Targets& targets);
+void penalise_axis(const ProblemMapping& mapping, const search::Placement& placement, std::size_t axis,
+                   search::Targets& targets);
 
-[[nodiscard]] search::Band band_of(const Layout& layout, BinRange bins, Share width);
+[[nodiscard]] search::Band band_of(const ProblemMapping& mapping, BinRange bins, Share width);
 
 /// The fewest and cheapest moves come first, and among those the ones to the emptiest nodes.
-void aim_at_few_moves(const Layout& layout, search::Placement& placement, Ceiling ceiling);
+void aim_at_few_moves(const ProblemMapping& mapping, search::Placement& placement, Ceiling ceiling);
 
 }  // namespace evenkeel::planner

@@ -1,14 +1,14 @@
 #include <map>
 
-#include "planner/layout.h"
+#include "planner/problem_mapping.h"
 
 namespace evenkeel::planner {
 
-void Layout::classify_bins() {
+void ProblemMapping::classify_bins() {
   using Traits = std::vector<std::int64_t>;
   std::vector<Traits> traits(problem_.bins);
   for (Bin bin = 0; bin < problem_.bins; ++bin) {
-    const NodeRole& role = scope_.role(nodes_[bin]);
+    const NodeRole& role = context_.role(nodes_[bin]);
     Traits& own = traits[bin];
     own = {static_cast<std::int64_t>(role.pool.value_or(pools_.size())), role.refusal.empty() ? 0 : 1,
            role.balanced ? 0 : 1};

@@ -1,14 +1,14 @@
 #include <algorithm>
 
-#include "planner/errands.h"
+#include "planner/tasks.h"
 
 namespace evenkeel::planner {
 
-Crowding::Crowding(const Scope& scope, const Errand& errand, const Positions& positions,
+Crowding::Crowding(const PlanningContext& context, const DeschedulingTask& task, const Positions& positions,
                    const std::vector<std::int32_t>& domains)
-    : scope_(scope), errand_(errand), positions_(positions) {
-  for (const WorkloadId id : errand.counted) {
-    if (const auto node = positions[id]) ++counts_[scope.domain(errand.rule, *node)];
+    : context_(context), task_(task), positions_(positions) {
+  for (const WorkloadId id : task.counted) {
+    if (const auto node = positions[id]) ++counts_[context.domain(task.rule, *node)];
   }
   counts_.erase(kNoDomain);
   if (domains.empty() || counts_.size() < domains.size()) return;
@@ -19,21 +19,21 @@ Crowding::Crowding(const Scope& scope, const Errand& errand, const Positions& po
 
 std::int32_t Crowding::own_domain(WorkloadId id) const {
   const auto node = positions_[id];
-  return node && std::ranges::binary_search(errand_.counted, id) ? scope_.domain(errand_.rule, *node)
-                                                                 : kNoDomain;
+  return node && std::ranges::binary_search(task_.counted, id) ? context_.domain(task_.rule, *node)
+                                                               : kNoDomain;
 }
 
 std::int64_t Crowding::others(WorkloadId id, NodeId node) const {
-  const auto count = counts_.find(scope_.domain(errand_.rule, node));
+  const auto count = counts_.find(context_.domain(task_.rule, node));
   if (count == counts_.end()) return 0;
   return count->second - (count->first == own_domain(id) ? 1 : 0);
 }
 
 bool Crowding::crowds(WorkloadId id, NodeId node) const {
-  if (errand_.rule.kind == RuleKind::kApart) return others(id, node) >= errand_.most;
+  if (task_.rule.kind == RuleKind::kApart) return others(id, node) >= task_.most;
   const auto own = counts_.find(own_domain(id));
   const std::int64_t lowest = own == counts_.end() ? lowest_ : std::min(lowest_, own->second - 1);
-  return others(id, node) + 1 - lowest > errand_.rule.max_skew;
+  return others(id, node) + 1 - lowest > task_.rule.max_skew;
 }
 
 }  // namespace evenkeel::planner

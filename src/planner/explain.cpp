@@ -3,10 +3,10 @@
 #include <map>
 
 #include "model/words.h"
+#include "planner/fit_analysis.h"
 #include "planner/planner.h"
 #include "planner/power_plan.h"
 #include "planner/round.h"
-#include "planner/survey.h"
 
 namespace evenkeel::planner {
 namespace {
@@ -32,24 +32,25 @@ WorkloadId workload_called(const Cluster& cluster, std::string_view name) {
                                     : "Similar names: " + some_of(names_of(cluster, similar)) + "."));
 }
 
-std::string why_it_stays(const Scope& scope, const Plan& plan, Survey& survey, WorkloadId id, NodeId node,
-                         const Options& options) {
-  if (std::string hold = survey.hold_on(id); !hold.empty()) return hold;
+std::string why_it_stays(const PlanningContext& context, const Plan& plan, FitAnalysis& analysis,
+                         WorkloadId id, NodeId node, const FitResult& options) {
+  if (std::string hold = analysis.hold_on(id); !hold.empty()) return hold;
   if (options.possible.empty()) return "no other node takes it";
-  if (!scope.role(node).balanced && !scope.role(node).closed) return "its node is not balanced";
+  if (!context.role(node).balanced && !context.role(node).closed) return "its node is not balanced";
   if (plan.cut_short) return "the plan spends its moves on others that gain more";
-  const Pool& pool = scope.pools()[scope.role(node).pool.value_or(0)];
-  if (scope.goal() == Goal::kBalance &&
-      !is_even(scope, pool, balanced_loads(scope, positions_after(scope.cluster(), plan)))) {
+  const BalanceGroup& pool = context.pools()[context.role(node).pool.value_or(0)];
+  if (context.goal() == Goal::kBalance &&
+      !is_even(context, pool, balanced_loads(context, positions_after(context.cluster(), plan)))) {
     return "it could move, but that would bring the loads no nearer to each other";
   }
   return "it could move, but no goal needs it to";
 }
 
-Explanation explain_workload(const Scope& scope, const Plan& plan, Survey& survey, WorkloadId id) {
-  const Cluster& cluster = scope.cluster();
+Explanation explain_workload(const PlanningContext& context, const Plan& plan, FitAnalysis& analysis,
+                             WorkloadId id) {
+  const Cluster& cluster = context.cluster();
   const auto node = cluster.workloads[id].node;
-  const Options options = survey.options_for(id);
+  const FitResult options = analysis.options_for(id);
   Explanation explanation{.subject = cluster.title(id), .options = options};
   auto& verdict = explanation.verdict;
   for (const Action& action : plan.actions) {
@@ -68,42 +69,43 @@ Explanation explain_workload(const Scope& scope, const Plan& plan, Survey& surve
                           : "It is waiting, and where it fits cannot be judged: " + protection->words + ".");
   } else if (verdict.empty()) {
     verdict.push_back(fmt::format("It stays on {}: {}.", cluster.nodes[*node].name,
-                                  why_it_stays(scope, plan, survey, id, *node, options)));
+                                  why_it_stays(context, plan, analysis, id, *node, options)));
   }
-  for (const BrokenRule& broken : survey.broken_rules()) {
+  for (const BrokenRule& broken : analysis.broken_rules()) {
     if (std::ranges::count(broken.workloads, id) > 0)
       verdict.push_back("It now breaks " + broken.words + ".");
   }
   return explanation;
 }
 
-std::vector<std::string> load_sentences(const Scope& scope, const Positions& end, NodeId node) {
-  const Cluster& cluster = scope.cluster();
-  const BalancedLoads before = balanced_loads(scope, positions_of(cluster));
-  const BalancedLoads after = balanced_loads(scope, end);
+std::vector<std::string> load_sentences(const PlanningContext& context, const Positions& end, NodeId node) {
+  const Cluster& cluster = context.cluster();
+  const BalancedLoads before = balanced_loads(context, positions_of(cluster));
+  const BalancedLoads after = balanced_loads(context, end);
   std::vector<std::string> sentences;
   for (std::size_t at = 0; at < before.size(); ++at) {
     std::string course = "is unknown";
-    if (const auto known = known_share(scope, before, at, node)) {
+    if (const auto known = known_share(context, before, at, node)) {
       const std::string was = percent(*known);
-      const std::string will_be = percent(known_share(scope, after, at, node).value_or(0));
+      const std::string will_be = percent(known_share(context, after, at, node).value_or(0));
       course = was == will_be ? "stays at " + was : fmt::format("goes from {} to {}", was, will_be);
     }
     sentences.push_back(
-        fmt::format("Its {} {}.", cluster.resources[scope.balanced()[at].resource].name, course));
+        fmt::format("Its {} {}.", cluster.resources[context.balanced()[at].resource].name, course));
   }
   return sentences;
 }
 
-Explanation explain_node(const Scope& scope, const Plan& plan, Survey& survey, NodeId node) {
-  const Cluster& cluster = scope.cluster();
+Explanation explain_node(const PlanningContext& context, const Plan& plan, FitAnalysis& analysis,
+                         NodeId node) {
+  const Cluster& cluster = context.cluster();
   const Positions end = positions_after(cluster, plan);
   Explanation explanation{.subject = cluster.nodes[node].name};
-  auto& verdict = explanation.verdict = load_sentences(scope, end, node);
-  if (const std::string& refusal = scope.role(node).refusal; !refusal.empty()) {
+  auto& verdict = explanation.verdict = load_sentences(context, end, node);
+  if (const std::string& refusal = context.role(node).refusal; !refusal.empty()) {
     verdict.push_back("Nothing may arrive, because it is " + refusal + ".");
   }
-  if (std::string power = explain_power(scope, plan, node); !power.empty())
+  if (std::string power = explain_power(context, plan, node); !power.empty())
     verdict.insert(verdict.begin(), std::move(power));
   for (const Filter& filter : cluster.filters) {
     if (filter.kind == FilterKind::kTaint && !filter.allowed[node])
@@ -119,9 +121,9 @@ Explanation explain_node(const Scope& scope, const Plan& plan, Survey& survey, N
   std::map<std::string, std::vector<WorkloadId>> staying;
   for (const WorkloadId id : end.ids()) {
     if (end[id] != node || cluster.workloads[id].node != node) continue;
-    std::string cause = survey.hold_on(id);
+    std::string cause = analysis.hold_on(id);
     if (cause.empty()) {
-      const Options options = survey.options_for(id);
+      const FitResult options = analysis.options_for(id);
       cause = options.possible.empty() ? "no other node takes it: " + describe(cluster, options)
                                        : "free to move, but not chosen";
     }
@@ -146,12 +148,13 @@ std::vector<WorkloadId> workloads_meant_by(const Cluster& cluster, std::string_v
   return residents;
 }
 
-Explanation explain(const Scope& scope, const Plan& plan, std::string_view name) {
-  const Layout layout(scope, positions_of(scope.cluster()));
-  search::Placement placement = starting_placement(layout);
-  Survey survey(layout, placement);
-  if (const auto node = scope.cluster().find_node(name)) return explain_node(scope, plan, survey, *node);
-  return explain_workload(scope, plan, survey, workload_called(scope.cluster(), name));
+Explanation explain(const PlanningContext& context, const Plan& plan, std::string_view name) {
+  const ProblemMapping mapping(context, positions_of(context.cluster()));
+  search::Placement placement = starting_placement(mapping);
+  FitAnalysis analysis(mapping, placement);
+  if (const auto node = context.cluster().find_node(name))
+    return explain_node(context, plan, analysis, *node);
+  return explain_workload(context, plan, analysis, workload_called(context.cluster(), name));
 }
 
 }  // namespace evenkeel::planner

@@ -18,11 +18,11 @@ constexpr std::size_t kMostFindings = 20;
 
 class Writer {
  public:
-  Writer(Survey& survey, const Plan& plan, const Ending& ending)
-      : survey_(survey),
-        scope_(survey.layout().scope()),
-        cluster_(scope_.cluster()),
-        policy_(scope_.policy()),
+  Writer(FitAnalysis& analysis, const Plan& plan, const Ending& ending)
+      : analysis_(analysis),
+        context_(analysis.mapping().context()),
+        cluster_(context_.cluster()),
+        policy_(context_.policy()),
         plan_(plan),
         end_(positions_after(cluster_, plan)),
         ending_(ending),
@@ -40,8 +40,8 @@ class Writer {
     note_waiting_work();
     note_overloads();
     note_irreplaceable_nodes();
-    if (scope_.goal() == Goal::kBalance && !scope_.relieved()) note_imbalance();
-    if (scope_.goal() == Goal::kPack && !scope_.relieved()) note_pinned_nodes();
+    if (context_.goal() == Goal::kBalance && !context_.relieved()) note_imbalance();
+    if (context_.goal() == Goal::kPack && !context_.relieved()) note_pinned_nodes();
     note_nodes_left_alone();
     return std::move(findings_);
   }
@@ -88,7 +88,7 @@ class Writer {
   void note_unfinished_drains() {
     std::vector<WorkloadId> left;
     for (const NodeId node : cluster_.nodes.ids()) {
-      if (scope_.role(node).drained) std::ranges::copy(residents_[node], std::back_inserter(left));
+      if (context_.role(node).drained) std::ranges::copy(residents_[node], std::back_inserter(left));
     }
     for (const auto& [cause, workloads] : obstacles_.of(left, no_way())) {
       add(some(workloads),
@@ -99,7 +99,7 @@ class Writer {
 
   void note_broken_rules() {
     std::map<Mend, std::vector<BrokenRule>> by_kind;
-    for (BrokenRule& broken : survey_.broken_rules()) by_kind[broken.kind].push_back(std::move(broken));
+    for (BrokenRule& broken : analysis_.broken_rules()) by_kind[broken.kind].push_back(std::move(broken));
     for (const auto& [kind, rules] : by_kind) {
       const std::size_t single = policy_.mends(kind) || rules.size() <= 3 ? kMostFindings : 0;
       std::vector<std::string> rest;
@@ -118,16 +118,16 @@ class Writer {
   }
 
   [[nodiscard]] std::string opt_in(Mend kind) const {
-    if (scope_.relieved()) return "Plan without --relieve to repair that.";
-    if (cluster_.errands) return "The policy does not mend that, or cannot.";
+    if (context_.relieved()) return "Plan without --relieve to repair that.";
+    if (cluster_.descheduling) return "The policy does not mend that, or cannot.";
     return fmt::format("Add {} to --mend to repair that.", name_of(kind));
   }
 
   void note_broken_rule(const BrokenRule& broken) {
-    if (broken.rule && scope_.crowded(*broken.rule)) {
+    if (broken.rule && context_.crowded(*broken.rule)) {
       Causes holds;
       for (const WorkloadId id : broken.workloads) {
-        if (const std::string hold = survey_.hold_on(id); !hold.empty()) add_cause(holds, hold, id);
+        if (const std::string hold = analysis_.hold_on(id); !hold.empty()) add_cause(holds, hold, id);
       }
       add(broken.words,
           fmt::format("It has more members than there are open nodes, so some must share {}. Add "
@@ -144,7 +144,7 @@ class Writer {
 
   void note_waiting_work() {
     Causes causes;
-    for (const WaitingWork& waiting : survey_.homeless_work()) {
+    for (const WaitingWork& waiting : analysis_.homeless_work()) {
       add_cause(causes, causes.size() < kMostFindings ? waiting.cause : "evenkeel status says why",
                 waiting.workload);
     }
@@ -156,23 +156,23 @@ class Writer {
   [[nodiscard]] std::string remedy_for_waiting(WorkloadId id) const {
     if (unjudged(cluster_.profile_of(id)) != nullptr) return {};
     Causes holds;
-    for (const WorkloadId other : survey_.liftable_obstacles(id))
-      add_cause(holds, survey_.hold_on(other), other);
+    for (const WorkloadId other : analysis_.liftable_obstacles(id))
+      add_cause(holds, analysis_.hold_on(other), other);
     const char* limit = ending_.over_budget ? " Raising --max-moves may make room." : "";
     if (holds.empty()) return fmt::format("{} Add a node that fits, or ask for less.", limit);
     return fmt::format("{} Moving protected work may make room.{}", limit, listed(cluster_, holds));
   }
 
   void note_overloads() {
-    for (const Gauge gauge : scope_.limited()) {
-      auto after = loads(cluster_, positions_of(cluster_), gauge);
+    for (const LoadMetric metric : context_.limited()) {
+      auto after = loads(cluster_, positions_of(cluster_), metric);
       const auto is_over = [&](NodeId node) {
-        return after[node] > amount_within(policy_.max_load, cluster_.nodes[node].capacity[gauge.resource]);
+        return after[node] > amount_within(policy_.max_load, cluster_.nodes[node].capacity[metric.resource]);
       };
-      const std::string& resource = cluster_.resources[gauge.resource].name;
+      const std::string& resource = cluster_.resources[metric.resource].name;
       std::set<NodeId> filled;
       for (const Action& move : plan_.actions) {
-        const Amount amount = move.kind == ActionKind::kMove ? amount_of(cluster_, move.workload, gauge) : 0;
+        const Amount amount = move.kind == ActionKind::kMove ? amount_of(cluster_, move.workload, metric) : 0;
         after[move.from] -= amount;
         after[move.node] += amount;
         if (amount > 0 && is_over(move.node)) filled.insert(move.node);
@@ -183,19 +183,19 @@ class Writer {
                         "move. Add capacity.",
                         resource, points(policy_.max_load)));
       }
-      if (const auto node = scope_.relieved(); node && is_over(*node)) {
+      if (const auto node = context_.relieved(); node && is_over(*node)) {
         add(cluster_.nodes[*node].name,
             fmt::format("Its {} stays at {}, above --max-load {}.{}", resource,
-                        percent(share_of(after[*node], cluster_.nodes[*node].capacity[gauge.resource])),
+                        percent(share_of(after[*node], cluster_.nodes[*node].capacity[metric.resource])),
                         points(policy_.max_load),
-                        listed(cluster_, obstacles_.of(users_of(*node, gauge), no_way()))));
+                        listed(cluster_, obstacles_.of(users_of(*node, metric), no_way()))));
       }
     }
   }
 
   void note_irreplaceable_nodes() {
     if (policy_.survive == Survive::kNone) return;
-    const std::vector<NodeId> nodes = survey_.irreplaceable_nodes();
+    const std::vector<NodeId> nodes = analysis_.irreplaceable_nodes();
     if (nodes.empty()) return;
     add(some(nodes),
         "After a failure there, the work will not all fit on the other nodes. Add capacity, or loosen the "
@@ -204,11 +204,11 @@ class Writer {
   }
 
   /// The node's workloads that add to a gauge, the largest first.
-  [[nodiscard]] std::vector<WorkloadId> users_of(NodeId node, Gauge gauge) const {
+  [[nodiscard]] std::vector<WorkloadId> users_of(NodeId node, LoadMetric metric) const {
     std::vector<WorkloadId> users = residents_[node];
-    std::erase_if(users, [&](WorkloadId id) { return amount_of(cluster_, id, gauge) == 0; });
+    std::erase_if(users, [&](WorkloadId id) { return amount_of(cluster_, id, metric) == 0; });
     std::ranges::stable_sort(users, std::greater{},
-                             [&](WorkloadId id) { return amount_of(cluster_, id, gauge); });
+                             [&](WorkloadId id) { return amount_of(cluster_, id, metric); });
     return users;
   }
 
@@ -217,7 +217,8 @@ class Writer {
         listed(cluster_, obstacles_.of(on_highest, "no node that takes it would end up more even"));
     std::vector<Refusal> refusals;
     for (const WorkloadId id : on_highest) {
-      if (survey_.hold_on(id).empty()) refusals.push_back(survey_.refusal_by(lowest, id).value_or(Refusal{}));
+      if (analysis_.hold_on(id).empty())
+        refusals.push_back(analysis_.refusal_by(lowest, id).value_or(Refusal{}));
     }
     const auto is_filter = [](const Refusal& refusal) { return refusal.obstacle == Obstacle::kFilter; };
     if (!refusals.empty() && std::ranges::all_of(refusals, is_filter)) {
@@ -225,19 +226,19 @@ class Writer {
           fmt::format(" {} takes none of that work: {}. If it is meant for other work, use -l or --group-by.",
                       cluster_.nodes[lowest].name, refusals.front().words);
     }
-    if (const auto kept = survey_.waiting_with_room(); !kept.empty()) {
+    if (const auto kept = analysis_.waiting_with_room(); !kept.empty()) {
       text += fmt::format(" Room is kept for waiting work: {}.", some(kept));
     }
     return text;
   }
 
   void note_imbalance() {
-    const auto load = balanced_loads(scope_, end_);
-    for (const Pool& pool : scope_.pools()) {
-      if (is_even(scope_, pool, load)) continue;
+    const auto load = balanced_loads(context_, end_);
+    for (const BalanceGroup& pool : context_.pools()) {
+      if (is_even(context_, pool, load)) continue;
       for (std::size_t at = 0; at < load.size(); ++at) {
-        const Gauge gauge = scope_.balanced()[at];
-        const Extent extent = extent_of(cluster_, load[at], gauge.resource, pool.balanced);
+        const LoadMetric metric = context_.balanced()[at];
+        const Extent extent = extent_of(cluster_, load[at], metric.resource, pool.balanced);
         if (extent.spread() <= policy_.threshold) continue;
         const std::string& highest = cluster_.nodes[extent.highest].name;
         std::string message =
@@ -245,9 +246,9 @@ class Writer {
                         points(extent.spread()), percent(extent.low), cluster_.nodes[extent.lowest].name,
                         percent(extent.high), highest, points(policy_.threshold));
         if (!ending_.over_budget && !ending_.stopped) {
-          message += obstacles_to_balance(users_of(extent.highest, gauge), extent.lowest);
+          message += obstacles_to_balance(users_of(extent.highest, metric), extent.lowest);
         }
-        const std::string& resource = cluster_.resources[gauge.resource].name;
+        const std::string& resource = cluster_.resources[metric.resource].name;
         add(pool.name.empty() ? resource : resource + " in " + pool.name, std::move(message));
       }
     }
@@ -256,9 +257,9 @@ class Writer {
   void note_pinned_nodes() {
     Causes causes;
     for (const NodeId node : cluster_.nodes.ids()) {
-      if (!scope_.role(node).pool || scope_.role(node).drained) continue;
+      if (!context_.role(node).pool || context_.role(node).drained) continue;
       for (const WorkloadId id : residents_[node]) {
-        const std::string cause = cluster_.profile_of(id).occupies() ? survey_.hold_on(id) : "";
+        const std::string cause = cluster_.profile_of(id).occupies() ? analysis_.hold_on(id) : "";
         if (!cause.empty())
           add_cause(causes, causes.size() < kMostFindings ? cause : "other protections", id);
       }
@@ -273,7 +274,7 @@ class Writer {
     std::vector<NodeId> unmeasured;
     std::vector<WorkloadId> unreachable;
     for (const NodeId node : cluster_.nodes.ids()) {
-      const NodeRole& role = scope_.role(node);
+      const NodeRole& role = context_.role(node);
       const std::string& manager = cluster_.nodes[node].manager;
       if (role.pool && !manager.empty() && !policy_.goal) managed[manager].push_back(node);
       if (role.pool && !role.drained && cluster_.nodes[node].power != Power::kOn) {
@@ -301,22 +302,22 @@ class Writer {
     }
   }
 
-  Survey& survey_;
-  const Scope& scope_;
+  FitAnalysis& analysis_;
+  const PlanningContext& context_;
   const Cluster& cluster_;
   const Policy& policy_;
   const Plan& plan_;
   Positions end_;
   Ending ending_;
-  Obstacles obstacles_{survey_, end_};
+  Obstacles obstacles_{analysis_, end_};
   Table<NodeId, std::vector<WorkloadId>> residents_;
   std::vector<Finding> findings_;
 };
 
 }  // namespace
 
-std::vector<Finding> findings_of(Survey& survey, const Plan& plan, const Ending& ending) {
-  return Writer(survey, plan, ending).write();
+std::vector<Finding> findings_of(FitAnalysis& analysis, const Plan& plan, const Ending& ending) {
+  return Writer(analysis, plan, ending).write();
 }
 
 }  // namespace evenkeel::planner

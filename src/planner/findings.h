@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "model/plan.h"
-#include "planner/survey.h"
+#include "planner/fit_analysis.h"
 
 namespace evenkeel::planner {
 
@@ -16,6 +16,6 @@ struct Ending {
 };
 
 /// The problems that are left at the surveyed placement, which is where the plan ends.
-[[nodiscard]] std::vector<Finding> findings_of(Survey& survey, const Plan& plan, const Ending& ending);
+[[nodiscard]] std::vector<Finding> findings_of(FitAnalysis& analysis, const Plan& plan, const Ending& ending);
 
 }  // namespace evenkeel::planner

@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "planner/law.h"
-#include "planner/layout.h"
+#include "planner/constraint.h"
+#include "planner/problem_mapping.h"
 #include "search/placement.h"
 
 namespace evenkeel::planner {
@@ -13,7 +13,7 @@ namespace evenkeel::planner {
 /// rule that gets worse, duty for one that is to be mended, and a price for a preferred one.
 class GroupTerm final : public search::Term {
  public:
-  GroupTerm(const Layout& layout, const Law& law);
+  GroupTerm(const ProblemMapping& mapping, const Constraint& constraint);
 
   [[nodiscard]] std::unique_ptr<Term> clone() const override { return std::make_unique<GroupTerm>(*this); }
   [[nodiscard]] bool watches(Item item) const override { return !roles_of(item).empty(); }
@@ -25,14 +25,14 @@ class GroupTerm final : public search::Term {
   void place(Item item, Bin bin, search::Cost& cost) override { count(item, bin, 1, cost); }
   [[nodiscard]] search::Cost cost_of(std::span<const Bin> bins) const override;
   [[nodiscard]] std::int64_t bound() const override { return shared_->fewest_moves; }
-  [[nodiscard]] std::int64_t duty_of(Item item, Bin at) const override;
+  [[nodiscard]] std::int64_t unmet_of(Item item, Bin at) const override;
   [[nodiscard]] Item blocker(Item item, Bin bin, std::span<const Bin> bins) const override;
   void add_companions(Item item, std::vector<Item>& companions) const override;
 
   /// For a lifted item.
   [[nodiscard]] std::optional<RuleId> refusing_rule(Item item, Bin bin) const;
   /// One of the item's rules that is now worse than at the start.
-  [[nodiscard]] std::optional<RuleId> harmed_rule(Item item) const;
+  [[nodiscard]] std::optional<RuleId> worsened_rule(Item item) const;
   /// The hard rules that the item, in `at`, has a part in breaking.
   [[nodiscard]] std::vector<RuleId> offended_rules(Item item, Bin at) const;
 
@@ -50,8 +50,8 @@ class GroupTerm final : public search::Term {
   struct Role {
     std::uint32_t group;
     /// What the item adds to the census, and what it is judged as when it arrives.
-    Tally tally;
-    Tally arriving;
+    MemberCounts members;
+    MemberCounts arriving;
   };
   /// What never changes, so that clones share it.
   struct Shared {
@@ -63,31 +63,32 @@ class GroupTerm final : public search::Term {
     std::int64_t fewest_moves = 0;
   };
   struct State {
-    Census census;
+    DomainCounts counts;
     std::int64_t excess = 0;
   };
 
-  void add_groups(const Layout& layout, Shared& shared, Table<RuleId, std::uint32_t>& groups) const;
-  void add_roles(const Layout& layout, Shared& shared, const Table<RuleId, std::uint32_t>& groups) const;
-  void take_start(const Layout& layout, Shared& shared);
+  void add_groups(const ProblemMapping& mapping, Shared& shared, Table<RuleId, std::uint32_t>& groups) const;
+  void add_roles(const ProblemMapping& mapping, Shared& shared,
+                 const Table<RuleId, std::uint32_t>& groups) const;
+  void take_start(const ProblemMapping& mapping, Shared& shared);
 
   [[nodiscard]] std::span<const Role> roles_of(Item item) const {
     const std::uint32_t kind = problem_->items[item].kind;
     const auto& first = shared_->first_role;
     return std::span(shared_->roles).subspan(first[kind], first[kind + 1] - first[kind]);
   }
-  [[nodiscard]] Tally tally_in(std::uint32_t group, Item item) const;
+  [[nodiscard]] MemberCounts members_in(std::uint32_t group, Item item) const;
   [[nodiscard]] std::int32_t domain_of(const Group& group, Bin bin) const {
     return shared_->domains[group.division][bin];
   }
   [[nodiscard]] bool offends(const Role& role, Bin at) const;
   [[nodiscard]] static search::Cost cost_at(const Group& group, std::int64_t excess);
-  [[nodiscard]] Census census_of(std::uint32_t group, std::span<const Bin> bins) const;
-  void enter(Census& census, std::int32_t domain, Tally tally, int sign) const;
+  [[nodiscard]] DomainCounts counts_of(std::uint32_t group, std::span<const Bin> bins) const;
+  void enter(DomainCounts& counts, std::int32_t domain, MemberCounts members, int sign) const;
   void count(Item item, Bin bin, int sign, search::Cost& cost);
 
   const search::Problem* problem_;
-  const Law* law_;
+  const Constraint* constraint_;
   std::shared_ptr<const Shared> shared_;
   std::vector<State> states_;
 };

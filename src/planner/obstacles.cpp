@@ -21,7 +21,7 @@ void add_cause(Causes& causes, const std::string& cause, WorkloadId workload) {
 Causes Obstacles::of(const std::vector<WorkloadId>& workloads, const std::string& otherwise) {
   Causes causes;
   for (const WorkloadId id : workloads) {
-    std::string cause = survey_.hold_on(id);
+    std::string cause = analysis_.hold_on(id);
     if (cause.empty()) cause = refusal_of(id);
     add_cause(causes, cause.empty() ? otherwise : cause, id);
   }
@@ -33,13 +33,13 @@ Causes Obstacles::of(const std::vector<WorkloadId>& workloads, const std::string
 }
 
 std::string Obstacles::refusal_of(WorkloadId id) {
-  const search::ItemSpec& spec = survey_.layout().problem().items[survey_.layout().item(id)];
+  const search::ItemSpec& spec = analysis_.mapping().problem().items[analysis_.mapping().item(id)];
   const std::pair key{spec.kind, end_[id]};
   if (const auto known = refusals_.find(key); known != refusals_.end()) return known->second;
   if (refusals_.size() >= kMostDiagnoses) return "see evenkeel explain";
-  const Options options = survey_.options_for(id);
+  const FitResult options = analysis_.options_for(id);
   return refusals_[key] = options.possible.empty()
-                              ? "no other node takes it: " + describe(survey_.layout().cluster(), options)
+                              ? "no other node takes it: " + describe(analysis_.mapping().cluster(), options)
                               : "";
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "planner/survey.h"
+#include "planner/fit_analysis.h"
 
 namespace evenkeel::planner {
 
@@ -18,7 +18,7 @@ void add_cause(Causes& causes, const std::string& cause, WorkloadId workload);
 /// Says why workloads do not leave the nodes on which a plan ends with them.
 class Obstacles {
  public:
-  Obstacles(Survey& survey, const Positions& end) : survey_(survey), end_(end) {}
+  Obstacles(FitAnalysis& analysis, const Positions& end) : analysis_(analysis), end_(end) {}
 
   /// `otherwise` is the cause for those that could leave.
   [[nodiscard]] Causes of(const std::vector<WorkloadId>& workloads, const std::string& otherwise);
@@ -27,7 +27,7 @@ class Obstacles {
   /// Empty if some node would take it.
   [[nodiscard]] std::string refusal_of(WorkloadId id);
 
-  Survey& survey_;
+  FitAnalysis& analysis_;
   const Positions& end_;
   /// By kind and node.
   std::map<std::pair<std::uint32_t, std::optional<NodeId>>, std::string> refusals_;

@@ -1,16 +1,16 @@
 #include <algorithm>
 #include <set>
 
+#include "planner/fit_analysis.h"
 #include "planner/planner.h"
 #include "planner/round.h"
-#include "planner/survey.h"
 
 namespace evenkeel::planner {
 namespace {
 
 /// Moves the nodes that `refuses` from the possible to the refused.
 template <typename Refuses>
-void refuse(Options& options, Obstacle obstacle, std::string words, Refuses refuses) {
+void refuse(FitResult& options, Obstacle obstacle, std::string words, Refuses refuses) {
   Refusal refusal{obstacle, std::move(words)};
   std::ranges::copy_if(options.possible, std::back_inserter(refusal.nodes), refuses);
   std::erase_if(options.possible, refuses);
@@ -18,8 +18,8 @@ void refuse(Options& options, Obstacle obstacle, std::string words, Refuses refu
 }
 
 /// The search judges such a rule only at the end of a plan, so it refuses no arrival by itself.
-void keep_together(const Cluster& cluster, WorkloadId newcomer, Options& options) {
-  for (const Membership& own : cluster.profile_of(newcomer).memberships) {
+void keep_together(const Cluster& cluster, WorkloadId new_workload, FitResult& options) {
+  for (const Membership& own : cluster.profile_of(new_workload).memberships) {
     const Rule& rule = cluster.rules[own.rule];
     if (rule.kind != RuleKind::kTogether || !rule.hard()) continue;
     std::set<NodeId> homes;
@@ -34,13 +34,14 @@ void keep_together(const Cluster& cluster, WorkloadId newcomer, Options& options
 }
 
 /// Each node's highest load among the gauges, with the newcomer on it.
-Table<NodeId, Share> fullness(const Cluster& cluster, const std::vector<Gauge>& gauges, WorkloadId newcomer) {
+Table<NodeId, Share> fullness(const Cluster& cluster, const std::vector<LoadMetric>& metrics,
+                              WorkloadId new_workload) {
   Table<NodeId, Share> highest(cluster.nodes.size());
-  for (const Gauge gauge : gauges) {
-    const auto load = loads(cluster, positions_of(cluster), gauge);
+  for (const LoadMetric metric : metrics) {
+    const auto load = loads(cluster, positions_of(cluster), metric);
     for (const NodeId id : load.ids()) {
-      const Amount amount = load[id] + amount_of(cluster, newcomer, gauge);
-      highest[id] = std::max(highest[id], share_of(amount, cluster.nodes[id].capacity[gauge.resource]));
+      const Amount amount = load[id] + amount_of(cluster, new_workload, metric);
+      highest[id] = std::max(highest[id], share_of(amount, cluster.nodes[id].capacity[metric.resource]));
     }
   }
   return highest;
@@ -48,20 +49,20 @@ Table<NodeId, Share> fullness(const Cluster& cluster, const std::vector<Gauge>& 
 
 }  // namespace
 
-Options rank_nodes(const Scope& scope, WorkloadId newcomer) {
-  const Cluster& cluster = scope.cluster();
-  const Layout layout(scope, positions_of(cluster));
-  search::Placement placement = starting_placement(layout);
-  Options options = Survey(layout, placement).options_for(newcomer);
-  keep_together(cluster, newcomer, options);
-  const auto limited = fullness(cluster, scope.limited(), newcomer);
+FitResult rank_nodes(const PlanningContext& context, WorkloadId new_workload) {
+  const Cluster& cluster = context.cluster();
+  const ProblemMapping mapping(context, positions_of(cluster));
+  search::Placement placement = starting_placement(mapping);
+  FitResult options = FitAnalysis(mapping, placement).options_for(new_workload);
+  keep_together(cluster, new_workload, options);
+  const auto limited = fullness(cluster, context.limited(), new_workload);
   refuse(options, Obstacle::kMaxLoad, "it would pass --max-load",
-         [&](NodeId id) { return limited[id] > scope.policy().max_load; });
+         [&](NodeId id) { return limited[id] > context.policy().max_load; });
 
-  const auto balanced = fullness(cluster, scope.balanced(), newcomer);
+  const auto balanced = fullness(cluster, context.balanced(), new_workload);
   std::ranges::stable_sort(options.possible, {}, [&](NodeId id) {
-    return std::pair{-layout.liking(layout.item(newcomer), layout.bin(id)),
-                     scope.goal() == Goal::kPack ? -balanced[id] : balanced[id]};
+    return std::pair{-mapping.liking(mapping.item(new_workload), mapping.bin(id)),
+                     context.goal() == Goal::kPack ? -balanced[id] : balanced[id]};
   });
   return options;
 }

@@ -14,31 +14,32 @@ namespace evenkeel::planner {
 namespace {
 
 /// How many workloads would be left without a node, summed over the failure of each.
-std::int64_t exposure(const Scope& scope, const Positions& positions) {
-  const Layout layout(scope, positions);
-  search::Placement placement = starting_placement(layout);
+std::int64_t exposure(const PlanningContext& context, const Positions& positions) {
+  const ProblemMapping mapping(context, positions);
+  search::Placement placement = starting_placement(mapping);
   search::Work work = 0;
-  return Survival(layout).losses(placement, work).items;
+  return Survival(mapping).losses(placement, work).items;
 }
 
 class PowerPlanner {
  public:
-  PowerPlanner(const Scope& scope, const Runtime& runtime)
-      : scope_(scope), cluster_(scope.cluster()), runtime_(runtime), sizing_(take_stock(scope)) {
-    book_demand(scope, sizing_);
-    keep_floors(scope, sizing_);
-    choose_leavers(scope, runtime, sizing_);
+  PowerPlanner(const PlanningContext& context, const Runtime& runtime)
+      : context_(context), cluster_(context.cluster()), runtime_(runtime), sizing_(take_stock(context)) {
+    book_demand(context, sizing_);
+    keep_floors(context, sizing_);
+    choose_candidates(context, runtime, sizing_);
   }
 
   Plan run() {
-    Plan plan = cluster_.work_moves ? most_leavers_that_work() : Plan{.actions = requested_closures(scope_)};
+    Plan plan =
+        cluster_.work_moves ? most_candidates_that_work() : Plan{.actions = requested_closures(context_)};
     std::vector<Action> first;
     for (const PoolSizing& pool : sizing_.pools) bring_in(pool, first, plan);
-    for (const Leaver& leaver : sizing_.leavers) {
-      if (!leaver.due || cluster_.nodes[leaver.node].closure) continue;
+    for (const ScaleDownCandidate& candidate : sizing_.candidates) {
+      if (!candidate.due || cluster_.nodes[candidate.node].closure) continue;
       first.push_back({.kind = ActionKind::kClose,
-                       .node = leaver.node,
-                       .reason = std::string(leaver.reason),
+                       .node = candidate.node,
+                       .reason = std::string(candidate.reason),
                        .spare = true});
     }
     const bool moves_first = !plan.actions.empty() && takes_a_workload(plan.actions.front().kind);
@@ -67,12 +68,12 @@ class PowerPlanner {
         if (pool.members[at].tier == Tier::kClosed) cluster.nodes[pool.members[at].node].closure.reset();
       }
     }
-    for (const Leaver& leaver : std::span(sizing_.leavers).first(count)) {
-      Node& node = cluster.nodes[leaver.node];
-      if (leaver.due)
+    for (const ScaleDownCandidate& candidate : std::span(sizing_.candidates).first(count)) {
+      Node& node = cluster.nodes[candidate.node];
+      if (candidate.due)
         node.closure =
-            Closure{.reason = "being closed as a spare", .ours = true, .drains = leaver.needs_moves};
-      if (!leaver.due) node.aside = "left idle, to be closed";
+            Closure{.reason = "being closed as a spare", .ours = true, .drains = candidate.needs_moves};
+      if (!candidate.due) node.aside = "left idle, to be closed";
     }
     // Their room is on nodes that are yet to open, so no move need make any.
     const ProfileId content = cluster.profiles.add({});
@@ -86,68 +87,72 @@ class PowerPlanner {
   /// failure.
   [[nodiscard]] std::optional<Plan> attempt(std::size_t count) {
     Cluster cluster = resized(count);
-    const auto leavers = std::span(sizing_.leavers).first(count);
-    Policy policy = scope_.policy();
+    const auto candidates = std::span(sizing_.candidates).first(count);
+    Policy policy = context_.policy();
     NodeSet emptying(cluster.nodes.size());
-    for (const Leaver& leaver : leavers) emptying[leaver.node] = leaver.needs_moves;
+    for (const ScaleDownCandidate& candidate : candidates) emptying[candidate.node] = candidate.needs_moves;
     for (const Workload& workload : cluster.workloads) {
       if (workload.node && emptying[*workload.node] && cluster.profiles[workload.profile].occupies())
         --policy.max_moves;
     }
     if (policy.max_moves < 0) return std::nullopt;
-    const Scope scope(cluster, policy);
-    Plan plan = plan_moves(scope, runtime_);
+    const PlanningContext context(cluster, policy);
+    Plan plan = plan_moves(context, runtime_);
     const Positions end = positions_after(cluster, plan);
     const NodeSet used = nodes_in_use(cluster, end);
     if (std::ranges::any_of(used.ids(), [&](NodeId id) { return emptying[id] && used[id]; }))
       return std::nullopt;
-    if (std::ranges::any_of(leavers, &Leaver::needs_moves) && passes_max_load(scope, plan, end))
+    if (std::ranges::any_of(candidates, &ScaleDownCandidate::needs_moves) &&
+        passes_max_load(context, plan, end))
       return std::nullopt;
-    if (std::ranges::any_of(leavers, &Leaver::must_survive)) {
-      if (!exposure_) exposure_ = exposure(Scope(resized(0), scope_.policy()), positions_of(cluster_));
-      if (exposure(scope, end) > *exposure_) return std::nullopt;
+    if (std::ranges::any_of(candidates, &ScaleDownCandidate::must_survive)) {
+      if (!exposure_)
+        exposure_ = exposure(PlanningContext(resized(0), context_.policy()), positions_of(cluster_));
+      if (exposure(context, end) > *exposure_) return std::nullopt;
     }
     for (Action& move : plan.actions) {
       if (move.kind == ActionKind::kMove && emptying[move.from])
         move.reason = "empties " + cluster.nodes[move.from].name;
     }
-    if (std::ranges::any_of(leavers, &Leaver::needs_moves)) plan.fewest_moves.reset();
+    if (std::ranges::any_of(candidates, &ScaleDownCandidate::needs_moves)) plan.fewest_moves.reset();
     return plan;
   }
 
-  static bool passes_max_load(const Scope& scope, const Plan& plan, const Positions& end) {
-    return std::ranges::any_of(scope.limited(), [&](Gauge gauge) {
-      const auto load = loads(scope.cluster(), end, gauge);
+  static bool passes_max_load(const PlanningContext& context, const Plan& plan, const Positions& end) {
+    return std::ranges::any_of(context.limited(), [&](LoadMetric metric) {
+      const auto load = loads(context.cluster(), end, metric);
       return std::ranges::any_of(plan.actions, [&](const Action& move) {
-        return move.kind == ActionKind::kMove && amount_of(scope.cluster(), move.workload, gauge) > 0 &&
-               load[move.node] > amount_within(scope.policy().max_load,
-                                               scope.cluster().nodes[move.node].capacity[gauge.resource]);
+        return move.kind == ActionKind::kMove && amount_of(context.cluster(), move.workload, metric) > 0 &&
+               load[move.node] > amount_within(context.policy().max_load,
+                                               context.cluster().nodes[move.node].capacity[metric.resource]);
       });
     });
   }
 
   /// Drops the leavers that the plan does not take.
-  Plan most_leavers_that_work() {
-    std::vector<Leaver>& leavers = sizing_.leavers;
+  Plan most_candidates_that_work() {
+    std::vector<ScaleDownCandidate>& candidates = sizing_.candidates;
     // Those that come before the first conditional one always work.
-    auto works = static_cast<std::size_t>(std::ranges::count_if(
-        leavers, [](const Leaver& leaver) { return !leaver.must_survive && !leaver.needs_moves; }));
+    auto works =
+        static_cast<std::size_t>(std::ranges::count_if(candidates, [](const ScaleDownCandidate& candidate) {
+          return !candidate.must_survive && !candidate.needs_moves;
+        }));
     std::optional<Plan> best;
-    for (std::size_t fails = leavers.size() + 1, count = leavers.size(); count > works;
+    for (std::size_t fails = candidates.size() + 1, count = candidates.size(); count > works;
          count = (works + fails) / 2) {
       auto plan = attempt(count);
       (plan ? works : fails) = count;
       if (plan) best = std::move(plan);
     }
     if (!best) best = attempt(works);
-    for (const Leaver& dropped : std::span(leavers).subspan(works)) {
+    for (const ScaleDownCandidate& dropped : std::span(candidates).subspan(works)) {
       for (PoolSizing& pool : sizing_.pools) {
         const auto member = std::ranges::find(pool.members, dropped.node, &Member::node);
         if (member == pool.members.end()) continue;
         member->cause = "the others could not take the work within the limits, with room left for a failure";
       }
     }
-    leavers.resize(works);
+    candidates.resize(works);
     return best.value_or(Plan{});
   }
 
@@ -180,11 +185,11 @@ class PowerPlanner {
     if (const std::string_view obstacle = obstacle_to_stopping(&rules, node); !obstacle.empty())
       return obstacle;
     if (node.votes > spare_votes) return "the quorum needs its vote";
-    if (!sizing_.elapsed(node.vigil.in_state, rules.min_on))
+    if (!sizing_.elapsed(node.power_info.in_state, rules.min_on))
       return "it has not been on for its pool's min-on";
-    if (!sizing_.elapsed(node.vigil.idle, rules.idle_time))
+    if (!sizing_.elapsed(node.power_info.idle, rules.idle_time))
       return "it has not been idle for its pool's idle-time";
-    const auto& approved = scope_.policy().approved;
+    const auto& approved = context_.policy().approved;
     if (approved && std::ranges::count(approved->stopping, node.name) == 0)
       return "stopping it has not been approved";
     return {};
@@ -193,7 +198,7 @@ class PowerPlanner {
   void stop_empty_nodes(Plan& plan) {
     const NodeSet used = nodes_in_use(cluster_, positions_after(cluster_, plan));
     NodeSet closing(cluster_.nodes.size());
-    for (const Leaver& leaver : sizing_.leavers) closing[leaver.node] = leaver.due;
+    for (const ScaleDownCandidate& candidate : sizing_.candidates) closing[candidate.node] = candidate.due;
     std::int64_t votes = cluster_.spare_votes.value_or(PowerPool::kNoLimit);
     const std::int32_t wave = plan.waves() + 1;
     for (PoolSizing& pool : sizing_.pools) {
@@ -209,8 +214,8 @@ class PowerPlanner {
             {.wave = wave,
              .kind = ActionKind::kPowerOff,
              .node = member.node,
-             .reason = node.vigil.idle > 0
-                           ? "has been idle for " + duration_text(static_cast<double>(node.vigil.idle))
+             .reason = node.power_info.idle > 0
+                           ? "has been idle for " + duration_text(static_cast<double>(node.power_info.idle))
                            : "is empty"});
       }
     }
@@ -222,8 +227,8 @@ class PowerPlanner {
       if (pool.members.empty()) {
         plan.findings.push_back(
             {"pool " + pool.pool->name, "It has no node. Check its selector and its nodes."});
-      } else if (const std::string_view lack = shortfall_of(scope_, pool, false);
-                 !lack.empty() && sizing_.leavers.empty()) {
+      } else if (const std::string_view lack = shortfall_of(context_, pool, false);
+                 !lack.empty() && sizing_.candidates.empty()) {
         plan.findings.push_back({"pool " + pool.pool->name,
                                  "It is short of its minimum, its spares or its band, and has no more "
                                  "nodes that may be brought in. Add nodes, or raise its max."});
@@ -235,8 +240,8 @@ class PowerPlanner {
                          count_of(pool.wanted(), "node"), pool.most)});
       }
       for (const Member& member : pool.members) {
-        const Vigil& vigil = cluster_.nodes[member.node].vigil;
-        if (member.exists && !vigil.notice.empty()) troubled[vigil.notice].push_back(member.node);
+        const PowerInfo& power_info = cluster_.nodes[member.node].power_info;
+        if (member.exists && !power_info.notice.empty()) troubled[power_info.notice].push_back(member.node);
       }
     }
     for (const auto& [notice, nodes] : troubled)
@@ -248,12 +253,12 @@ class PowerPlanner {
     }
     const NodeSet used = nodes_in_use(cluster_, positions_of(cluster_));
     for (const NodeId id : used.ids()) {
-      if (used[id] && scope_.role(id).drained)
+      if (used[id] && context_.role(id).drained)
         plan.findings.push_back({cluster_.nodes[id].name, "Its work cannot move. Wait for it to end."});
     }
   }
 
-  const Scope& scope_;
+  const PlanningContext& context_;
   const Cluster& cluster_;
   Runtime runtime_;
   Sizing sizing_;
@@ -262,21 +267,23 @@ class PowerPlanner {
 
 }  // namespace
 
-Plan plan_with_power(const Scope& scope, const Runtime& runtime) {
-  return PowerPlanner(scope, runtime).run();
+Plan plan_with_power(const PlanningContext& context, const Runtime& runtime) {
+  return PowerPlanner(context, runtime).run();
 }
 
-Provision provision_for(const Scope& scope, std::string_view prefix) {
-  Sizing sizing = take_stock(scope);
-  book_demand(scope, sizing);
-  const auto is_meant = [&](WorkloadId id) { return scope.cluster().workloads[id].name.starts_with(prefix); };
+Provision provision_for(const PlanningContext& context, std::string_view prefix) {
+  Sizing sizing = take_stock(context);
+  book_demand(context, sizing);
+  const auto is_meant = [&](WorkloadId id) {
+    return context.cluster().workloads[id].name.starts_with(prefix);
+  };
   if (std::ranges::any_of(sizing.unmet, is_meant)) return Provision::kNone;
   return std::ranges::any_of(sizing.provided_for, is_meant) ? Provision::kOnItsWay : Provision::kReady;
 }
 
-std::string explain_power(const Scope& scope, const Plan& plan, NodeId node) {
-  if (scope.policy().pools.empty()) return {};
-  const Node& own = scope.cluster().nodes[node];
+std::string explain_power(const PlanningContext& context, const Plan& plan, NodeId node) {
+  if (context.policy().pools.empty()) return {};
+  const Node& own = context.cluster().nodes[node];
   for (const Action& action : plan.actions) {
     if (action.kind == ActionKind::kPowerOn && action.node == node)
       return fmt::format("It is woken: {}.", action.reason);
@@ -284,11 +291,11 @@ std::string explain_power(const Scope& scope, const Plan& plan, NodeId node) {
       return fmt::format("It is switched off: it {}.", action.reason);
   }
   if (own.power == Power::kOff)
-    return fmt::format("It stays off: {}.", own.vigil.not_to_wake.empty()
+    return fmt::format("It stays off: {}.", own.power_info.not_to_wake.empty()
                                                 ? "nothing that it could serve is waiting"
-                                                : own.vigil.not_to_wake);
-  if (own.power != Power::kOn) return own.vigil.notice;
-  PowerPlanner planner(scope, {});
+                                                : own.power_info.not_to_wake);
+  if (own.power != Power::kOn) return own.power_info.notice;
+  PowerPlanner planner(context, {});
   static_cast<void>(planner.run());
   const std::string_view cause = planner.cause_of(node);
   return fmt::format("It stays on: {}.", cause.empty() ? "it is closed, and not as a spare" : cause);

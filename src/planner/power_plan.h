@@ -9,11 +9,11 @@
 namespace evenkeel::planner {
 
 /// The plan for a policy without power pools.
-[[nodiscard]] Plan plan_moves(const Scope& scope, const Runtime& runtime);
-[[nodiscard]] std::vector<Action> requested_closures(const Scope& scope);
+[[nodiscard]] Plan plan_moves(const PlanningContext& context, const Runtime& runtime);
+[[nodiscard]] std::vector<Action> requested_closures(const PlanningContext& context);
 /// Sizes the pools, and then plans the moves among the nodes that are left.
-[[nodiscard]] Plan plan_with_power(const Scope& scope, const Runtime& runtime);
+[[nodiscard]] Plan plan_with_power(const PlanningContext& context, const Runtime& runtime);
 /// A sentence on why the node is on, or off. Empty if there are no power pools.
-[[nodiscard]] std::string explain_power(const Scope& scope, const Plan& plan, NodeId node);
+[[nodiscard]] std::string explain_power(const PlanningContext& context, const Plan& plan, NodeId node);
 
 }  // namespace evenkeel::planner

@@ -11,13 +11,14 @@ namespace {
 
 class Reasons {
  public:
-  Reasons(const Scope& scope, const std::vector<BrokenRule>& broken, const std::vector<Action>& moves)
-      : scope_(scope),
-        cluster_(scope.cluster()),
+  Reasons(const PlanningContext& context, const std::vector<BrokenRule>& broken,
+          const std::vector<Action>& moves)
+      : context_(context),
+        cluster_(context.cluster()),
         end_(positions_of(cluster_)),
-        load_(balanced_loads(scope, end_)) {
+        load_(balanced_loads(context, end_)) {
     for (const BrokenRule& rule : broken) {
-      if (!scope.policy().mends(rule.kind)) continue;
+      if (!context.policy().mends(rule.kind)) continue;
       for (const WorkloadId id : rule.workloads) offences_.try_emplace(id, &rule);
     }
     for (const Action& move : moves) {
@@ -31,15 +32,15 @@ class Reasons {
     const std::string& from = cluster_.nodes[move.from].name;
     if (end_[move.workload] != move.node) return "waits here so that others can trade places";
     if (cluster_.workloads[move.workload].node != move.from) return "goes on to its place";
-    if (scope_.role(move.from).drained) return "drains " + from;
+    if (context_.role(move.from).drained) return "drains " + from;
     if (const auto offence = offences_.find(move.workload); offence != offences_.end()) {
       // Every member of a crowded group breaks it, and most go on doing so.
       const auto rule = offence->second->rule;
-      if (!rule || !scope_.crowded(*rule) || motive == Motive::kMend)
+      if (!rule || !context_.crowded(*rule) || motive == Motive::kMend)
         return "mends " + offence->second->words;
     }
-    if (scope_.relieved() == move.from) return "relieves " + from;
-    if (scope_.goal() == Goal::kPack && !in_use_[move.from]) return "empties " + from;
+    if (context_.relieved() == move.from) return "relieves " + from;
+    if (context_.goal() == Goal::kPack && !in_use_[move.from]) return "empties " + from;
     if (motive == Motive::kBalance) return evens_out(move);
     if (motive == Motive::kSurvive) return "helps the cluster survive the loss of a node";
     if (motive == Motive::kRoom) return "helps to make room for waiting work";
@@ -60,20 +61,20 @@ class Reasons {
     std::optional<Share> widest;
     std::string text = "evens out load";
     for (std::size_t at = 0; at < load_.size(); ++at) {
-      const Gauge gauge = scope_.balanced()[at];
+      const LoadMetric metric = context_.balanced()[at];
       const auto share = [&](NodeId node) {
-        return share_of(load_[at][node], cluster_.nodes[node].capacity[gauge.resource]);
+        return share_of(load_[at][node], cluster_.nodes[node].capacity[metric.resource]);
       };
       const Share gap = share(move.from) - share(move.node);
-      if (amount_of(cluster_, move.workload, gauge) == 0 || (widest && gap <= *widest)) continue;
+      if (amount_of(cluster_, move.workload, metric) == 0 || (widest && gap <= *widest)) continue;
       widest = gap;
-      text = fmt::format("evens out {}: {} against {}", cluster_.resources[gauge.resource].name,
+      text = fmt::format("evens out {}: {} against {}", cluster_.resources[metric.resource].name,
                          percent(share(move.from)), percent(share(move.node)));
     }
     return widest.value_or(0) > 0 ? text : makes_way(move).value_or(text);
   }
 
-  const Scope& scope_;
+  const PlanningContext& context_;
   const Cluster& cluster_;
   Positions end_;
   /// Before the plan.
@@ -85,9 +86,9 @@ class Reasons {
 
 }  // namespace
 
-void give_reasons(const Scope& scope, const std::vector<BrokenRule>& broken,
+void give_reasons(const PlanningContext& context, const std::vector<BrokenRule>& broken,
                   const Table<WorkloadId, Motive>& motives, std::vector<Action>& moves) {
-  const Reasons reasons(scope, broken, moves);
+  const Reasons reasons(context, broken, moves);
   for (Action& move : moves) {
     if (move.reason.empty()) move.reason = reasons.reason(move, motives[move.workload]);
   }

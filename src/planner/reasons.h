@@ -9,7 +9,7 @@
 namespace evenkeel::planner {
 
 /// Gives each move, already in its wave, its reason. `broken` holds the rules that were broken at the start.
-void give_reasons(const Scope& scope, const std::vector<BrokenRule>& broken,
+void give_reasons(const PlanningContext& context, const std::vector<BrokenRule>& broken,
                   const Table<WorkloadId, Motive>& motives, std::vector<Action>& moves);
 
 }  // namespace evenkeel::planner

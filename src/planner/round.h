@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "planner/layout.h"
+#include "planner/problem_mapping.h"
 #include "search/band.h"
 #include "search/search.h"
 
@@ -16,17 +16,18 @@ enum class Motive : std::uint8_t { kNone, kDrain, kMend, kRoom, kSurvive, kRelie
 /// their moves, and gives up nothing that they won.
 class Round {
  public:
-  Round(const Scope& scope, const Positions& start, std::size_t thread_count, search::Signals& signals);
+  Round(const PlanningContext& context, const Positions& start, std::size_t thread_count,
+        search::Signals& signals);
 
   void run();
 
-  [[nodiscard]] const Policy& policy() const { return layout.scope().policy(); }
+  [[nodiscard]] const Policy& policy() const { return mapping.context().policy(); }
   [[nodiscard]] search::Placement& placement() { return search.placement; }
   /// `work` at the policy's effort.
   [[nodiscard]] search::Work scaled(search::Work work) const { return work / 100 * policy().effort; }
   [[nodiscard]] std::int64_t items_in(BinRange bins) const;
 
-  Layout layout;
+  ProblemMapping mapping;
   search::Search search;
   std::size_t threads;
 
@@ -62,9 +63,9 @@ void try_every_short_plan(Round& round);
 /// Whether the band holds, or its bins are too idle to balance.
 [[nodiscard]] bool is_even(const Round& round, const search::Band& band);
 /// By bin: whether it stays in use whatever the plan does.
-[[nodiscard]] std::vector<bool> pinned_bins(const Layout& layout);
+[[nodiscard]] std::vector<bool> pinned_bins(const ProblemMapping& mapping);
 
 /// A placement at the layout's start, under the ceilings that every move must keep.
-[[nodiscard]] search::Placement starting_placement(const Layout& layout);
+[[nodiscard]] search::Placement starting_placement(const ProblemMapping& mapping);
 
 }  // namespace evenkeel::planner

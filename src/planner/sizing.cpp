@@ -9,25 +9,25 @@ namespace {
 /// A larger demand is met over several plans.
 constexpr std::int64_t kMostNewNodes = 64;
 
-Tier tier_of(const Scope& scope, NodeId id, const PowerPool& pool, Sizing& sizing) {
-  const Node& node = scope.cluster().nodes[id];
-  if (!scope.role(id).closed) return Tier::kOpen;
-  const bool spare = node.closure && node.closure->ours && !scope.role(id).drained;
-  if (!spare || node.vigil.disabled) return Tier::kOutOfPlay;
+Tier tier_of(const PlanningContext& context, NodeId id, const PowerPool& pool, Sizing& sizing) {
+  const Node& node = context.cluster().nodes[id];
+  if (!context.role(id).closed) return Tier::kOpen;
+  const bool spare = node.closure && node.closure->ours && !context.role(id).drained;
+  if (!spare || node.power_info.disabled) return Tier::kOutOfPlay;
   if (node.power == Power::kOn) return Tier::kClosed;
   if (node.power == Power::kBooting) return Tier::kBooting;
-  const bool wakes = node.power == Power::kOff && node.vigil.not_to_wake.empty() &&
-                     sizing.elapsed(node.vigil.in_state, pool.min_off);
+  const bool wakes = node.power == Power::kOff && node.power_info.not_to_wake.empty() &&
+                     sizing.elapsed(node.power_info.in_state, pool.min_off);
   return wakes ? Tier::kOff : Tier::kOutOfPlay;
 }
 
-void add_future_members(const Scope& scope, PoolSizing& sizing) {
+void add_future_members(const PlanningContext& context, PoolSizing& sizing) {
   const PowerPool& pool = *sizing.pool;
   const auto model = std::ranges::find(sizing.members, Tier::kOpen, &Member::tier);
   if (!pool.grows || model == sizing.members.end()) return;
   const Member future{.node = model->node, .exists = false, .tier = Tier::kNew};
-  const auto incoming = scope.cluster().incoming.find(pool.name);
-  const std::int64_t coming = incoming == scope.cluster().incoming.end() ? 0 : incoming->second;
+  const auto incoming = context.cluster().incoming.find(pool.name);
+  const std::int64_t coming = incoming == context.cluster().incoming.end() ? 0 : incoming->second;
   for (std::int64_t count = 0; count < coming + kMostNewNodes; ++count) {
     Member& member = sizing.members.emplace_back(future);
     if (count < coming) member.tier = Tier::kBooting;
@@ -35,12 +35,12 @@ void add_future_members(const Scope& scope, PoolSizing& sizing) {
   }
 }
 
-Reading size_of(const Scope& scope, const Member& member) {
-  const Node& node = scope.cluster().nodes[member.node];
+Reading size_of(const PlanningContext& context, const Member& member) {
+  const Node& node = context.cluster().nodes[member.node];
   return {node.capacity[kCpu], node.capacity[kMemory]};
 }
 
-std::int64_t free_slots(const Scope& scope, const PoolSizing& sizing) {
+std::int64_t free_slots(const PlanningContext& context, const PoolSizing& sizing) {
   std::int64_t slots = 0;
   for (const Member& member : sizing.members) {
     if (!member.wanted) continue;
@@ -48,7 +48,7 @@ std::int64_t free_slots(const Scope& scope, const PoolSizing& sizing) {
     for (std::size_t at = 0; at < member.load.size(); ++at) {
       const Amount slot = sizing.pool->slot.at(at);
       if (slot > 0)
-        own = std::min(own, std::max<Amount>(0, size_of(scope, member).at(at) - member.load.at(at)) / slot);
+        own = std::min(own, std::max<Amount>(0, size_of(context, member).at(at) - member.load.at(at)) / slot);
     }
     slots += own;
   }
@@ -70,12 +70,12 @@ bool Sizing::elapsed(std::int64_t passed, std::int64_t needed) {
   return passed >= needed;
 }
 
-Sizing take_stock(const Scope& scope) {
-  const Cluster& cluster = scope.cluster();
-  const std::vector<PowerPool>& pools = scope.policy().pools;
+Sizing take_stock(const PlanningContext& context) {
+  const Cluster& cluster = context.cluster();
+  const std::vector<PowerPool>& pools = context.policy().pools;
   const Positions positions = positions_of(cluster);
-  const std::array load{loads(cluster, positions, {kCpu, scope.figure()}),
-                        loads(cluster, positions, {kMemory, scope.figure()})};
+  const std::array load{loads(cluster, positions, {kCpu, context.figure()}),
+                        loads(cluster, positions, {kMemory, context.figure()})};
   Table<NodeId, std::int64_t> residents(cluster.nodes.size());
   for (const Workload& workload : cluster.workloads) {
     if (workload.node && cluster.profiles[workload.profile].occupies()) ++residents[*workload.node];
@@ -84,15 +84,15 @@ Sizing take_stock(const Scope& scope) {
   Sizing sizing;
   for (const PowerPool& pool : pools) {
     NodeSet critical(cluster.nodes.size());
-    for (const Choice& choice : pool.critical) {
-      for (const WorkloadId id : chosen(cluster, choice)) {
+    for (const WorkloadSelector& selector : pool.critical) {
+      for (const WorkloadId id : chosen(cluster, selector)) {
         if (const auto node = positions[id]) critical[*node] = true;
       }
     }
     PoolSizing own{&pool};
     for (const NodeId id : cluster.nodes.ids()) {
-      if (!scope.role(id).pool || pool_of(pools, cluster.nodes[id]) != &pool) continue;
-      const Tier tier = tier_of(scope, id, pool, sizing);
+      if (!context.role(id).pool || pool_of(pools, cluster.nodes[id]) != &pool) continue;
+      const Tier tier = tier_of(context, id, pool, sizing);
       own.members.push_back({.node = id,
                              .tier = tier,
                              .wanted = tier == Tier::kOpen || tier == Tier::kBooting,
@@ -109,31 +109,31 @@ Sizing take_stock(const Scope& scope) {
     std::ranges::stable_sort(own.members, {}, [&](const Member& member) {
       const Node& node = cluster.nodes[member.node];
       return std::tuple{member.tier, member.residents == 0,
-                        share_of(node.vigil.idle_watts, node.capacity[kCpu])};
+                        share_of(node.power_info.idle_watts, node.capacity[kCpu])};
     });
-    add_future_members(scope, own);
+    add_future_members(context, own);
     sizing.pools.push_back(std::move(own));
   }
   return sizing;
 }
 
-Share utilisation_of(const Scope& scope, const PoolSizing& pool) {
+Share utilisation_of(const PlanningContext& context, const PoolSizing& pool) {
   Share highest = 0;
-  for (const Gauge gauge : scope.balanced()) {
-    if (gauge.resource > kMemory) continue;
+  for (const LoadMetric metric : context.balanced()) {
+    if (metric.resource > kMemory) continue;
     Amount load = 0;
     Amount size = 0;
     for (const Member& member : pool.members) {
       // A node's own use and its per-node work go with it.
-      if (member.wanted || member.residents > 0) load += member.load.at(index(gauge.resource));
-      if (member.wanted) size += size_of(scope, member).at(index(gauge.resource));
+      if (member.wanted || member.residents > 0) load += member.load.at(index(metric.resource));
+      if (member.wanted) size += size_of(context, member).at(index(metric.resource));
     }
     highest = std::max(highest, size == 0 && load > 0 ? 2 * kFull : share_of(load, size));
   }
   return highest;
 }
 
-std::string_view shortfall_of(const Scope& scope, const PoolSizing& pool, bool after_shrinking) {
+std::string_view shortfall_of(const PlanningContext& context, const PoolSizing& pool, bool after_shrinking) {
   const PowerPool& rules = *pool.pool;
   const auto is_spare = [](const Member& member) {
     return member.wanted && member.residents + member.bookings == 0;
@@ -141,23 +141,24 @@ std::string_view shortfall_of(const Scope& scope, const PoolSizing& pool, bool a
   if (rules.min > 0 && pool.wanted() < rules.min) return "its pool needs it for its minimum size";
   if (rules.spare_nodes > 0 && std::ranges::count_if(pool.members, is_spare) < rules.spare_nodes)
     return "its pool needs it for its spare nodes";
-  if (rules.spare_slots > 0 && free_slots(scope, pool) < rules.spare_slots)
+  if (rules.spare_slots > 0 && free_slots(context, pool) < rules.spare_slots)
     return "its pool needs it for its spare slots";
-  if (rules.band && utilisation_of(scope, pool) > (after_shrinking ? rules.band->target : rules.band->high)) {
+  if (rules.band &&
+      utilisation_of(context, pool) > (after_shrinking ? rules.band->target : rules.band->high)) {
     return "its pool needs it to keep to its target load";
   }
   return {};
 }
 
-void keep_floors(const Scope& scope, Sizing& sizing) {
+void keep_floors(const PlanningContext& context, Sizing& sizing) {
   for (PoolSizing& pool : sizing.pools) {
     const PowerPool& rules = *pool.pool;
     // Once above its band, a pool grows all the way to its target.
-    const bool to_target = rules.band && utilisation_of(scope, pool) > rules.band->high;
+    const bool to_target = rules.band && utilisation_of(context, pool) > rules.band->high;
     for (std::size_t at = 0; at < pool.members.size(); ++at) {
       const Member& member = pool.members[at];
       if (member.wanted || member.tier == Tier::kOutOfPlay) continue;
-      std::string_view cause = shortfall_of(scope, pool, to_target);
+      std::string_view cause = shortfall_of(context, pool, to_target);
       if (member.tier == Tier::kClosed && member.critical) cause = "it runs critical work";
       if (member.tier == Tier::kClosed && !rules.band && !rules.power_off) cause = "nothing keeps it closed";
       if (!cause.empty() && pool.wanted() < pool.most) pool.add(at, cause);

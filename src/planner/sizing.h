@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/plan.h"
-#include "model/scope.h"
+#include "model/planning_context.h"
 #include "planner/planner.h"
 
 /// Decides which nodes of each power pool should be open. No move is planned here.
@@ -44,7 +44,7 @@ struct PoolSizing {
   void add(std::size_t member, std::string_view cause);
 };
 
-struct Leaver {
+struct ScaleDownCandidate {
   NodeId node{};
   std::string_view reason;
   bool needs_moves = false;
@@ -62,7 +62,7 @@ struct Sizing {
   /// Waiting work that no node would take, even if all were woken.
   std::vector<WorkloadId> unmet;
   /// The keenest first. A plan may take only some.
-  std::vector<Leaver> leavers;
+  std::vector<ScaleDownCandidate> candidates;
   /// Seconds until a timer changes this.
   std::optional<std::int64_t> next_change;
 
@@ -71,14 +71,15 @@ struct Sizing {
 };
 
 /// The steps, in order.
-[[nodiscard]] Sizing take_stock(const Scope& scope);
-void book_demand(const Scope& scope, Sizing& sizing);
-void keep_floors(const Scope& scope, Sizing& sizing);
-void choose_leavers(const Scope& scope, const Runtime& runtime, Sizing& sizing);
+[[nodiscard]] Sizing take_stock(const PlanningContext& context);
+void book_demand(const PlanningContext& context, Sizing& sizing);
+void keep_floors(const PlanningContext& context, Sizing& sizing);
+void choose_candidates(const PlanningContext& context, const Runtime& runtime, Sizing& sizing);
 
 /// Which of its minimum, spares and band the wanted nodes fall short of. Empty if none.
-[[nodiscard]] std::string_view shortfall_of(const Scope& scope, const PoolSizing& pool, bool after_shrinking);
+[[nodiscard]] std::string_view shortfall_of(const PlanningContext& context, const PoolSizing& pool,
+                                            bool after_shrinking);
 /// The highest of the pool's loads, as a share of its wanted nodes.
-[[nodiscard]] Share utilisation_of(const Scope& scope, const PoolSizing& pool);
+[[nodiscard]] Share utilisation_of(const PlanningContext& context, const PoolSizing& pool);
 
 }  // namespace evenkeel::planner

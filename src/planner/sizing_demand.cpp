@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view kBooked = "waiting work needs it";
 
-struct Seat {
+struct Candidate {
   Tier tier = Tier::kOpen;
   /// In the hopeful cluster.
   NodeId node{};
@@ -43,8 +43,8 @@ NodeId add_twin(Cluster& cluster, NodeId model) {
 }
 
 /// Opens, in `hopeful`, every node that could be opened, and lists all that are then open.
-std::vector<Seat> open_all(const Scope& scope, Sizing& sizing, Cluster& hopeful) {
-  std::vector<Seat> seats;
+std::vector<Candidate> open_all(const PlanningContext& context, Sizing& sizing, Cluster& hopeful) {
+  std::vector<Candidate> candidates;
   NodeSet pooled(hopeful.nodes.size());
   for (PoolSizing& pool : sizing.pools) {
     for (std::size_t at = 0; at < pool.members.size(); ++at) {
@@ -52,7 +52,7 @@ std::vector<Seat> open_all(const Scope& scope, Sizing& sizing, Cluster& hopeful)
       pooled[member.node] = true;
       if (member.tier == Tier::kOutOfPlay) continue;
       const NodeId id = member.exists ? member.node : add_twin(hopeful, member.node);
-      seats.push_back({member.tier, id, &pool, at, member.residents == 0});
+      candidates.push_back({member.tier, id, &pool, at, member.residents == 0});
       if (member.tier == Tier::kOpen) continue;
       Node& node = hopeful.nodes[id];
       node.closure.reset();
@@ -60,23 +60,24 @@ std::vector<Seat> open_all(const Scope& scope, Sizing& sizing, Cluster& hopeful)
       node.own_use = node.own_use.value_or(Reading{});
     }
   }
-  const NodeSet used = nodes_in_use(scope.cluster(), positions_of(scope.cluster()));
+  const NodeSet used = nodes_in_use(context.cluster(), positions_of(context.cluster()));
   for (const NodeId id : pooled.ids()) {
-    if (!pooled[id] && !scope.role(id).closed) seats.push_back({.node = id, .empty = !used[id]});
+    if (!pooled[id] && !context.role(id).closed) candidates.push_back({.node = id, .empty = !used[id]});
   }
   // Open nodes that are in use come first, so that idle ones stay idle.
-  std::ranges::stable_sort(seats, {}, [](const Seat& seat) { return std::pair{seat.tier, seat.empty}; });
-  return seats;
+  std::ranges::stable_sort(
+      candidates, {}, [](const Candidate& candidate) { return std::pair{candidate.tier, candidate.empty}; });
+  return candidates;
 }
 
 /// Waiting work by priority, after the work that a drain must find room for.
-std::vector<WorkloadId> demand_of(const Scope& scope) {
-  const Cluster& cluster = scope.cluster();
+std::vector<WorkloadId> demand_of(const PlanningContext& context) {
+  const Cluster& cluster = context.cluster();
   std::vector<WorkloadId> demand;
   for (const WorkloadId id : cluster.workloads.ids()) {
     const auto node = cluster.workloads[id].node;
     const Profile& profile = cluster.profile_of(id);
-    if (node ? scope.role(*node).drained && profile.occupies() && scope.holds(id, *node).empty()
+    if (node ? context.role(*node).drained && profile.occupies() && context.holds(id, *node).empty()
              : unjudged(profile) == nullptr) {
       demand.push_back(id);
     }
@@ -89,14 +90,14 @@ std::vector<WorkloadId> demand_of(const Scope& scope) {
 
 class Booking {
  public:
-  Booking(const Scope& hopeful, std::vector<Seat> seats, Sizing& sizing)
-      : scope_(hopeful),
+  Booking(const PlanningContext& hopeful, std::vector<Candidate> candidates, Sizing& sizing)
+      : context_(hopeful),
         cluster_(hopeful.cluster()),
-        layout_(hopeful, positions_of(cluster_)),
-        placement_(starting_placement(layout_)),
-        seats_(std::move(seats)),
+        mapping_(hopeful, positions_of(cluster_)),
+        placement_(starting_placement(mapping_)),
+        candidates_(std::move(candidates)),
         sizing_(sizing) {
-    placement_.loads().set_targets(capped(layout_, Ceiling::kCapacity));
+    placement_.loads().set_targets(capped(mapping_, Ceiling::kCapacity));
     for (const PoolSizing& pool : sizing.pools) room_[&pool] = pool.most - pool.wanted();
   }
 
@@ -105,27 +106,27 @@ class Booking {
     const search::Placement::Mark mark = placement_.mark();
     const bool whole = cluster_.profile_of(together.front()).needs_empty_node;
     auto room = room_;
-    std::vector<std::pair<Seat*, WorkloadId>> taken;
-    auto seat = seats_.begin();
+    std::vector<std::pair<Candidate*, WorkloadId>> taken;
+    auto candidate = candidates_.begin();
     for (const WorkloadId id : together) {
-      const Item item = layout_.item(id);
+      const Item item = mapping_.item(id);
       // It may have come along with one that it must stay with.
       if (placement_.bin_of(item) != search::kNoBin) continue;
-      const auto is_new = [&](const Seat& own) {
+      const auto is_new = [&](const Candidate& own) {
         return !is_wanted(own) && (taken.empty() || taken.back().first != &own);
       };
-      seat = std::find_if(seat, seats_.end(), [&](const Seat& own) {
+      candidate = std::find_if(candidate, candidates_.end(), [&](const Candidate& own) {
         return !own.taken_whole && (!whole || own.empty) && (!is_new(own) || room[own.pool] > 0) &&
-               placement_.takes(item, layout_.bin(own.node));
+               placement_.takes(item, mapping_.bin(own.node));
       });
-      if (seat == seats_.end()) {
+      if (candidate == candidates_.end()) {
         placement_.rollback(mark);
         return false;
       }
-      if (is_new(*seat)) --room[seat->pool];
-      placement_.move(item, layout_.bin(seat->node));
-      taken.emplace_back(&*seat, id);
-      if (whole) ++seat;
+      if (is_new(*candidate)) --room[candidate->pool];
+      placement_.move(item, mapping_.bin(candidate->node));
+      taken.emplace_back(&*candidate, id);
+      if (whole) ++candidate;
     }
     room_ = std::move(room);
     for (const auto& [own, id] : taken) keep(*own, id, whole);
@@ -133,28 +134,28 @@ class Booking {
   }
 
  private:
-  static bool is_wanted(const Seat& seat) {
-    return seat.pool == nullptr || seat.pool->members[seat.member].wanted;
+  static bool is_wanted(const Candidate& candidate) {
+    return candidate.pool == nullptr || candidate.pool->members[candidate.member].wanted;
   }
 
-  void keep(Seat& seat, WorkloadId id, bool whole) {
-    seat.empty = false;
-    seat.taken_whole = whole;
-    if (seat.pool == nullptr) return;
-    if (!is_wanted(seat)) seat.pool->add(seat.member, kBooked);
-    if (seat.tier != Tier::kOpen) sizing_.provided_for.push_back(id);
-    Member& member = seat.pool->members[seat.member];
+  void keep(Candidate& candidate, WorkloadId id, bool whole) {
+    candidate.empty = false;
+    candidate.taken_whole = whole;
+    if (candidate.pool == nullptr) return;
+    if (!is_wanted(candidate)) candidate.pool->add(candidate.member, kBooked);
+    if (candidate.tier != Tier::kOpen) sizing_.provided_for.push_back(id);
+    Member& member = candidate.pool->members[candidate.member];
     member.cause = kBooked;
     ++member.bookings;
     for (const ResourceId resource : {kCpu, kMemory})
-      member.load.at(index(resource)) += amount_of(cluster_, id, {resource, scope_.figure()});
+      member.load.at(index(resource)) += amount_of(cluster_, id, {resource, context_.figure()});
   }
 
-  const Scope& scope_;
+  const PlanningContext& context_;
   const Cluster& cluster_;
-  Layout layout_;
+  ProblemMapping mapping_;
   search::Placement placement_;
-  std::vector<Seat> seats_;
+  std::vector<Candidate> candidates_;
   Sizing& sizing_;
   /// How many more nodes each pool may take in.
   std::map<const PoolSizing*, std::int64_t> room_;
@@ -162,16 +163,16 @@ class Booking {
 
 }  // namespace
 
-void book_demand(const Scope& scope, Sizing& sizing) {
-  const std::vector<WorkloadId> demand = demand_of(scope);
+void book_demand(const PlanningContext& context, Sizing& sizing) {
+  const std::vector<WorkloadId> demand = demand_of(context);
   if (demand.empty()) return;
-  Cluster hopeful = scope.cluster();
+  Cluster hopeful = context.cluster();
   for (const WorkloadId id : demand) hopeful.workloads[id].node.reset();
-  std::vector<Seat> seats = open_all(scope, sizing, hopeful);
-  Policy policy = scope.policy();
+  std::vector<Candidate> candidates = open_all(context, sizing, hopeful);
+  Policy policy = context.policy();
   policy.relieve.clear();
-  const Scope hopeful_scope(hopeful, std::move(policy));
-  Booking booking(hopeful_scope, std::move(seats), sizing);
+  const PlanningContext hopeful_context(hopeful, std::move(policy));
+  Booking booking(hopeful_context, std::move(candidates), sizing);
   for (auto first = demand.begin(); first != demand.end();) {
     const ProfileId profile = hopeful.workloads[*first].profile;
     const auto last = std::find_if(first + 1, demand.end(), [&](WorkloadId id) {

@@ -10,9 +10,10 @@ namespace {
 
 class Shrinker {
  public:
-  Shrinker(const Scope& scope, Sizing& sizing, PoolSizing& pool, std::optional<std::int64_t>& spare_votes)
-      : scope_(scope),
-        cluster_(scope.cluster()),
+  Shrinker(const PlanningContext& context, Sizing& sizing, PoolSizing& pool,
+           std::optional<std::int64_t>& spare_votes)
+      : context_(context),
+        cluster_(context.cluster()),
         sizing_(sizing),
         pool_(pool),
         rules_(*pool.pool),
@@ -25,7 +26,7 @@ class Shrinker {
       if (member.tier == Tier::kClosed && !member.wanted && rules_.power_off) take_votes(member);
     }
     std::ranges::stable_sort(candidates_, {}, [&](const Member* member) { return rank(*member); });
-    const bool slack = !rules_.band || utilisation_of(scope_, pool_) < rules_.band->low;
+    const bool slack = !rules_.band || utilisation_of(context_, pool_) < rules_.band->low;
     close_above_the_most();
     if (pool_.added.empty() && slack && (rules_.band || rules_.power_off)) {
       close_idle();
@@ -48,21 +49,22 @@ class Shrinker {
 
   std::string_view obstacle_to_closing(const Member& member) {
     const Node& own = node(member);
-    const Policy& policy = scope_.policy();
+    const Policy& policy = context_.policy();
     if (std::ranges::count(policy.open, own.name) > 0) return "it is being opened with --open";
     if (policy.approved && std::ranges::count(policy.approved->closing, own.name) == 0)
       return "closing it has not been approved";
     if (member.critical) return "it runs critical work";
-    if (own.vigil.disabled) return "evenkeel power disable has been given for it";
+    if (own.power_info.disabled) return "evenkeel power disable has been given for it";
     if (!own.manager.empty()) return "another controller manages it";
-    if (!scope_.role(member.node).refusal.empty())
+    if (!context_.role(member.node).refusal.empty())
       return "it has no usage reading, which is no sign of idleness";
     if (!own.undisturbed.empty()) return "it is marked not to be disturbed";
     // Closing a node that cannot then be stopped would gain nothing.
     if (const auto obstacle = obstacle_to_stopping(&rules_, own); rules_.power_off && !obstacle.empty())
       return obstacle;
-    return sizing_.elapsed(own.vigil.in_state, rules_.min_on) ? ""
-                                                              : "it has not been on for its pool's min-on";
+    return sizing_.elapsed(own.power_info.in_state, rules_.min_on)
+               ? ""
+               : "it has not been on for its pool's min-on";
   }
 
   /// The lower, the sooner it is closed.
@@ -82,7 +84,8 @@ class Shrinker {
   [[nodiscard]] std::tuple<std::array<std::int64_t, 2>, Share, std::int64_t> rank(
       const Member& member) const {
     const Node& own = node(member);
-    return {emptiness(member), -share_of(own.vigil.idle_watts, own.capacity[kCpu]), -own.vigil.idle};
+    return {emptiness(member), -share_of(own.power_info.idle_watts, own.capacity[kCpu]),
+            -own.power_info.idle};
   }
 
   bool take_votes(const Member& member) {
@@ -95,15 +98,15 @@ class Shrinker {
   /// Takes the member out, unless its pool or the quorum needs it.
   bool release(Member& member) {
     member.wanted = false;
-    member.cause = shortfall_of(scope_, pool_, true);
+    member.cause = shortfall_of(context_, pool_, true);
     if (member.cause.empty() && !take_votes(member)) member.cause = "the quorum needs its vote";
     member.wanted = !member.cause.empty();
     return !member.wanted;
   }
 
-  void leave(Leaver leaver) {
-    leaver.must_survive = rules_.survive && cluster_.work_moves && !leaver.forced;
-    sizing_.leavers.push_back(leaver);
+  void leave(ScaleDownCandidate candidate) {
+    candidate.must_survive = rules_.survive && cluster_.work_moves && !candidate.forced;
+    sizing_.candidates.push_back(candidate);
   }
 
   void close_above_the_most() {
@@ -120,7 +123,7 @@ class Shrinker {
   void close_idle() {
     for (Member* member : candidates_) {
       if (!member->wanted || member->residents > 0 || !release(*member)) continue;
-      const bool due = sizing_.elapsed(node(*member).vigil.idle, rules_.idle_time);
+      const bool due = sizing_.elapsed(node(*member).power_info.idle, rules_.idle_time);
       if (!due) member->cause = "it has not been idle for its pool's idle-time";
       leave({.node = member->node, .reason = "is idle", .due = due});
     }
@@ -147,9 +150,9 @@ class Shrinker {
     for (Member* member : candidates_) {
       if (!member->wanted) continue;
       if (fullest == closed.end() || emptiness(*member) >= emptiness(pool_.members[*fullest])) return;
-      const bool fell_short = !shortfall_of(scope_, pool_, false).empty();
+      const bool fell_short = !shortfall_of(context_, pool_, false).empty();
       std::swap(member->wanted, pool_.members[*fullest].wanted);
-      if (!fell_short && !shortfall_of(scope_, pool_, false).empty()) {
+      if (!fell_short && !shortfall_of(context_, pool_, false).empty()) {
         std::swap(member->wanted, pool_.members[*fullest].wanted);
         continue;
       }
@@ -170,7 +173,7 @@ class Shrinker {
       const bool may_go = open_ones_too && std::ranges::count(candidates_, &member) > 0;
       own.permanent = member.wanted && !may_go;
     }
-    Policy policy = scope_.policy();
+    Policy policy = context_.policy();
     policy.goal = Goal::kPack;
     policy.relieve.clear();
 
@@ -179,7 +182,8 @@ class Shrinker {
       if (find_label(own.labels, kMark) == nullptr) own.aside = "in another pool";
       own.permanent = own.permanent || !own.aside.empty();
     }
-    NodeSet emptied = nodes_in_use(trial, positions_after(trial, plan_moves(Scope(trial, policy), runtime)));
+    NodeSet emptied =
+        nodes_in_use(trial, positions_after(trial, plan_moves(PlanningContext(trial, policy), runtime)));
     for (const NodeId id : emptied.ids()) emptied[id] = !emptied[id];
     return emptied;
   }
@@ -203,7 +207,7 @@ class Shrinker {
     }
   }
 
-  const Scope& scope_;
+  const PlanningContext& context_;
   const Cluster& cluster_;
   Sizing& sizing_;
   PoolSizing& pool_;
@@ -215,11 +219,11 @@ class Shrinker {
 
 }  // namespace
 
-void choose_leavers(const Scope& scope, const Runtime& runtime, Sizing& sizing) {
-  std::optional<std::int64_t> spare_votes = scope.cluster().spare_votes;
-  for (PoolSizing& pool : sizing.pools) Shrinker(scope, sizing, pool, spare_votes).run(runtime);
-  std::ranges::stable_sort(sizing.leavers, {}, [](const Leaver& leaver) {
-    return std::pair{leaver.must_survive || leaver.needs_moves, leaver.needs_moves};
+void choose_candidates(const PlanningContext& context, const Runtime& runtime, Sizing& sizing) {
+  std::optional<std::int64_t> spare_votes = context.cluster().spare_votes;
+  for (PoolSizing& pool : sizing.pools) Shrinker(context, sizing, pool, spare_votes).run(runtime);
+  std::ranges::stable_sort(sizing.candidates, {}, [](const ScaleDownCandidate& candidate) {
+    return std::pair{candidate.must_survive || candidate.needs_moves, candidate.needs_moves};
   });
 }
 

@@ -1,22 +1,22 @@
 #include <map>
 
+#include "planner/fit_analysis.h"
 #include "planner/planner.h"
 #include "planner/round.h"
-#include "planner/survey.h"
 
 namespace evenkeel::planner {
 namespace {
 
-std::vector<Group> groups_of(const Scope& scope, const std::vector<BrokenRule>& broken) {
-  const Cluster& cluster = scope.cluster();
+std::vector<Group> groups_of(const PlanningContext& context, const std::vector<BrokenRule>& broken) {
+  const Cluster& cluster = context.cluster();
   std::map<RuleId, Group> by_rule;
   for (const WorkloadId id : cluster.workloads.ids()) {
     for (const Membership& membership : cluster.profile_of(id).memberships) {
       if (!cluster.rules[membership.rule].listed) continue;
       Group& group = by_rule.try_emplace(membership.rule, Group{membership.rule}).first->second;
       group.members.push_back(id);
-      group.cpu += amount_of(cluster, id, {kCpu, scope.figure()});
-      group.memory += amount_of(cluster, id, {kMemory, scope.figure()});
+      group.cpu += amount_of(cluster, id, {kCpu, context.figure()});
+      group.memory += amount_of(cluster, id, {kMemory, context.figure()});
       group.disk += cluster.workloads[id].disk;
     }
   }
@@ -32,15 +32,15 @@ std::vector<Group> groups_of(const Scope& scope, const std::vector<BrokenRule>& 
 
 }  // namespace
 
-Status status_of(const Scope& scope) {
-  const Cluster& cluster = scope.cluster();
-  const Layout layout(scope, positions_of(cluster));
-  search::Placement placement = starting_placement(layout);
-  Survey survey(layout, placement);
-  Status status{.broken = survey.broken_rules(), .irreplaceable = survey.irreplaceable_nodes()};
-  status.groups = groups_of(scope, status.broken);
+Status status_of(const PlanningContext& context) {
+  const Cluster& cluster = context.cluster();
+  const ProblemMapping mapping(context, positions_of(cluster));
+  search::Placement placement = starting_placement(mapping);
+  FitAnalysis analysis(mapping, placement);
+  Status status{.broken = analysis.broken_rules(), .irreplaceable = analysis.irreplaceable_nodes()};
+  status.groups = groups_of(context, status.broken);
 
-  const std::vector<WaitingWork> homeless = survey.homeless_work();
+  const std::vector<WaitingWork> homeless = analysis.homeless_work();
   auto next = homeless.begin();
   for (const WorkloadId id : cluster.workloads.ids()) {
     if (cluster.workloads[id].node) continue;

@@ -21,7 +21,7 @@ constexpr std::int64_t kFewItems = 500;
 
 struct Outcome {
   search::Cost cost;
-  std::vector<search::Step> steps;
+  std::vector<search::Move> steps;
 };
 
 enum class Reach : std::uint8_t {
@@ -57,7 +57,7 @@ class PoolBalancer {
     if (bound_.moves >= search::kUnlimited) return Reach::kOutOfReach;
     // On a small pool it is worth knowing whether the budget is all that stands in the way.
     if (target() > round_.max_moves && round_.items_in(band_.bins) > kFewItems) return Reach::kTooLong;
-    search::Targets targets = banded(round_.layout, round_.placement(), Ceiling::kMaxLoad);
+    search::Targets targets = banded(round_.mapping, round_.placement(), Ceiling::kMaxLoad);
     targets.only_favoured = only_favoured;
     round_.placement().loads().set_targets(std::move(targets));
 
@@ -124,9 +124,9 @@ bool is_idle(const Round& round, const Band& band) {
 }
 
 /// Whether to try first with every workload kept on nodes that it likes no less.
-std::vector<bool> favour_passes(const Layout& layout) {
+std::vector<bool> favour_passes(const ProblemMapping& mapping) {
   const auto choosy = [](const search::ItemSpec& spec) { return spec.favoured != spec.allowed; };
-  return std::ranges::any_of(layout.problem().items, choosy) ? std::vector{true, false} : std::vector{false};
+  return std::ranges::any_of(mapping.problem().items, choosy) ? std::vector{true, false} : std::vector{false};
 }
 
 /// Where the threshold is out of reach: lowers the squared distances from a band around the mean.
@@ -137,8 +137,8 @@ void approach(Round& round, const std::vector<Band>& bands) {
     goal.ranges.push_back(band.bins);
     goal.work += 4 * work_for(round, band.bins);
   }
-  for (const bool only_favoured : favour_passes(round.layout)) {
-    search::Targets targets = banded(round.layout, round.placement(), Ceiling::kMaxLoad);
+  for (const bool only_favoured : favour_passes(round.mapping)) {
+    search::Targets targets = banded(round.mapping, round.placement(), Ceiling::kMaxLoad);
     targets.squared = true;
     targets.only_favoured = only_favoured;
     round.placement().loads().set_targets(std::move(targets));
@@ -162,21 +162,21 @@ bool is_even(const Round& round, const Band& band) {
 }
 
 void balance_load(Round& round) {
-  if (round.layout.scope().goal() != Goal::kBalance || round.layout.scope().relieved()) return;
+  if (round.mapping.context().goal() != Goal::kBalance || round.mapping.context().relieved()) return;
   const search::Placement::Mark mark = round.placement().mark();
   std::vector<Band> uneven;
   std::vector<Band> unreached;
   bool too_long = false;
   round.fewest_moves = 0;
-  for (std::size_t at = 0; at < round.layout.pools().size(); ++at) {
-    const Pool& pool = round.layout.scope().pools()[at];
-    const Band band = band_of(round.layout, round.layout.pools()[at].balanced, round.policy().threshold);
+  for (std::size_t at = 0; at < round.mapping.pools().size(); ++at) {
+    const BalanceGroup& pool = round.mapping.context().pools()[at];
+    const Band band = band_of(round.mapping, round.mapping.pools()[at].balanced, round.policy().threshold);
     if (is_even(round, band)) continue;
     uneven.push_back(band);
     if (too_long) continue;
     PoolBalancer balancer(round, band);
     Reach reach = Reach::kOutOfReach;
-    for (const bool only_favoured : favour_passes(round.layout)) {
+    for (const bool only_favoured : favour_passes(round.mapping)) {
       if (reach != Reach::kReached) reach = balancer.run(only_favoured);
     }
     too_long = reach == Reach::kTooLong || reach == Reach::kNeedsMoreMoves;

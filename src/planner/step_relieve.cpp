@@ -19,11 +19,12 @@ std::int64_t fewest_departures(const search::Placement& placement, std::size_t a
   return static_cast<std::int64_t>(count);
 }
 
-void aim_at_relief(const Layout& layout, search::Placement& placement, Bin bin, search::Targets targets) {
-  for (std::size_t axis = 0; axis < layout.axes().size(); ++axis) {
-    if (!layout.axes()[axis].limited) continue;
-    price_axis(layout, placement, axis, targets);
-    targets.dimensions[axis].high[bin] = ceiling_of(layout, axis, bin, Ceiling::kMaxLoad);
+void aim_at_relief(const ProblemMapping& mapping, search::Placement& placement, Bin bin,
+                   search::Targets targets) {
+  for (std::size_t axis = 0; axis < mapping.axes().size(); ++axis) {
+    if (!mapping.axes()[axis].limited) continue;
+    penalise_axis(mapping, placement, axis, targets);
+    targets.dimensions[axis].high[bin] = ceiling_of(mapping, axis, bin, Ceiling::kMaxLoad);
   }
   placement.loads().set_targets(std::move(targets));
 }
@@ -31,17 +32,17 @@ void aim_at_relief(const Layout& layout, search::Placement& placement, Bin bin, 
 }  // namespace
 
 void relieve_node(Round& round) {
-  const Layout& layout = round.layout;
-  const auto node = layout.scope().relieved();
+  const ProblemMapping& mapping = round.mapping;
+  const auto node = mapping.context().relieved();
   if (!node) return;
-  const Bin bin = layout.bin(*node);
-  const BinRange pool = layout.pools()[layout.scope().role(*node).pool.value_or(0)].all;
+  const Bin bin = mapping.bin(*node);
+  const BinRange pool = mapping.pools()[mapping.context().role(*node).pool.value_or(0)].all;
   search::Placement& placement = round.placement();
 
   // Overfilling the others for a while finds the moves that make way there.
-  aim_at_relief(layout, placement, bin, overfillable(layout, placement, Ceiling::kMaxLoad));
+  aim_at_relief(mapping, placement, bin, overfillable(mapping, placement, Ceiling::kMaxLoad));
   round.fewest_moves = 0;
-  for (std::size_t axis = 0; axis < layout.axes().size(); ++axis) {
+  for (std::size_t axis = 0; axis < mapping.axes().size(); ++axis) {
     round.fewest_moves = std::max(round.fewest_moves, fewest_departures(placement, axis, bin));
   }
 
@@ -54,7 +55,7 @@ void relieve_node(Round& round) {
   if (reached) repair.shorten(goal, moves_before + round.fewest_moves, work);
   if (!reached || placement.cost().moves > round.max_moves) {
     placement.rollback(mark);
-    aim_at_relief(layout, placement, bin, capped(layout, Ceiling::kMaxLoad));
+    aim_at_relief(mapping, placement, bin, capped(mapping, Ceiling::kMaxLoad));
     round.open_ended = true;
     round.over_budget = round.over_budget || reached;
     if (search::descend(round.search, {{pool}, round.max_moves, search::kWholeBin / 200, work})) {

@@ -12,7 +12,7 @@ constexpr std::size_t kMostChoices = 300;
 
 /// How well a placement meets the goals, the highest first. Lower is better.
 struct Score {
-  std::int64_t duty = 0;
+  std::int64_t unmet = 0;
   bool passes_max_load = false;
   /// Uneven pools, nodes in use, or a node that is not relieved.
   std::int64_t shortfall = 0;
@@ -23,18 +23,18 @@ struct Score {
 class Shortcut {
  public:
   explicit Shortcut(Round& round)
-      : round_(round), layout_(round.layout), scope_(layout_.scope()), placement_(round.placement()) {
-    for (const PoolBins& pool : layout_.pools()) {
-      bands_.push_back(band_of(layout_, pool.balanced, round.policy().threshold));
+      : round_(round), mapping_(round.mapping), context_(mapping_.context()), placement_(round.placement()) {
+    for (const PoolBins& pool : mapping_.pools()) {
+      bands_.push_back(band_of(mapping_, pool.balanced, round.policy().threshold));
     }
-    for (Item item = 0; item < layout_.problem().items.size(); ++item) {
+    for (Item item = 0; item < mapping_.problem().items.size(); ++item) {
       const search::ItemSpec& spec = placement_.spec(item);
-      if (spec.origin == kNoBin && spec.movable && !scope_.relieved()) waiting_.push_back(item);
+      if (spec.origin == kNoBin && spec.movable && !context_.relieved()) waiting_.push_back(item);
     }
   }
 
   void run() {
-    search::Targets targets = capped(layout_, Ceiling::kMaxLoad);
+    search::Targets targets = capped(mapping_, Ceiling::kMaxLoad);
     targets.only_favoured = true;
     placement_.loads().set_targets(std::move(targets));
     best_score_ = score();
@@ -65,10 +65,10 @@ class Shortcut {
   }
 
  private:
-  [[nodiscard]] bool packing() const { return scope_.goal() == Goal::kPack && !scope_.relieved(); }
+  [[nodiscard]] bool packing() const { return context_.goal() == Goal::kPack && !context_.relieved(); }
 
   [[nodiscard]] Motive motive_at_start() const {
-    if (scope_.goal() == Goal::kBalance && !scope_.relieved() && shortfall() > 0) return Motive::kBalance;
+    if (context_.goal() == Goal::kBalance && !context_.relieved() && shortfall() > 0) return Motive::kBalance;
     return waiting_.empty() ? Motive::kMend : Motive::kRoom;
   }
 
@@ -79,7 +79,7 @@ class Shortcut {
 
   [[nodiscard]] bool overfills() const {
     for (const Item item : placement_.moved()) {
-      for (std::size_t axis = 0; axis < layout_.axes().size(); ++axis) {
+      for (std::size_t axis = 0; axis < mapping_.axes().size(); ++axis) {
         if (placement_.demand(item)[axis] > 0 && is_over(placement_.bin_of(item), axis)) return true;
       }
     }
@@ -88,31 +88,31 @@ class Shortcut {
 
   [[nodiscard]] std::int64_t shortfall() const {
     std::int64_t count = 0;
-    if (const auto node = scope_.relieved()) {
-      for (std::size_t axis = 0; axis < layout_.axes().size(); ++axis) {
-        if (layout_.axes()[axis].limited && is_over(layout_.bin(*node), axis)) return 1;
+    if (const auto node = context_.relieved()) {
+      for (std::size_t axis = 0; axis < mapping_.axes().size(); ++axis) {
+        if (mapping_.axes()[axis].limited && is_over(mapping_.bin(*node), axis)) return 1;
       }
     } else if (packing()) {
       for (Bin bin = 0; bin < pinned_.size(); ++bin)
         count += pinned_[bin] || !placement_.items_in(bin).empty() ? 1 : 0;
-    } else if (scope_.goal() == Goal::kBalance) {
+    } else if (context_.goal() == Goal::kBalance) {
       for (const search::Band& band : bands_) count += is_even(round_, band) ? 0 : 1;
     }
     return count;
   }
 
-  [[nodiscard]] Score score() const { return {placement_.cost().duty, overfills(), shortfall()}; }
+  [[nodiscard]] Score score() const { return {placement_.cost().unmet, overfills(), shortfall()}; }
 
   void judge() {
-    if (placement_.cost().harm > 0 || overfills()) return;
+    if (placement_.cost().new_violations > 0 || overfills()) return;
     const search::Placement::Mark mark = placement_.mark();
     for (const Item item : waiting_) {
-      for (Bin bin = 0; bin < layout_.problem().bins && placement_.bin_of(item) == kNoBin; ++bin) {
+      for (Bin bin = 0; bin < mapping_.problem().bins && placement_.bin_of(item) == kNoBin; ++bin) {
         if (placement_.takes(item, bin)) placement_.move(item, bin);
       }
     }
     round_.search.spend(search::kWorkPerStep * (2 + std::ssize(waiting_)));
-    if (placement_.cost().duty <= best_score_.duty && wins(score(), placement_.cost()) &&
+    if (placement_.cost().unmet <= best_score_.unmet && wins(score(), placement_.cost()) &&
         round_.search.verify()) {
       best_score_ = score();
       best_cost_ = placement_.cost();
@@ -126,33 +126,35 @@ class Shortcut {
     if (score != best_score_) return score < best_score_;
     // Short of a threshold, the extra moves are what brings the plan nearer to it.
     if (score.shortfall > 0 && !packing()) return false;
-    return std::pair(cost.moves, cost.price) <
-           std::pair(best_cost_.moves, best_.empty() ? -search::kUnlimited : best_cost_.price);
+    return std::pair(cost.moves, cost.disruption) <
+           std::pair(best_cost_.moves, best_.empty() ? -search::kUnlimited : best_cost_.disruption);
   }
 
   Round& round_;
-  const Layout& layout_;
-  const Scope& scope_;
+  const ProblemMapping& mapping_;
+  const PlanningContext& context_;
   search::Placement& placement_;
   std::vector<search::Band> bands_;
-  std::vector<bool> pinned_ = pinned_bins(layout_);
+  std::vector<bool> pinned_ = pinned_bins(mapping_);
   std::vector<Item> waiting_;
   Score perfect_;
   Score best_score_;
   search::Cost best_cost_;
-  std::vector<search::Step> best_;
+  std::vector<search::Move> best_;
 };
 
 }  // namespace
 
 void try_every_short_plan(Round& round) {
-  const Scope& scope = round.layout.scope();
+  const PlanningContext& context = round.mapping.context();
   const std::size_t choices =
-      static_cast<std::size_t>(round.items_in(round.layout.pooled_bins())) * round.layout.problem().bins;
+      static_cast<std::size_t>(round.items_in(round.mapping.pooled_bins())) * round.mapping.problem().bins;
   // It could reach a threshold by pushing work onto another controller's nodes.
-  const auto is_mixed = [](const Pool& pool) { return !pool.balanced.empty() && pool.balanced != pool.open; };
+  const auto is_mixed = [](const BalanceGroup& pool) {
+    return !pool.balanced.empty() && pool.balanced != pool.open;
+  };
   if (choices > kMostChoices || round.policy().survive != Survive::kNone ||
-      std::ranges::any_of(scope.pools(), is_mixed))
+      std::ranges::any_of(context.pools(), is_mixed))
     return;
   Shortcut(round).run();
 }

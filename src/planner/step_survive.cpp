@@ -9,14 +9,15 @@ namespace {
 bool improve_survival(Round& round, const Survival& survival, std::int64_t& lost,
                       const search::Allowance& allowance) {
   search::Placement& placement = round.placement();
-  search::Step best;
-  for (Item item = 0; item < round.layout.problem().items.size() && allowance.remains() && lost > 0; ++item) {
+  search::Move best;
+  for (Item item = 0; item < round.mapping.problem().items.size() && allowance.remains() && lost > 0;
+       ++item) {
     const Bin from = placement.bin_of(item);
     if (!placement.spec(item).movable || from == search::kNoBin) continue;
     const BinRange pool =
-        round.layout.pools()[round.layout.scope().role(round.layout.node(from)).pool.value_or(0)].all;
+        round.mapping.pools()[round.mapping.context().role(round.mapping.node(from)).pool.value_or(0)].all;
     for (Bin bin = pool.first; bin < pool.last && allowance.remains(); ++bin) {
-      const search::Step step{item, bin};
+      const search::Move step{item, bin};
       round.search.spend(search::kWorkPerStep);
       if (bin == from || !placement.permits(item, bin) || !placement.fits(item, bin)) continue;
       const auto delta = placement.probe({&step, 1});
@@ -43,8 +44,8 @@ bool improve_survival(Round& round, const Survival& survival, std::int64_t& lost
 void keep_survivable(Round& round) {
   if (round.policy().survive == Survive::kNone) return;
   round.search.condition = nullptr;
-  round.placement().loads().set_targets(capped(round.layout, Ceiling::kMaxLoad));
-  const auto survival = std::make_shared<const Survival>(round.layout);
+  round.placement().loads().set_targets(capped(round.mapping, Ceiling::kMaxLoad));
+  const auto survival = std::make_shared<const Survival>(round.mapping);
   search::Work unused = 0;
   std::int64_t lost = survival->losses(round.placement(), unused).items;
   const search::Allowance allowance(round.search, round.scaled(300 * search::kMillion));

@@ -5,9 +5,9 @@
 
 namespace evenkeel::planner {
 
-Survival::Survival(const Layout& layout) : layout_(&layout), fixed_(layout.problem().bins) {
-  for (Item item = 0; item < layout.problem().items.size(); ++item) {
-    const search::ItemSpec& spec = layout.problem().items[item];
+Survival::Survival(const ProblemMapping& mapping) : mapping_(&mapping), fixed_(mapping.problem().bins) {
+  for (Item item = 0; item < mapping.problem().items.size(); ++item) {
+    const search::ItemSpec& spec = mapping.problem().items[item];
     if (!spec.movable && spec.origin != search::kNoBin) fixed_[spec.origin].push_back(item);
   }
 }
@@ -15,9 +15,9 @@ Survival::Survival(const Layout& layout) : layout_(&layout), fixed_(layout.probl
 Survival::Losses Survival::losses(search::Placement& placement, search::Work& work,
                                   std::int64_t enough) const {
   Losses found;
-  for (const PoolBins& pool : layout_->pools()) {
+  for (const PoolBins& pool : mapping_->pools()) {
     for (Bin bin = pool.all.first; bin < pool.all.last && found.items <= enough; ++bin) {
-      if (layout_->cluster().nodes[layout_->node(bin)].power != Power::kOn) continue;
+      if (mapping_->cluster().nodes[mapping_->node(bin)].power != Power::kOn) continue;
       const std::int64_t lost = lost_with(placement, bin, pool.all, work);
       if (lost > 0) found.bins.push_back(bin);
       found.items += lost;
@@ -31,8 +31,8 @@ std::int64_t Survival::lost_with(search::Placement& placement, Bin failed, BinRa
   std::vector<std::pair<Share, Item>> largest_first;
   for (const auto* items : {&fixed_[failed], &placement.items_in(failed)}) {
     for (const Item item : *items) {
-      if (!layout_->profile(item).occupies()) continue;
-      largest_first.emplace_back(-bulk_of(*layout_, item, failed), item);
+      if (!mapping_->profile(item).occupies()) continue;
+      largest_first.emplace_back(-bulk_of(*mapping_, item, failed), item);
     }
   }
   std::ranges::sort(largest_first);
@@ -44,7 +44,7 @@ std::int64_t Survival::lost_with(search::Placement& placement, Bin failed, BinRa
   std::int64_t lost = 0;
   for (const auto& entry : largest_first) {
     const Item item = entry.second;
-    const auto& allowed = layout_->problem().masks[placement.spec(item).allowed];
+    const auto& allowed = mapping_->problem().masks[placement.spec(item).allowed];
     work += 6 * search::kWorkPerStep;
     for (Bin step = 1; step < pool.size() && placement.bin_of(item) == search::kNoBin; ++step) {
       const Bin bin = pool.first + static_cast<Bin>((failed - pool.first + step) % pool.size());
@@ -64,8 +64,8 @@ std::int64_t Survival::lost_with(search::Placement& placement, Bin failed, BinRa
 bool Survival::has_room(const search::Placement& placement, Item item, Bin bin) const {
   const auto demand = placement.demand(item);
   for (std::size_t axis = 0; axis < demand.size(); ++axis) {
-    if (!layout_->axes()[axis].fitted || demand[axis] <= 0) continue;
-    if (placement.loads().load(axis, bin) + demand[axis] > layout_->capacity(axis, bin)) return false;
+    if (!mapping_->axes()[axis].fitted || demand[axis] <= 0) continue;
+    if (placement.loads().load(axis, bin) + demand[axis] > mapping_->capacity(axis, bin)) return false;
   }
   return true;
 }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "planner/layout.h"
+#include "planner/problem_mapping.h"
 #include "search/search.h"
 
 namespace evenkeel::planner {
@@ -10,7 +10,7 @@ namespace evenkeel::planner {
 /// Asks what would become of each node's work if that node failed.
 class Survival {
  public:
-  explicit Survival(const Layout& layout);
+  explicit Survival(const ProblemMapping& mapping);
 
   struct Losses {
     /// The nodes whose work would not all fit on the rest.
@@ -28,7 +28,7 @@ class Survival {
                                        search::Work& work) const;
   [[nodiscard]] bool has_room(const search::Placement& placement, Item item, Bin bin) const;
 
-  const Layout* layout_;
+  const ProblemMapping* mapping_;
   /// By bin: protected work, which a failure moves all the same.
   std::vector<std::vector<Item>> fixed_;
 };

@@ -8,7 +8,7 @@ namespace evenkeel::planner {
 namespace {
 
 struct Meter {
-  Gauge gauge;
+  LoadMetric metric;
   Share ceiling = kFull;
   Table<NodeId, Amount> load;
 };
@@ -16,8 +16,8 @@ struct Meter {
 /// What the earlier unfinished moves lay claim to, whether they are in this wave or still waiting.
 class Claims {
  public:
-  Claims(const Scope& scope, const std::vector<Meter>& meters)
-      : scope_(scope), cluster_(scope.cluster()), meters_(meters) {}
+  Claims(const PlanningContext& context, const std::vector<Meter>& meters)
+      : context_(context), cluster_(context.cluster()), meters_(meters) {}
 
   [[nodiscard]] bool in_the_way(const Action& move) const {
     const Profile& profile = cluster_.profile_of(move.workload);
@@ -35,13 +35,13 @@ class Claims {
     moving_.insert(move.workload);
     sending_.insert(move.from);
     for (std::size_t at = 0; at < meters_.size(); ++at) {
-      arriving_[{at, move.node}] += amount_of(cluster_, move.workload, meters_[at].gauge);
+      arriving_[{at, move.node}] += amount_of(cluster_, move.workload, meters_[at].metric);
     }
     for (const Membership& membership : profile.memberships) {
       const Rule& rule = cluster_.rules[membership.rule];
       if (!rule.hard()) continue;
       auto& domains = touched_[membership.rule];
-      domains.insert({scope_.domain(rule, move.from), scope_.domain(rule, move.node)});
+      domains.insert({context_.domain(rule, move.from), context_.domain(rule, move.node)});
     }
     for (const BudgetId budget : profile.budgets) spent_[budget] += in_this_wave ? 1 : 0;
   }
@@ -53,9 +53,9 @@ class Claims {
     for (std::size_t at = 0; at < meters_.size(); ++at) {
       const Meter& meter = meters_[at];
       const auto others = arriving_.find({at, move.node});
-      const Amount own = amount_of(cluster_, move.workload, meter.gauge);
+      const Amount own = amount_of(cluster_, move.workload, meter.metric);
       const Amount load = meter.load[move.node] + own + (others == arriving_.end() ? 0 : others->second);
-      const Amount capacity = cluster_.nodes[move.node].capacity[meter.gauge.resource];
+      const Amount capacity = cluster_.nodes[move.node].capacity[meter.metric.resource];
       if (own > 0 && load > amount_within(meter.ceiling, capacity)) return true;
     }
     return false;
@@ -64,12 +64,12 @@ class Claims {
   [[nodiscard]] bool waits_for(RuleId id, const Action& move) const {
     const Rule& rule = cluster_.rules[id];
     const auto touched = touched_.find(id);
-    if (touched == touched_.end() || rule.kind == RuleKind::kTogether || scope_.crowded(id)) return false;
+    if (touched == touched_.end() || rule.kind == RuleKind::kTogether || context_.crowded(id)) return false;
     // What a rule on arrival allows depends on every other member, so they go one at a time.
-    return rule.kind != RuleKind::kApart || touched->second.contains(scope_.domain(rule, move.node));
+    return rule.kind != RuleKind::kApart || touched->second.contains(context_.domain(rule, move.node));
   }
 
-  const Scope& scope_;
+  const PlanningContext& context_;
   const Cluster& cluster_;
   const std::vector<Meter>& meters_;
   std::set<WorkloadId> moving_;
@@ -81,19 +81,21 @@ class Claims {
 
 }  // namespace
 
-std::vector<Action> into_waves(const Scope& scope, std::vector<Action> moves, std::int32_t first_wave) {
-  const Cluster& cluster = scope.cluster();
+std::vector<Action> into_waves(const PlanningContext& context, std::vector<Action> moves,
+                               std::int32_t first_wave) {
+  const Cluster& cluster = context.cluster();
   const Positions start = positions_of(cluster);
   std::vector<Meter> meters;
-  for (const Gauge gauge : scope.fitted()) meters.push_back({gauge, kFull, loads(cluster, start, gauge)});
-  for (const Gauge gauge : scope.limited()) {
-    meters.push_back({gauge, scope.policy().max_load, loads(cluster, start, gauge)});
+  for (const LoadMetric metric : context.fitted())
+    meters.push_back({metric, kFull, loads(cluster, start, metric)});
+  for (const LoadMetric metric : context.limited()) {
+    meters.push_back({metric, context.policy().max_load, loads(cluster, start, metric)});
   }
 
   std::vector<Action> ordered;
   for (std::int32_t wave = first_wave; !moves.empty(); ++wave) {
     const std::size_t begun = ordered.size();
-    Claims claims(scope, meters);
+    Claims claims(context, meters);
     std::vector<Action> waiting;
     for (Action& move : moves) {
       const bool waits = claims.in_the_way(move);
@@ -104,7 +106,7 @@ std::vector<Action> into_waves(const Scope& scope, std::vector<Action> moves, st
     moves = std::move(waiting);
     for (std::size_t at = begun; at < ordered.size(); ++at) {
       for (Meter& meter : meters) {
-        const Amount amount = amount_of(cluster, ordered[at].workload, meter.gauge);
+        const Amount amount = amount_of(cluster, ordered[at].workload, meter.metric);
         meter.load[ordered[at].from] -= amount;
         meter.load[ordered[at].node] += amount;
       }

@@ -3,9 +3,9 @@
 
 namespace evenkeel::power {
 
-class Powered::Acting final : public apply::Turn {
+class Powered::Acting final : public apply::Actuator {
  public:
-  explicit Acting(Powered& powered) : powered_(powered), inner_(powered.inner_->take_turn()) {
+  explicit Acting(Powered& powered) : powered_(powered), inner_(powered.inner_->acquire()) {
     powered_.journal_.emplace(powered_.setup_.state_folder);
   }
   ~Acting() override { powered_.journal_.reset(); }
@@ -35,7 +35,7 @@ class Powered::Acting final : public apply::Turn {
  private:
   std::unique_ptr<apply::Operation> on_a_pool(const Step& step, bool resumed) {
     if (step.kind == ActionKind::kGrow) {
-      const PoolGear& gear = powered_.setup_.gear[step.node];
+      const PoolDrivers& gear = powered_.setup_.gear[step.node];
       if (gear.grow.empty()) return nullptr;
       return transition({powered_,
                          *inner_,
@@ -66,9 +66,9 @@ class Powered::Acting final : public apply::Turn {
   }
 
   Powered& powered_;
-  std::unique_ptr<apply::Turn> inner_;
+  std::unique_ptr<apply::Actuator> inner_;
 };
 
-std::unique_ptr<apply::Turn> Powered::take_turn() { return std::make_unique<Acting>(*this); }
+std::unique_ptr<apply::Actuator> Powered::acquire() { return std::make_unique<Acting>(*this); }
 
 }  // namespace evenkeel::power

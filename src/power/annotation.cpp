@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/gauge.h"
+#include "model/load_metric.h"
 #include "model/words.h"
 #include "power/powered.h"
 
@@ -44,9 +44,9 @@ class Powered::Annotation {
       : powered_(powered),
         cluster_(cluster),
         now_(powered.now()),
-        states_(powered.board().read(kStates)),
-        disabled_(powered.board().read(kDisabled)),
-        resets_(powered.board().read(kResets)) {}
+        states_(powered.state_store().read(kStates)),
+        disabled_(powered.state_store().read(kDisabled)),
+        resets_(powered.state_store().read(kResets)) {}
 
   void run() {
     const NodeSet used = nodes_in_use(cluster_, positions_of(cluster_));
@@ -65,14 +65,14 @@ class Powered::Annotation {
       if (!cluster_.find_node(node)) changes_[node] = "";
     }
     count_incoming();
-    for (const auto& [name, text] : powered_.board().read(kReservations)) {
+    for (const auto& [name, text] : powered_.state_store().read(kReservations)) {
       if (const Reservation reservation = Reservation::parse(text); reservation.until > now_)
         add_reservation(name, reservation, cluster_);
     }
     if (!powered_.journal_) return;
-    if (!changes_.empty()) powered_.board().post(kStates, changes_);
+    if (!changes_.empty()) powered_.state_store().post(kStates, changes_);
     for (auto& reset : resets_) reset.second.clear();
-    if (!resets_.empty()) powered_.board().post(kResets, resets_);
+    if (!resets_.empty()) powered_.state_store().post(kResets, resets_);
   }
 
  private:
@@ -99,10 +99,10 @@ class Powered::Annotation {
     // Where the platform knows how long a node has been idle, it knows better.
     if (!cluster_.knows_idle_times) {
       if (!idle || memory.idle_since == 0) memory.idle_since = idle ? now_ : 0;
-      node.vigil.idle = idle ? now_ - memory.idle_since : 0;
+      node.power_info.idle = idle ? now_ - memory.idle_since : 0;
     }
-    node.vigil.in_state = now_ - memory.since;
-    node.vigil.idle = std::min(node.vigil.idle, node.vigil.in_state);
+    node.power_info.in_state = now_ - memory.since;
+    node.power_info.idle = std::min(node.power_info.idle, node.power_info.in_state);
     show(node, known, is_spare, memory);
     if (memory != before) changes_[node.name] = memory.text();
   }
@@ -115,15 +115,15 @@ class Powered::Annotation {
     };
     memory.may_go_off = memory.may_go_off && is_spare;
     if (memory.may_go_off && memory.power == Power::kOn && !seems_up) {
-      memory = {.power = Power::kOff, .size = memory.size, .old_pulse = memory.old_pulse};
+      memory = {.power = Power::kOff, .size = memory.size, .old_boot_id = memory.old_boot_id};
     }
     // No run is following it, or the journal that held it has been lost.
     if (memory.power == Power::kBooting && overdue(known.gear->boot_timeout)) memory.power = Power::kUnknown;
     if (memory.power == Power::kStopping && overdue(known.gear->off_timeout))
       memory.power = seems_up ? Power::kOn : Power::kOff;
     if (memory.power == Power::kUnknown && seems_up) {
-      const std::string pulse = powered_.pulse(node.name);
-      if (!pulse.empty() && pulse != memory.old_pulse) memory = {.size = memory.size};
+      const std::string boot_id = powered_.boot_id(node.name);
+      if (!boot_id.empty() && boot_id != memory.old_boot_id) memory = {.size = memory.size};
     }
     if (memory.power != Power::kOff || !seems_up) return;
     // A platform takes a while to miss a node, so only the driver can tell at once.
@@ -133,11 +133,11 @@ class Powered::Annotation {
   }
 
   void show(Node& node, const Known& known, bool is_spare, const NodeMemory& memory) {
-    Vigil& vigil = node.vigil;
+    PowerInfo& power_info = node.power_info;
     const Driver& driver = known.driver;
-    const bool wakes = driver && driver->can(Order::kOn);
-    vigil.disabled = disabled_.contains(node.name);
-    vigil.idle_watts = std::llround(known.gear->machine_of(node.name).idle_watts);
+    const bool wakes = driver && driver->can(PowerCommand::kOn);
+    power_info.disabled = disabled_.contains(node.name);
+    power_info.idle_watts = std::llround(known.gear->machine_of(node.name).idle_watts);
     if (!powered_.setup_.own_node.empty() && is_host(node.name, powered_.setup_.own_node))
       node.vital = "it hosts evenkeel";
     if (memory.power != Power::kOn) {
@@ -146,36 +146,39 @@ class Powered::Annotation {
       // Whoever opened it while it was off wants it in use, which it can be only if we wake it.
       if (!node.closure) node.closure = our_closure(kForSpare);
       if (!node.closure->ours)
-        vigil.notice =
+        power_info.notice =
             "evenkeel stopped it, but its mark is gone, so it is left alone. evenkeel power on wakes it.";
     } else if (node.power != Power::kOn && (is_spare || known.pool->power_off)) {
-      vigil.notice =
+      power_info.notice =
           "It is down, and evenkeel did not stop it, so it is left alone. evenkeel power on wakes it.";
-      vigil.not_to_wake = "evenkeel did not stop it";
+      power_info.not_to_wake = "evenkeel did not stop it";
     }
-    if (!wakes) vigil.not_to_wake = "it has no driver that can wake it";
-    if (!driver || !(driver->can(Order::kShutDown) || (known.gear->force_off && driver->can(Order::kCut)))) {
-      vigil.not_to_stop = "it has no driver that can shut it down";
+    if (!wakes) power_info.not_to_wake = "it has no driver that can wake it";
+    if (!driver || !(driver->can(PowerCommand::kShutDown) ||
+                     (known.gear->force_off && driver->can(PowerCommand::kCut)))) {
+      power_info.not_to_stop = "it has no driver that can shut it down";
     }
-    if (!wakes && known.gear->grow.empty()) vigil.not_to_stop = "it has no driver that could wake it again";
-    if (vigil.disabled)
-      vigil.not_to_stop = vigil.not_to_wake = "evenkeel power disable has been given for it";
+    if (!wakes && known.gear->grow.empty())
+      power_info.not_to_stop = "it has no driver that could wake it again";
+    if (power_info.disabled)
+      power_info.not_to_stop = power_info.not_to_wake = "evenkeel power disable has been given for it";
     if (memory.by_hand) {
-      vigil.not_to_stop = "someone else switched it on";
-      vigil.notice = "Someone else switched it on, so it is left on. evenkeel power reset hands it back.";
+      power_info.not_to_stop = "someone else switched it on";
+      power_info.notice =
+          "Someone else switched it on, so it is left on. evenkeel power reset hands it back.";
     }
     show_failures(node, memory);
   }
 
   void show_failures(Node& node, const NodeMemory& memory) {
-    Vigil& vigil = node.vigil;
+    PowerInfo& power_info = node.power_info;
     if (memory.failures >= kMostFailures) {
-      vigil.not_to_stop = vigil.not_to_wake = "it is in quarantine";
-      vigil.notice =
+      power_info.not_to_stop = power_info.not_to_wake = "it is in quarantine";
+      power_info.notice =
           "Switching it has failed three times, so it is left alone. Mend it, and give evenkeel power reset.";
     } else if (memory.failures > 0 && now_ < memory.failed_at + (kFirstBackOff << (memory.failures - 1))) {
-      vigil.not_to_stop = vigil.not_to_wake = "switching it has just failed";
-      vigil.notice = "Switching it has failed, and is tried again later. See evenkeel history.";
+      power_info.not_to_stop = power_info.not_to_wake = "switching it has just failed";
+      power_info.notice = "Switching it has failed, and is tried again later. See evenkeel history.";
       // Work must not be sent to a node whose shutdown may only be slow.
       if (memory.may_go_off && node.power == Power::kOn) {
         node.power = Power::kStopping;
@@ -185,7 +188,7 @@ class Powered::Annotation {
   }
 
   void count_incoming() {
-    for (const auto& [name, note] : powered_.board().read(kGrowths)) {
+    for (const auto& [name, note] : powered_.state_store().read(kGrowths)) {
       std::string_view text = note;
       std::int64_t missing = take_number(text);
       for (const Node& node : cluster_.nodes) {

@@ -14,20 +14,20 @@ class WithCommands final : public apply::PowerDriver {
  public:
   WithCommands(Target target, Driver base) : target_(std::move(target)), base_(std::move(base)) {}
 
-  [[nodiscard]] bool can(Order order) const override {
+  [[nodiscard]] bool can(PowerCommand order) const override {
     return !command(order).empty() || (base_ && base_->can(order));
   }
 
-  [[nodiscard]] Answer carry_out(Order order) const override {
+  [[nodiscard]] Answer carry_out(PowerCommand order) const override {
     if (command(order).empty())
       return can(order) ? base_->carry_out(order) : Answer{"its driver cannot do that"};
     const io::Exit exit =
         run_briefly(apply::program_for(command(order), {{"node", target_.node}}), target_.timeout);
-    return answer_of(command(order).front(), exit, order == Order::kStatus);
+    return answer_of(command(order).front(), exit, order == PowerCommand::kStatus);
   }
 
  private:
-  [[nodiscard]] const Command& command(Order order) const {
+  [[nodiscard]] const Command& command(PowerCommand order) const {
     const Machine& own = target_.machine;
     return *std::array{&own.status, &own.start, &own.shut_down, &own.cut}.at(index(order));
   }
@@ -44,7 +44,7 @@ std::string Target::password() const {
   return lines.empty() ? "" : lines.front();
 }
 
-Driver driver_for(const std::string& node, const PoolGear& gear, const Driver& native) {
+Driver driver_for(const std::string& node, const PoolDrivers& gear, const Driver& native) {
   Target target{node, gear.machine_of(node), gear.command_timeout};
   Machine& machine = target.machine;
   const auto fill = [&](std::string& text) {
@@ -78,7 +78,7 @@ io::Exit run_briefly(const io::Program& program, double timeout) {
   }
 }
 
-std::future<Answer> ask(const Driver& driver, Order order) {
+std::future<Answer> ask(const Driver& driver, PowerCommand order) {
   return std::async(driver->is_instant() ? std::launch::deferred : std::launch::async, [driver, order] {
     try {
       return driver->carry_out(order);

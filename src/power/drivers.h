@@ -12,7 +12,7 @@
 namespace evenkeel::power {
 
 using apply::Answer;
-using apply::Order;
+using apply::PowerCommand;
 using Driver = std::shared_ptr<const apply::PowerDriver>;
 
 /// One machine, with its name filled in.
@@ -30,7 +30,7 @@ struct Target {
 [[nodiscard]] Driver fence_driver(Target target);
 
 /// The node's driver, with the user's own commands on top. `native` is the platform's. Null if it has none.
-[[nodiscard]] Driver driver_for(const std::string& node, const PoolGear& gear, const Driver& native);
+[[nodiscard]] Driver driver_for(const std::string& node, const PoolDrivers& gear, const Driver& native);
 
 /// Runs a program to its end. A program that cannot be run, or takes too long, has exit status 255.
 [[nodiscard]] io::Exit run_briefly(const io::Program& program, double timeout);
@@ -39,7 +39,7 @@ struct Target {
 [[nodiscard]] Answer answer_of(const std::string& program, const io::Exit& exit, bool is_status = false);
 
 /// Never throws: an error is the answer's failure.
-[[nodiscard]] std::future<Answer> ask(const Driver& driver, Order order);
+[[nodiscard]] std::future<Answer> ask(const Driver& driver, PowerCommand order);
 [[nodiscard]] std::future<Answer> run_aside(const Command& command,
                                             const std::map<std::string, std::string>& facts, double timeout);
 

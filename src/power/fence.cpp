@@ -10,9 +10,9 @@ class Fence final : public apply::PowerDriver {
   explicit Fence(Target target) : target_(std::move(target)) {}
 
   /// An agent's `off` is a hard cut.
-  [[nodiscard]] bool can(Order order) const override { return order != Order::kShutDown; }
+  [[nodiscard]] bool can(PowerCommand order) const override { return order != PowerCommand::kShutDown; }
 
-  [[nodiscard]] Answer carry_out(Order order) const override {
+  [[nodiscard]] Answer carry_out(PowerCommand order) const override {
     const Machine& own = target_.machine;
     auto options = own.options;
     options.insert({{"ip", own.address},
@@ -27,7 +27,7 @@ class Fence final : public apply::PowerDriver {
       if (value.find('\n') != std::string::npos) return {fmt::format("the option {} spans lines", name)};
       if (!value.empty()) program.input += fmt::format("{}={}\n", name, value);
     }
-    return answer_of(own.agent, run_briefly(program, target_.timeout), order == Order::kStatus);
+    return answer_of(own.agent, run_briefly(program, target_.timeout), order == PowerCommand::kStatus);
   }
 
  private:

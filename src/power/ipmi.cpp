@@ -10,14 +10,14 @@ class Ipmi final : public apply::PowerDriver {
  public:
   explicit Ipmi(Target target) : target_(std::move(target)) {}
 
-  [[nodiscard]] bool can(Order /*order*/) const override { return !target_.machine.address.empty(); }
+  [[nodiscard]] bool can(PowerCommand /*order*/) const override { return !target_.machine.address.empty(); }
 
-  [[nodiscard]] Answer carry_out(Order order) const override {
+  [[nodiscard]] Answer carry_out(PowerCommand order) const override {
     const io::Exit exit =
         run({"chassis", "power", std::array{"status", "on", "soft", "off"}.at(index(order))});
     if (exit.status != 0)
       return {"ipmitool, for " + target_.machine.address + ", ended with " + exit.complaint()};
-    if (order != Order::kStatus) return {};
+    if (order != PowerCommand::kStatus) return {};
     const std::vector<std::string> words = words_in(exit.output, " \r\n");
     if (words.empty() || (words.back() != "on" && words.back() != "off"))
       return {"ipmitool said neither on nor off"};

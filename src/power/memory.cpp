@@ -25,13 +25,13 @@ NodeMemory NodeMemory::parse(std::string_view text) {
     *field = take_number(text);
   for (bool* flag : {&memory.by_hand, &memory.may_go_off}) *flag = take_number(text) != 0;
   for (Amount& amount : memory.size) amount = take_number(text);
-  memory.old_pulse = text;
+  memory.old_boot_id = text;
   return memory;
 }
 
 std::string NodeMemory::text() const {
   return fmt::format("{} {} {} {} {} {:d} {:d} {} {} {}", name_of(power), since, idle_since, failures,
-                     failed_at, by_hand, may_go_off, size[0], size[1], old_pulse);
+                     failed_at, by_hand, may_go_off, size[0], size[1], old_boot_id);
 }
 
 Reservation Reservation::parse(std::string_view text) {

@@ -6,7 +6,7 @@
 
 #include "model/cluster.h"
 
-/// What must outlast a run, in the notes of a platform's Board. Times are in Unix seconds.
+/// What must outlast a run, in the notes of a platform's StateStore. Times are in Unix seconds.
 namespace evenkeel::power {
 
 /// By node. Only the run that has the turn writes it.
@@ -34,7 +34,7 @@ struct NodeMemory {
   /// Its size, which some platforms forget while it is off.
   Reading size{};
   /// Its pulse from before it was last woken.
-  std::string old_pulse;
+  std::string old_boot_id;
 
   [[nodiscard]] static NodeMemory parse(std::string_view text);
   [[nodiscard]] std::string text() const;

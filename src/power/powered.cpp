@@ -26,7 +26,7 @@ const Powered::Known* Powered::know(const Node& node) {
   if (pool == nullptr) return nullptr;
   Known& known = known_[node.name];
   if (known.pool != pool) {
-    const PoolGear& gear = setup_.gear[pool->name];
+    const PoolDrivers& gear = setup_.gear[pool->name];
     known = {pool, &gear, driver_for(node.name, gear, inner_->power_driver(node.name))};
   }
   return &known;
@@ -38,13 +38,13 @@ const Powered::Known* Powered::known(const std::string& node) {
   return found == known_.end() ? nullptr : &found->second;
 }
 
-std::optional<Cluster> Powered::look_closer(const std::vector<Step>& steps) {
-  auto closer = inner_->look_closer(steps);
+std::optional<Cluster> Powered::fetch_details(const std::vector<Step>& steps) {
+  auto closer = inner_->fetch_details(steps);
   return closer ? std::optional(annotated(std::move(*closer))) : std::nullopt;
 }
 
 std::string Powered::objection_to_stopping(const std::string& node) {
-  if (!board().read_one(kDisabled, node).empty()) return "evenkeel power disable has been given for it";
+  if (!state_store().read_one(kDisabled, node).empty()) return "evenkeel power disable has been given for it";
   if (keeps_quorum_) {
     const Cluster cluster = observe();
     const auto id = cluster.find_node(node);
@@ -63,8 +63,8 @@ std::map<std::string, Answer> Powered::statuses(const std::vector<std::string>& 
     for (const std::string& node : std::span(nodes).subspan(first, std::min(kAtOnce, nodes.size() - first))) {
       const Known* own = known(node);
       answers[node] = {};
-      if (own != nullptr && own->driver && own->driver->can(Order::kStatus))
-        asked[node] = ask(own->driver, Order::kStatus);
+      if (own != nullptr && own->driver && own->driver->can(PowerCommand::kStatus))
+        asked[node] = ask(own->driver, PowerCommand::kStatus);
     }
     for (auto& [node, answer] : asked) answers[node] = answer.get();
   }
@@ -80,9 +80,9 @@ void Powered::log(const std::string& node, Power power, std::optional<double> me
                        measured_watts.value_or(configured), measured_watts.has_value()});
 }
 
-std::string Powered::rehearse(const Step& step) {
+std::string Powered::dry_run(const Step& step) {
   if (step.kind == ActionKind::kGrow) return {};
-  if (step.kind != ActionKind::kPowerOn && step.kind != ActionKind::kPowerOff) return inner_->rehearse(step);
+  if (step.kind != ActionKind::kPowerOn && step.kind != ActionKind::kPowerOff) return inner_->dry_run(step);
   const Answer status = statuses({step.node})[step.node];
   const Known* own = known(step.node);
   return !status.failure.empty() || own == nullptr

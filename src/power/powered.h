@@ -33,17 +33,17 @@ class Powered final : public apply::Platform {
 
   [[nodiscard]] Cluster observe() override { return annotated(inner_->observe()); }
   [[nodiscard]] bool leaves_details_out() const override { return inner_->leaves_details_out(); }
-  [[nodiscard]] std::optional<Cluster> look_closer(const std::vector<Step>& steps) override;
+  [[nodiscard]] std::optional<Cluster> fetch_details(const std::vector<Step>& steps) override;
   [[nodiscard]] std::string identity() override { return inner_->identity(); }
   [[nodiscard]] History history(bool with_moves) override { return inner_->history(with_moves); }
-  [[nodiscard]] apply::Board& board() override { return inner_->board(); }
-  [[nodiscard]] std::string unreadiness(const std::string& leaving) override {
-    return inner_->unreadiness(leaving);
+  [[nodiscard]] apply::StateStore& state_store() override { return inner_->state_store(); }
+  [[nodiscard]] std::string maintenance_blocker(const std::string& leaving) override {
+    return inner_->maintenance_blocker(leaving);
   }
   [[nodiscard]] std::optional<std::int64_t> booted_at(const std::string& node) override {
     return inner_->booted_at(node);
   }
-  [[nodiscard]] std::string pulse(const std::string& node) override { return inner_->pulse(node); }
+  [[nodiscard]] std::string boot_id(const std::string& node) override { return inner_->boot_id(node); }
   [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
   [[nodiscard]] apply::Scheduler* scheduler() override { return inner_->scheduler(); }
   [[nodiscard]] Driver power_driver(const std::string& node) override { return inner_->power_driver(node); }
@@ -53,8 +53,8 @@ class Powered final : public apply::Platform {
   std::string prepare(const Cluster& cluster, const Plan& plan) override {
     return inner_->prepare(cluster, plan);
   }
-  [[nodiscard]] std::string rehearse(const Step& step) override;
-  [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
+  [[nodiscard]] std::string dry_run(const Step& step) override;
+  [[nodiscard]] std::unique_ptr<apply::Actuator> acquire() override;
 
   /// Asks the drivers of all these nodes at once. One that cannot tell has an answer with nothing in it.
   [[nodiscard]] std::map<std::string, Answer> statuses(const std::vector<std::string>& nodes);
@@ -66,7 +66,7 @@ class Powered final : public apply::Platform {
   /// A node that has been seen in a pool.
   struct Known {
     const PowerPool* pool = nullptr;
-    const PoolGear* gear = nullptr;
+    const PoolDrivers* gear = nullptr;
     Driver driver;
   };
 

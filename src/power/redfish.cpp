@@ -102,13 +102,13 @@ class Redfish final : public apply::PowerDriver {
  public:
   explicit Redfish(Target target) : target_(std::move(target)) {}
 
-  [[nodiscard]] bool can(Order /*order*/) const override { return !target_.machine.address.empty(); }
+  [[nodiscard]] bool can(PowerCommand /*order*/) const override { return !target_.machine.address.empty(); }
 
-  [[nodiscard]] Answer carry_out(Order order) const override {
+  [[nodiscard]] Answer carry_out(PowerCommand order) const override {
     Session session(target_);
-    if (order == Order::kStatus) return session.status();
-    if (order == Order::kOn) return session.reset({"On", "ForceOn"});
-    return session.reset({order == Order::kCut ? "ForceOff" : "GracefulShutdown"});
+    if (order == PowerCommand::kStatus) return session.status();
+    if (order == PowerCommand::kOn) return session.reset({"On", "ForceOn"});
+    return session.reset({order == PowerCommand::kCut ? "ForceOff" : "GracefulShutdown"});
   }
 
  private:

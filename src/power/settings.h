@@ -63,7 +63,7 @@ struct Machine {
 };
 
 /// What it takes to act on a pool. Times are in seconds.
-struct PoolGear {
+struct PoolDrivers {
   Machine machine;
   std::map<std::string, Machine> machines;
   std::map<Hook, Command> hooks;
@@ -82,6 +82,6 @@ struct PoolGear {
 };
 
 /// By the pool's name.
-using Gear = std::map<std::string, PoolGear>;
+using Gear = std::map<std::string, PoolDrivers>;
 
 }  // namespace evenkeel::power

@@ -20,8 +20,8 @@ constexpr double kCountEvery = 5;
 
 class Transition final : public Script {
  public:
-  Transition(Means means, Step step, bool resumed)
-      : with_(std::move(means)), step_(std::move(step)), resumed_(resumed) {
+  Transition(TransitionContext context, Step step, bool resumed)
+      : with_(std::move(context)), step_(std::move(step)), resumed_(resumed) {
     if (step_.kind == ActionKind::kPowerOff) {
       write_stopping();
     } else if (step_.kind == ActionKind::kPowerOn) {
@@ -37,7 +37,7 @@ class Transition final : public Script {
   void write_closure(const Step& step) {
     const bool closing = step.kind == ActionKind::kClose;
     write_hook(closing ? Hook::kBeforeClose : Hook::kBeforeOpen, true);
-    then([this, step] { return delegate([&] { return with_.turn.begin(step); }); });
+    then([this, step] { return delegate([&] { return with_.actuator.begin(step); }); });
     write_hook(closing ? Hook::kAfterClose : Hook::kAfterOpen, false);
   }
 
@@ -48,7 +48,10 @@ class Transition final : public Script {
       then([this] { return check_driver(); });
       write_hook(Hook::kBeforeOff, true);
       then([this] { return intend(Power::kStopping); });
-      then([this] { return give(with_.driver->can(Order::kShutDown) ? Order::kShutDown : Order::kCut); });
+      then([this] {
+        return give(with_.driver->can(PowerCommand::kShutDown) ? PowerCommand::kShutDown
+                                                               : PowerCommand::kCut);
+      });
     }
     then([this] { return confirm_off(); });
     then([this] { return arrive(Power::kOff); });
@@ -63,7 +66,7 @@ class Transition final : public Script {
       then([this] { return intend(Power::kBooting); });
     }
     // Switching on twice does no harm, and the first order may never have been given.
-    then([this] { return give(Order::kOn); });
+    then([this] { return give(PowerCommand::kOn); });
     then([this] { return confirm_on(); });
     then([this] { return arrive(Power::kOn); });
     write_hook(Hook::kAfterOn, false);
@@ -103,16 +106,16 @@ class Transition final : public Script {
 
   [[nodiscard]] std::int64_t seconds() const { return std::llround(std::floor(now())); }
   [[nodiscard]] NodeMemory recall() {
-    return NodeMemory::parse(with_.platform.board().read_one(kStates, step_.node));
+    return NodeMemory::parse(with_.platform.state_store().read_one(kStates, step_.node));
   }
   void store(const NodeMemory& memory) {
-    with_.platform.board().post(kStates, {{step_.node, memory.text()}});
+    with_.platform.state_store().post(kStates, {{step_.node, memory.text()}});
   }
 
   /// A veto delays the next try like a failure, but never leads to quarantine.
   Result fail(std::string why, std::optional<Power> power, bool counts = true) {
     if (step_.kind == ActionKind::kGrow) {
-      with_.platform.board().post(kGrowths, {{with_.pool, ""}});
+      with_.platform.state_store().post(kGrowths, {{with_.pool, ""}});
       return Progress{Outcome::kFailed, std::move(why)};
     }
     NodeMemory memory = recall();
@@ -127,7 +130,7 @@ class Transition final : public Script {
 
   Result resume(Power expected) {
     const NodeMemory memory = recall();
-    old_pulse_ = memory.old_pulse;
+    old_boot_id_ = memory.old_boot_id;
     commit();
     linger();
     if (memory.power == expected && with_.driver) return std::nullopt;
@@ -137,8 +140,8 @@ class Transition final : public Script {
 
   /// A BMC that does not answer now could not wake it either.
   Result check_driver() {
-    if (!with_.driver->can(Order::kStatus)) return std::nullopt;
-    const auto status = await([&] { return ask(with_.driver, Order::kStatus); });
+    if (!with_.driver->can(PowerCommand::kStatus)) return std::nullopt;
+    const auto status = await([&] { return ask(with_.driver, PowerCommand::kStatus); });
     if (!status) return waiting("asking its driver");
     watts_ = status->watts;
     std::string fault = status->failure;
@@ -149,7 +152,7 @@ class Transition final : public Script {
   }
 
   Result intend(Power power) {
-    with_.turn.require();
+    with_.actuator.require();
     NodeMemory memory = recall();
     if (power == Power::kStopping) {
       // A driver or a hook may have taken a while.
@@ -157,8 +160,8 @@ class Transition final : public Script {
         return Progress{Outcome::kOvertaken, std::move(objection)};
       }
     }
-    memory.old_pulse = with_.platform.pulse(step_.node);
-    old_pulse_ = memory.old_pulse;
+    memory.old_boot_id = with_.platform.boot_id(step_.node);
+    old_boot_id_ = memory.old_boot_id;
     memory.power = power;
     memory.since = seconds();
     memory.by_hand = false;
@@ -168,16 +171,16 @@ class Transition final : public Script {
     return std::nullopt;
   }
 
-  Result give(Order order) {
+  Result give(PowerCommand order) {
     const auto answer = await([&] { return ask(with_.driver, order); });
     if (!answer) return waiting("asking its driver");
     linger();
     // A machine that is going down may cut off its answer, so where the driver can tell, it decides.
-    if (answer->failure.empty() || (order != Order::kOn && with_.gear.remove.empty())) {
+    if (answer->failure.empty() || (order != PowerCommand::kOn && with_.gear.remove.empty())) {
       refusal_ = answer->failure;
       return std::nullopt;
     }
-    return fail(answer->failure, order == Order::kOn ? Power::kUnknown : Power::kOn);
+    return fail(answer->failure, order == PowerCommand::kOn ? Power::kUnknown : Power::kOn);
   }
 
   bool is_time_to_ask(double every) {
@@ -188,13 +191,13 @@ class Transition final : public Script {
 
   /// Nothing until it is known.
   std::optional<bool> is_off() {
-    if (!with_.driver->can(Order::kStatus)) {
+    if (!with_.driver->can(PowerCommand::kStatus)) {
       if (!with_.gear.remove.empty()) return true;
-      return is_time_to_ask(kAskEvery) ? std::optional(with_.platform.pulse(step_.node).empty())
+      return is_time_to_ask(kAskEvery) ? std::optional(with_.platform.boot_id(step_.node).empty())
                                        : std::nullopt;
     }
     if (!asking_ && !is_time_to_ask(kAskEvery)) return std::nullopt;
-    const auto status = await([&] { return ask(with_.driver, Order::kStatus); });
+    const auto status = await([&] { return ask(with_.driver, PowerCommand::kStatus); });
     asking_ = !status;
     if (!status) return std::nullopt;
     watts_ = status->watts;
@@ -203,7 +206,7 @@ class Transition final : public Script {
 
   Result confirm_off() {
     if (cutting_) {
-      const auto answer = await([&] { return ask(with_.driver, Order::kCut); });
+      const auto answer = await([&] { return ask(with_.driver, PowerCommand::kCut); });
       if (!answer) return waiting("cutting its power");
       cutting_ = false;
       refusal_ = answer->failure;
@@ -213,8 +216,9 @@ class Transition final : public Script {
     if (off.value_or(false)) return std::nullopt;
     if (!off || seconds_in_stage() < with_.gear.off_timeout * (cut_ ? 2 : 1)) return waiting("shutting down");
     // A killed run may never have sent the shutdown, so only the next try may force it.
-    if (with_.gear.force_off && !resumed_ && with_.driver->can(Order::kCut) && !std::exchange(cut_, true)) {
-      with_.turn.require();
+    if (with_.gear.force_off && !resumed_ && with_.driver->can(PowerCommand::kCut) &&
+        !std::exchange(cut_, true)) {
+      with_.actuator.require();
       cutting_ = with_.platform.objection_to_stopping(step_.node).empty();
       return waiting("cutting its power");
     }
@@ -225,24 +229,24 @@ class Transition final : public Script {
 
   Result confirm_on() {
     if (is_time_to_ask(kAskEvery)) {
-      const std::string pulse = with_.platform.pulse(step_.node);
+      const std::string boot_id = with_.platform.boot_id(step_.node);
       // The platform may never have missed it, so only a new pulse shows that it is back.
-      if (!pulse.empty() && pulse != old_pulse_) return std::nullopt;
-      if (pulse.empty()) old_pulse_.clear();
+      if (!boot_id.empty() && boot_id != old_boot_id_) return std::nullopt;
+      if (boot_id.empty()) old_boot_id_.clear();
     }
     if (seconds_in_stage() < with_.gear.boot_timeout) return waiting("booting");
     return fail("it has not come up within " + duration_text(with_.gear.boot_timeout), Power::kUnknown);
   }
 
   Result arrive(Power power) {
-    store({.power = power, .since = seconds(), .size = recall().size, .old_pulse = old_pulse_});
+    store({.power = power, .since = seconds(), .size = recall().size, .old_boot_id = old_boot_id_});
     with_.log(power, power == Power::kOff ? watts_ : std::nullopt);
     return std::nullopt;
   }
 
   Result count_members() {
     members_ = with_.members();
-    const std::string note = with_.platform.board().read_one(kGrowths, with_.pool);
+    const std::string note = with_.platform.state_store().read_one(kGrowths, with_.pool);
     std::string_view text = note;
     const std::int64_t promised = take_number(text);
     size_ = std::max(std::ssize(members_), take_number(text) > seconds() ? promised : 0) +
@@ -252,9 +256,9 @@ class Transition final : public Script {
 
   Result order_growth() {
     const auto answer = await([&] {
-      with_.turn.require();
+      with_.actuator.require();
       const auto until = std::llround(now() + with_.gear.boot_timeout);
-      with_.platform.board().post(kGrowths, {{with_.pool, fmt::format("{} {}", size_, until)}});
+      with_.platform.state_store().post(kGrowths, {{with_.pool, fmt::format("{} {}", size_, until)}});
       commit();
       return run_aside(with_.gear.grow, facts(), with_.gear.command_timeout);
     });
@@ -267,7 +271,7 @@ class Transition final : public Script {
     if (is_time_to_ask(kCountEvery)) {
       for (const std::string& node : with_.members()) {
         if (std::ranges::count(members_, node) > 0) continue;
-        with_.turn.welcome(node);
+        with_.actuator.welcome(node);
         members_.push_back(node);
       }
     }
@@ -278,16 +282,16 @@ class Transition final : public Script {
                   std::nullopt);
     }
     // A later growth may have raised the promise.
-    if (with_.platform.board().read_one(kGrowths, with_.pool).starts_with(fmt::format("{} ", size_))) {
-      with_.platform.board().post(kGrowths, {{with_.pool, ""}});
+    if (with_.platform.state_store().read_one(kGrowths, with_.pool).starts_with(fmt::format("{} ", size_))) {
+      with_.platform.state_store().post(kGrowths, {{with_.pool, ""}});
     }
     return std::nullopt;
   }
 
-  Means with_;
+  TransitionContext with_;
   Step step_;
   bool resumed_;
-  std::string old_pulse_;
+  std::string old_boot_id_;
   std::string refusal_;
   std::optional<double> watts_;
   double asked_at_ = 0;
@@ -300,8 +304,8 @@ class Transition final : public Script {
 
 }  // namespace
 
-std::unique_ptr<apply::Operation> transition(Means means, const Step& step, bool resumed) {
-  return std::make_unique<Transition>(std::move(means), step, resumed);
+std::unique_ptr<apply::Operation> transition(TransitionContext context, const Step& step, bool resumed) {
+  return std::make_unique<Transition>(std::move(context), step, resumed);
 }
 
 }  // namespace evenkeel::power

@@ -12,12 +12,12 @@
 namespace evenkeel::power {
 
 /// What one step on a node or a pool works with.
-struct Means {
+struct TransitionContext {
   apply::Platform& platform;
   /// The platform's own, which closes and opens.
-  apply::Turn& turn;
+  apply::Actuator& actuator;
   std::string pool;
-  const PoolGear& gear;
+  const PoolDrivers& gear;
   Driver driver;
   /// Writes the energy log.
   std::function<void(Power, std::optional<double>)> log;
@@ -26,6 +26,7 @@ struct Means {
 };
 
 /// With `resumed`, it follows what an earlier run began.
-[[nodiscard]] std::unique_ptr<apply::Operation> transition(Means means, const Step& step, bool resumed);
+[[nodiscard]] std::unique_ptr<apply::Operation> transition(TransitionContext context, const Step& step,
+                                                           bool resumed);
 
 }  // namespace evenkeel::power

@@ -15,9 +15,11 @@ class WakeOnLan final : public apply::PowerDriver {
  public:
   explicit WakeOnLan(Machine machine) : machine_(std::move(machine)) {}
 
-  [[nodiscard]] bool can(Order order) const override { return order == Order::kOn && !machine_.mac.empty(); }
+  [[nodiscard]] bool can(PowerCommand order) const override {
+    return order == PowerCommand::kOn && !machine_.mac.empty();
+  }
 
-  [[nodiscard]] Answer carry_out(Order /*order*/) const override {
+  [[nodiscard]] Answer carry_out(PowerCommand /*order*/) const override {
     std::string address;
     for (const std::string& byte : words_in(machine_.mac, ":-"))
       address += static_cast<char>(std::stoi(byte, nullptr, 16));

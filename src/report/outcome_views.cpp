@@ -21,14 +21,14 @@ Document ending(std::string_view verb, const std::string& cluster, const std::st
 }  // namespace
 
 Document verdict_view(const Cluster& cluster, const Resolved& verdict) {
-  if (verdict.strangers.empty()) {
+  if (verdict.problems.empty()) {
     return {fmt::format("The plan is legal on {}: {} in {}", cluster.name,
                         count_of(verdict.plan.moves(), "move"), count_of(verdict.plan.waves(), "wave"))};
   }
   Document document{fmt::format("The plan is not legal on {}: {}", cluster.name,
-                                count_of(std::ssize(verdict.strangers), "violation"))};
+                                count_of(std::ssize(verdict.problems), "violation"))};
   Grid grid;
-  for (const auto& [wave, message] : verdict.strangers) {
+  for (const auto& [wave, message] : verdict.problems) {
     grid.rows.push_back({{wave == 0 ? "overall" : fmt::format("wave {}", wave)}, {message}});
   }
   document.blocks.emplace_back(std::move(grid));
@@ -65,7 +65,7 @@ Document roll_view(const RollReport& report) {
                 report.shortfall);
 }
 
-Document rehearsal_view(const std::vector<Entry>& entries) {
+Document dry_run_view(const std::vector<Entry>& entries) {
   Notes refusals;
   for (const Entry& entry : entries) {
     if (!entry.note.empty()) refusals.entries.push_back({describe(entry.step), entry.note});

@@ -11,30 +11,32 @@ namespace {
 
 constexpr std::size_t kMostListedActions = 300;
 
-std::string outcome(const Scope& scope, const Plan& plan, const std::vector<BalancedLoads>& states) {
-  const Cluster& cluster = scope.cluster();
+std::string outcome(const PlanningContext& context, const Plan& plan,
+                    const std::vector<BalancedLoads>& states) {
+  const Cluster& cluster = context.cluster();
   const auto change = [&](const std::string& before, const std::string& after) {
     return before == after ? before : before + " → " + after;
   };
-  if (scope.goal() == Goal::kPack) {
-    return "nodes in use " + change(grouped(count_in_use(scope, positions_of(cluster))),
-                                    grouped(count_in_use(scope, positions_after(cluster, plan))));
+  if (context.goal() == Goal::kPack) {
+    return "nodes in use " + change(grouped(count_in_use(context, positions_of(cluster))),
+                                    grouped(count_in_use(context, positions_after(cluster, plan))));
   }
   std::vector<std::string> parts;
-  for (std::size_t gauge = 0; gauge < scope.balanced().size(); ++gauge) {
-    parts.push_back(cluster.resources[scope.balanced()[gauge].resource].name + " " +
-                    change(points(widest_spread(scope, states.front(), gauge)),
-                           points(widest_spread(scope, states.back(), gauge))));
+  for (std::size_t metric = 0; metric < context.balanced().size(); ++metric) {
+    parts.push_back(cluster.resources[context.balanced()[metric].resource].name + " " +
+                    change(points(widest_spread(context, states.front(), metric)),
+                           points(widest_spread(context, states.back(), metric))));
   }
   return "spread in points: " + join(parts, ", ");
 }
 
-bool leaves_drain_incomplete(const Scope& scope, const Plan& plan) {
-  const NodeSet used = nodes_in_use(scope.cluster(), positions_after(scope.cluster(), plan));
-  return std::ranges::any_of(used.ids(), [&](NodeId id) { return used[id] && scope.role(id).drained; });
+bool leaves_drain_incomplete(const PlanningContext& context, const Plan& plan) {
+  const NodeSet used = nodes_in_use(context.cluster(), positions_after(context.cluster(), plan));
+  return std::ranges::any_of(used.ids(), [&](NodeId id) { return used[id] && context.role(id).drained; });
 }
 
-std::string verdict(const Scope& scope, const Plan& plan, const std::vector<BalancedLoads>& states) {
+std::string verdict(const PlanningContext& context, const Plan& plan,
+                    const std::vector<BalancedLoads>& states) {
   std::string work = "no moves";
   if (plan.moves() > 0) work = count_of(plan.moves(), "move") + " in " + count_of(plan.waves(), "wave");
   if (const auto count = plan.count(ActionKind::kEvict); count > 0)
@@ -44,15 +46,15 @@ std::string verdict(const Scope& scope, const Plan& plan, const std::vector<Bala
     const auto count = plan.count(kind);
     if (count > 0) work += fmt::format(", {} {}", count_of(count, "node"), words);
   }
-  if (leaves_drain_incomplete(scope, plan)) work += ", drain incomplete";
+  if (leaves_drain_incomplete(context, plan)) work += ", drain incomplete";
   if (!plan.findings.empty()) work += ", " + count_of(std::ssize(plan.findings), "finding");
-  return fmt::format("Plan for {}: {}; {}", scope.cluster().name, work, outcome(scope, plan, states));
+  return fmt::format("Plan for {}: {}; {}", context.cluster().name, work, outcome(context, plan, states));
 }
 
-void add_bounds(const Scope& scope, const Plan& plan, Document& document) {
+void add_bounds(const PlanningContext& context, const Plan& plan, Document& document) {
   std::vector<std::string> parts;
   if (plan.fewest_nodes) {
-    const std::int64_t in_use = count_in_use(scope, positions_after(scope.cluster(), plan));
+    const std::int64_t in_use = count_in_use(context, positions_after(context.cluster(), plan));
     parts.push_back(fmt::format("{}; no packing has fewer than {}.", count_of(in_use, "node"),
                                 grouped(*plan.fewest_nodes)));
   }
@@ -96,14 +98,14 @@ void add_actions(const Cluster& cluster, const Plan& plan, Document& document) {
 
 }  // namespace
 
-Document plan_view(const Scope& scope, const Plan& plan) {
-  const Cluster& cluster = scope.cluster();
-  std::vector<BalancedLoads> states{balanced_loads(scope, positions_of(cluster))};
-  if (plan.moves() > 0) states.push_back(balanced_loads(scope, positions_after(cluster, plan)));
-  Document document{verdict(scope, plan, states)};
-  add_provenance(scope, document);
-  add_bounds(scope, plan, document);
-  add_loads(scope, states, document);
+Document plan_view(const PlanningContext& context, const Plan& plan) {
+  const Cluster& cluster = context.cluster();
+  std::vector<BalancedLoads> states{balanced_loads(context, positions_of(cluster))};
+  if (plan.moves() > 0) states.push_back(balanced_loads(context, positions_after(cluster, plan)));
+  Document document{verdict(context, plan, states)};
+  add_provenance(context, document);
+  add_bounds(context, plan, document);
+  add_loads(context, states, document);
   add_actions(cluster, plan, document);
   if (!plan.findings.empty()) {
     Notes notes;

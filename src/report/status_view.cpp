@@ -35,18 +35,18 @@ Note group_note(const Cluster& cluster, const Group& group) {
 
 }  // namespace
 
-Document status_view(const Scope& scope, const Status& status) {
-  const Cluster& cluster = scope.cluster();
-  const BalancedLoads load = balanced_loads(scope, positions_of(cluster));
+Document status_view(const PlanningContext& context, const Status& status) {
+  const Cluster& cluster = context.cluster();
+  const BalancedLoads load = balanced_loads(context, positions_of(cluster));
   std::vector<std::string> spreads;
-  for (std::size_t gauge = 0; gauge < load.size(); ++gauge) {
-    spreads.push_back(cluster.resources[scope.balanced()[gauge].resource].name + " " +
-                      points(widest_spread(scope, load, gauge)));
+  for (std::size_t metric = 0; metric < load.size(); ++metric) {
+    spreads.push_back(cluster.resources[context.balanced()[metric].resource].name + " " +
+                      points(widest_spread(context, load, metric)));
   }
   Document document{fmt::format("Status of {}: {}, {} waiting; spread in points: {}", cluster.name,
                                 count_of(std::ssize(status.broken), "broken rule"),
                                 grouped(std::ssize(status.waiting)), join(spreads, ", "))};
-  add_provenance(scope, document);
+  add_provenance(context, document);
   if (!status.irreplaceable.empty()) {
     document.blocks.emplace_back(Paragraph{
         fmt::format("Work would not all fit on the other nodes after the loss of any one of these: {}.",
@@ -54,7 +54,7 @@ Document status_view(const Scope& scope, const Status& status) {
   } else if (!cluster.nodes.empty()) {
     document.blocks.emplace_back(Paragraph{"The work of any one failed node fits on the rest."});
   }
-  add_loads(scope, {load}, document);
+  add_loads(context, {load}, document);
   add_section(document, "Broken rules", status.broken, [&](const BrokenRule& broken) {
     return Note{broken.words,
                 fmt::format("{}, on {}.", some_of(names_of(cluster, broken.workloads), kMostNames),

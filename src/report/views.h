@@ -4,15 +4,15 @@
 #include "model/insight.h"
 #include "model/outcome.h"
 #include "model/plan.h"
+#include "model/planning_context.h"
 #include "model/replay.h"
 #include "model/roll.h"
-#include "model/scope.h"
 #include "report/document.h"
 
 namespace evenkeel::report {
 
-[[nodiscard]] Document plan_view(const Scope& scope, const Plan& plan);
-[[nodiscard]] Document status_view(const Scope& scope, const Status& status);
+[[nodiscard]] Document plan_view(const PlanningContext& context, const Plan& plan);
+[[nodiscard]] Document status_view(const PlanningContext& context, const Status& status);
 [[nodiscard]] Document explanation_view(const Cluster& cluster, const Explanation& explanation);
 
 [[nodiscard]] Document verdict_view(const Cluster& cluster, const Resolved& verdict);
@@ -23,18 +23,19 @@ namespace evenkeel::report {
 [[nodiscard]] Document roll_view(const RollReport& report);
 [[nodiscard]] Document run_view(const RunReport& report);
 /// Each entry's note is the platform's objection, if it has one.
-[[nodiscard]] Document rehearsal_view(const std::vector<Entry>& entries);
+[[nodiscard]] Document dry_run_view(const std::vector<Entry>& entries);
 [[nodiscard]] Document recovery_view(const std::vector<std::string>& done);
 [[nodiscard]] Document history_view(const std::string& folder, const std::vector<Entry>& entries,
                                     std::string (*time_text)(std::int64_t));
 [[nodiscard]] Document doctor_view(const std::vector<Diagnosis>& diagnoses);
 
 /// What the figures rest on: the platform, the source of usage, and what the input lacked.
-void add_provenance(const Scope& scope, Document& document);
+void add_provenance(const PlanningContext& context, Document& document);
 /// Each node's load, or on a large cluster each pool's and the extremes. `states` holds the loads
 /// now, or those before and after.
-void add_loads(const Scope& scope, const std::vector<BalancedLoads>& states, Document& document);
+void add_loads(const PlanningContext& context, const std::vector<BalancedLoads>& states, Document& document);
 /// The widest spread of any pool in one balanced gauge.
-[[nodiscard]] Share widest_spread(const Scope& scope, const BalancedLoads& load, std::size_t gauge);
+[[nodiscard]] Share widest_spread(const PlanningContext& context, const BalancedLoads& load,
+                                  std::size_t metric);
 
 }  // namespace evenkeel::report

@@ -60,20 +60,20 @@ class Descent {
     const auto per_move = [](const Cost& delta) {
       return delta.load / std::max<std::int64_t>(1, delta.moves);
     };
-    return std::tuple(per_move(a), a.moves, a.price) < std::tuple(per_move(b), b.moves, b.price);
+    return std::tuple(per_move(a), a.moves, a.disruption) < std::tuple(per_move(b), b.moves, b.disruption);
   }
 
   Change best_around(Candidate candidate, std::int64_t spare, bool swaps) {
     Reach reach{.bins = candidate.range, .extra_moves = spare, .other_items = 1024, .swaps = swaps};
     reach.wanted = [this](const Change& change) {
-      const auto refused = [&](Step step) { return std::ranges::count(refused_, step) > 0; };
+      const auto refused = [&](Move step) { return std::ranges::count(refused_, step) > 0; };
       return std::ranges::none_of(change.steps(), refused) && worthwhile(change.steps());
     };
     return exchange_.best_around(candidate.bin, reach);
   }
 
   /// Whether the steps bring one of their two bins nearer by the least gain.
-  [[nodiscard]] bool worthwhile(std::span<const Step> steps) const {
+  [[nodiscard]] bool worthwhile(std::span<const Move> steps) const {
     const Loads& loads = placement_.loads();
     for (std::size_t d = 0; d < placement_.problem().dimensions; ++d) {
       const Amount carried =
@@ -91,7 +91,7 @@ class Descent {
     return false;
   }
 
-  bool commit(std::span<const Step> steps) {
+  bool commit(std::span<const Move> steps) {
     const Placement::Mark mark = placement_.mark();
     placement_.apply(steps);
     if (search_.acceptable()) return true;
@@ -104,7 +104,7 @@ class Descent {
   bool drop_idle_moves() {
     bool dropped = false;
     for (const Item item : std::vector(placement_.moved())) {
-      const Step home{item, placement_.spec(item).origin};
+      const Move home{item, placement_.spec(item).origin};
       if (home.to == kNoBin || !allowance_.remains() || !placement_.fits(item, home.to)) continue;
       const Loads& loads = placement_.loads();
       const auto demand = placement_.demand(item);
@@ -125,7 +125,7 @@ class Descent {
   Allowance allowance_{search_, goal_.work};
   Exchange exchange_;
   /// Steps that led to a placement that was not acceptable.
-  std::vector<Step> refused_;
+  std::vector<Move> refused_;
   int fruitless_ = 0;
 };
 

@@ -25,8 +25,8 @@ Bin Ejection::best_bin(Item item, std::size_t breadth, const Cost& bar) {
   const auto demand = placement_.demand(item);
   loads.scan(bins_, demand, deltas_);
   search_.spend(kWorkPerStep + static_cast<Work>(bins_.size() * (4 + demand.size())));
-  const std::int64_t relief = (from == kNoBin ? 0 : loads.delta(from, demand, -1)) + placement_.toll(item) -
-                              placement_.toll_in(item, from);
+  const std::int64_t relief = (from == kNoBin ? 0 : loads.delta(from, demand, -1)) +
+                              placement_.move_penalty(item) - placement_.move_penalty_in(item, from);
   heap_.clear();
   ++listing_;
   for (Bin bin = bins_.first; bin < bins_.last; ++bin) {
@@ -39,10 +39,10 @@ Bin Ejection::best_bin(Item item, std::size_t breadth, const Cost& bar) {
   Bin best = kNoBin;
   const auto consider = [&](Bin bin, std::int64_t load) {
     if (bin == from || is_barred(bin) || !placement_.permits(item, bin)) return false;
-    const Step step{item, bin};
+    const Move step{item, bin};
     search_.spend(kWorkPerStep);
     const auto rest = placement_.probe({&step, 1});
-    if (!rest || rest->harm > bar.harm || rest->duty > bar.duty) return false;
+    if (!rest || rest->new_violations > bar.new_violations || rest->unmet > bar.unmet) return false;
     const Cost delta = *rest + Cost{.load = load + relief};
     if (best == kNoBin || placement_.better(delta, best_delta_)) {
       best = bin;
@@ -51,7 +51,7 @@ Bin Ejection::best_bin(Item item, std::size_t breadth, const Cost& bar) {
     return true;
   };
   if (bins_.contains(origin) && placement_.fits(item, origin))
-    consider(origin, loads.delta(origin, demand, 1) - placement_.toll(item));
+    consider(origin, loads.delta(origin, demand, 1) - placement_.move_penalty(item));
   for (; !heap_.empty() && breadth > 0; heap_.pop_back()) {
     std::ranges::pop_heap(heap_, std::greater{});
     if (consider(heap_.back().second, heap_.back().first)) --breadth;
@@ -93,7 +93,7 @@ bool Ejection::force(Item item, Bin bin, int depth) {
 bool Ejection::force_locked(Item item, Bin bin, int depth) {
   search_.spend(2 * kWorkPerStep);
   placement_.lift(item);
-  std::vector<Step> blockers;
+  std::vector<Move> blockers;
   while (!placement_.admits(item, bin)) {
     const Item blocker = placement_.blocker(item, bin);
     if (blocker == kNoItem || blockers.size() == kMostBlockers || is_locked(blocker)) return false;
@@ -121,7 +121,7 @@ bool Ejection::push_one_out(Item arrival, Bin bin, int depth) {
     const std::int64_t gone = relief(arrival, resident, bin);
     if (gone == 0 || is_locked(resident)) continue;
     const ItemSpec& spec = placement_.spec(resident);
-    ranked.emplace_back(-gone, spec.origin == bin ? spec.moves : 0, spec.price, resident);
+    ranked.emplace_back(-gone, spec.origin == bin ? spec.moves : 0, spec.disruption, resident);
   }
   search_.spend(static_cast<Work>(5 * placement_.items_in(bin).size() * placement_.problem().dimensions));
   const std::size_t tries = std::min(kResidentsToTry, ranked.size());

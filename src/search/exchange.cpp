@@ -40,14 +40,14 @@ void Exchange::add_distinct(Bin bin, std::size_t most, std::vector<Item>& items)
   }
 }
 
-bool Exchange::promising(std::int64_t load, std::int64_t moves, std::int64_t price) const {
+bool Exchange::promising(std::int64_t load, std::int64_t moves, std::int64_t disruption) const {
   const Cost& best = best_.delta;
   return load < 0 && moves <= reach_->extra_moves &&
-         std::tie(load, moves, price) < std::tie(best.load, best.moves, best.price);
+         std::tie(load, moves, disruption) < std::tie(best.load, best.moves, best.disruption);
 }
 
 void Exchange::consider(Change change) {
-  for (const Step& step : change.steps()) {
+  for (const Move& step : change.steps()) {
     if (!placement_.permits(step.item, step.to)) return;
   }
   if (reach_->wanted && !reach_->wanted(change)) return;
@@ -64,9 +64,9 @@ void Exchange::try_leaving(Item item) {
   const bool at_home = spec.origin == bin_;
   if (at_home && spec.moves > reach_->extra_moves) return;
   search_.spend(kWorkPerStep / 2);
-  const std::int64_t toll = placement_.toll(item);
-  const std::int64_t relief = loads.delta(bin_, placement_.demand(item), -1) + (at_home ? toll : 0);
-  const std::int64_t refund = at_home ? 0 : toll;
+  const std::int64_t move_penalty = placement_.move_penalty(item);
+  const std::int64_t relief = loads.delta(bin_, placement_.demand(item), -1) + (at_home ? move_penalty : 0);
+  const std::int64_t refund = at_home ? 0 : move_penalty;
   if (relief - refund >= 0 || (!loads.floored() && relief - refund > best_.delta.load)) return;
 
   const BinRange range = reach_->bins;
@@ -81,8 +81,8 @@ void Exchange::try_leaving(Item item) {
     const std::int64_t load = deltas_[at] + relief;
     if (load > best_.delta.load) continue;
     const Bin to = range.first + static_cast<Bin>(at);
-    if (to != bin_ && promising(load, placement_.moves_delta(item, to), at_home ? spec.price : 0)) {
-      consider({.moves = {Step{item, to}}, .count = 1, .delta = {.load = load}});
+    if (to != bin_ && promising(load, placement_.moves_delta(item, to), at_home ? spec.disruption : 0)) {
+      consider({.moves = {Move{item, to}}, .count = 1, .delta = {.load = load}});
     }
   }
 }
@@ -149,8 +149,8 @@ void Exchange::tabulate(Market& market) const {
     const Item item = market.items[row];
     const Bin bin = market.bins[row] = placement_.bin_of(item);
     market.moves[row] = placement_.moves_delta(item, bin_);
-    market.costs[row] =
-        placement_.toll_in(item, bin_) - placement_.toll_in(item, bin) - loads.cost(bin) - loads.cost(bin_);
+    market.costs[row] = placement_.move_penalty_in(item, bin_) - placement_.move_penalty_in(item, bin) -
+                        loads.cost(bin) - loads.cost(bin_);
   }
   market.offers.resize(placement_.problem().dimensions);
   for (std::size_t d = 0; d < market.offers.size(); ++d) {
@@ -198,7 +198,7 @@ void Exchange::add_trade_costs(Item item, const Market& market) {
                         target.shift,       loads.targets().squared};
     Cell ours = loads.cell(d, bin_);
     ours.load -= demand;
-    if (target.priced) {
+    if (target.penalised) {
       add_costs(theirs, demand, deltas_.data());
       add_costs(ours, offers.demand.data(), theirs, deltas_.data());
     }
@@ -223,21 +223,21 @@ void Exchange::try_trading(Item item) {
   };
   deltas_.resize(rows);
   const std::int64_t extra_moves = reach_->extra_moves;
-  const std::int64_t toll_away = swap ? placement_.toll(item) : 0;
-  const std::int64_t toll_now = swap ? placement_.toll_in(item, bin_) : 0;
+  const std::int64_t penalty_away = swap ? placement_.move_penalty(item) : 0;
+  const std::int64_t penalty_now = swap ? placement_.move_penalty_in(item, bin_) : 0;
   for (std::size_t row = 0; row < rows; ++row) {
-    const std::int64_t toll = (market.bins[row] == origin ? 0 : toll_away) - toll_now;
-    deltas_[row] = moves_of(row) > extra_moves ? kBlocked : market.costs[row] + toll;
+    const std::int64_t move_penalty = (market.bins[row] == origin ? 0 : penalty_away) - penalty_now;
+    deltas_[row] = moves_of(row) > extra_moves ? kBlocked : market.costs[row] + move_penalty;
   }
   add_trade_costs(item, market);
   if (lowest(deltas_.data(), rows) > std::min<std::int64_t>(-1, best_.delta.load)) return;
 
-  const std::int64_t own_price = swap && origin == bin_ ? placement_.spec(item).price : 0;
+  const std::int64_t own_disruption = swap && origin == bin_ ? placement_.spec(item).disruption : 0;
   for (std::size_t row = 0; row < rows; ++row) {
     if (deltas_[row] > best_.delta.load) continue;
-    const std::int64_t price = market.moves[row] > 0 ? placement_.spec(market.items[row]).price : 0;
-    if (!promising(deltas_[row], moves_of(row), own_price + price)) continue;
-    consider({.moves = {Step{market.items[row], bin_}, Step{item, market.bins[row]}},
+    const std::int64_t disruption = market.moves[row] > 0 ? placement_.spec(market.items[row]).disruption : 0;
+    if (!promising(deltas_[row], moves_of(row), own_disruption + disruption)) continue;
+    consider({.moves = {Move{market.items[row], bin_}, Move{item, market.bins[row]}},
               .count = swap ? 2U : 1U,
               .delta = {.load = deltas_[row]}});
   }

@@ -10,12 +10,12 @@ namespace evenkeel::search {
 
 /// One item's move, or two items' swap.
 struct Change {
-  std::array<Step, 2> moves{};
+  std::array<Move, 2> moves{};
   std::size_t count = 0;
   Cost delta;
 
   [[nodiscard]] bool found() const { return count > 0; }
-  [[nodiscard]] std::span<const Step> steps() const { return {moves.data(), count}; }
+  [[nodiscard]] std::span<const Move> steps() const { return {moves.data(), count}; }
 };
 
 /// How widely to look for a change.
@@ -70,7 +70,7 @@ class Exchange {
   void add_trade_costs(Item item, const Market& market);
   void consider(Change change);
   /// Whether a change with these figures could beat the best so far.
-  [[nodiscard]] bool promising(std::int64_t load, std::int64_t moves, std::int64_t price) const;
+  [[nodiscard]] bool promising(std::int64_t load, std::int64_t moves, std::int64_t disruption) const;
   /// Appends one item of each kind and origin in `bin`, at most `most` of them.
   void add_distinct(Bin bin, std::size_t most, std::vector<Item>& items);
 

@@ -9,12 +9,12 @@
 namespace evenkeel::search {
 namespace {
 
-constexpr int kTollStages = 40;
+constexpr int kPenaltyStages = 40;
 /// The stages' part of the effort, the first toll's part of the best rate, and what each stage keeps
 /// of the toll before it.
-constexpr int kTolledPercent = 85;
-constexpr int kFirstTollPercent = 50;
-constexpr int kTollKeptPercent = 90;
+constexpr int kPenalisedPercent = 85;
+constexpr int kFirstPenaltyPercent = 50;
+constexpr int kPenaltyKeptPercent = 90;
 /// The neighbourhood that gains most gets this many times the effort of each other one.
 constexpr int kLeaderShares = 5;
 
@@ -33,15 +33,15 @@ class Improvement {
     const Cost before = placement_.cost();
     // Room that moves of little worth have used up is lost to better ones. So moves pay a toll, which
     // starts near the best rate of gain and falls to nothing.
-    const Work period = goal_.work / 100 * kTolledPercent / kTollStages;
-    std::int64_t toll = best_rate() * kFirstTollPercent / 100;
+    const Work period = goal_.work / 100 * kPenalisedPercent / kPenaltyStages;
+    std::int64_t move_penalty = best_rate() * kFirstPenaltyPercent / 100;
     const Allowance allowance(search_, goal_.work);
     for (int stage = 0; allowance.remains() && placement_.loads().cost() > 0; ++stage) {
-      placement_.set_toll(stage < kTollStages ? toll : 0);
+      placement_.set_move_penalty(stage < kPenaltyStages ? move_penalty : 0);
       share_out(std::min(period, allowance.left()));
-      toll = toll * kTollKeptPercent / 100;
+      move_penalty = move_penalty * kPenaltyKeptPercent / 100;
     }
-    placement_.set_toll(0);
+    placement_.set_move_penalty(0);
     if (placement_.better(before, placement_.cost())) placement_.rollback(start);
   }
 
@@ -58,9 +58,9 @@ class Improvement {
     const Bin bin = goal_.bins.first + static_cast<Bin>(std::ranges::max_element(costs) - costs.begin());
     std::vector<std::int64_t> rates{0};
     for (const Item item : placement_.items_in(bin)) {
-      const std::int64_t price = placement_.spec(item).price;
-      if (price > 0)
-        rates.push_back(-1000 * placement_.loads().delta(bin, placement_.demand(item), -1) / price);
+      const std::int64_t disruption = placement_.spec(item).disruption;
+      if (disruption > 0)
+        rates.push_back(-1000 * placement_.loads().delta(bin, placement_.demand(item), -1) / disruption);
     }
     std::ranges::sort(rates);
     return std::clamp<std::int64_t>(rates[rates.size() / 2], 0, std::numeric_limits<std::int32_t>::max());
@@ -70,9 +70,9 @@ class Improvement {
     const Arm* leader = &*std::ranges::max_element(arms_, {}, &Arm::gain);
     for (Arm& arm : arms_) {
       const int shares = &arm == leader ? kLeaderShares : 1;
-      const Allowance turn(search_, work / (kLeaderShares + std::ssize(arms_) - 1) * shares + 1);
+      const Allowance share(search_, work / (kLeaderShares + std::ssize(arms_) - 1) * shares + 1);
       const std::int64_t before = placement_.cost().load;
-      while (turn.remains()) attempt(arm.neighbourhood);
+      while (share.remains()) attempt(arm.neighbourhood);
       arm.gain = arm.gain / 2 + (before - placement_.cost().load) / shares;
     }
   }

@@ -10,37 +10,37 @@ void Loads::set_targets(Targets targets) {
   targets_ = std::move(targets);
   stressed_.clear();
   plain_weight_.clear();
-  priced_.clear();
+  penalised_.clear();
   floored_ = false;
   for (const Dimension& dimension : targets_.dimensions) {
-    if (dimension.priced) priced_.push_back(plain_weight_.size());
+    if (dimension.penalised) penalised_.push_back(plain_weight_.size());
     plain_weight_.push_back(dimension.weight);
     floored_ = floored_ || dimension.floored;
   }
-  for (Bin bin = 0; bin < costs_.size(); ++bin) reprice(bin);
+  for (Bin bin = 0; bin < costs_.size(); ++bin) recompute_costs(bin);
 }
 
 void Loads::set_band(std::size_t dimension, Bin bin, Amount low, Amount high) {
   targets_.dimensions[dimension].low[bin] = low;
   targets_.dimensions[dimension].high[bin] = high;
-  reprice(bin);
+  recompute_costs(bin);
 }
 
 void Loads::add(Bin bin, std::span<const Amount> demand, int sign) {
   for (std::size_t d = 0; d < demand.size(); ++d) load_[d][bin] += sign * demand[d];
-  reprice(bin);
+  recompute_costs(bin);
 }
 
-void Loads::reprice(Bin bin) {
+void Loads::recompute_costs(Bin bin) {
   std::int64_t cost = 0;
-  for (const std::size_t d : priced_) cost += cost_at(d, bin, load_[d][bin]);
+  for (const std::size_t d : penalised_) cost += cost_at(d, bin, load_[d][bin]);
   total_ += cost - costs_[bin];
   costs_[bin] = cost;
 }
 
 std::int64_t Loads::delta(Bin bin, std::span<const Amount> demand, int sign) const {
   std::int64_t change = -costs_[bin];
-  for (const std::size_t d : priced_) change += cost_at(d, bin, load_[d][bin] + sign * demand[d]);
+  for (const std::size_t d : penalised_) change += cost_at(d, bin, load_[d][bin] + sign * demand[d]);
   return change;
 }
 
@@ -56,7 +56,7 @@ void Loads::scan(BinRange range, std::span<const Amount> demand, std::vector<std
   std::ranges::transform(costs(range), deltas.begin(), std::negate{});
   for (std::size_t d = 0; d < demand.size(); ++d) {
     const Dimension& target = targets_.dimensions[d];
-    if (target.priced) add_costs(column(d, range), demand[d], deltas.data());
+    if (target.penalised) add_costs(column(d, range), demand[d], deltas.data());
     if (target.capped && demand[d] > 0) block_full(column(d, range), demand[d], deltas.data());
   }
 }
@@ -82,14 +82,14 @@ Cell Loads::cell(std::size_t dimension, Bin bin) const {
 void Loads::stress(Bin bin) {
   // Keeps weighted distances far from overflowing.
   constexpr std::int64_t kHeaviest = 1 << 14;
-  for (const std::size_t d : priced_) {
+  for (const std::size_t d : penalised_) {
     std::int64_t& weight = targets_.dimensions[d].weight[bin];
     const std::int64_t plain = plain_weight_[d][bin];
     if (cost_at(d, bin, load_[d][bin]) == 0 || weight >= kHeaviest * plain) continue;
     if (weight == plain) stressed_.push_back({d, bin});
     weight += std::max(plain, weight / 3);
   }
-  reprice(bin);
+  recompute_costs(bin);
   if (++stresses_ % (5 * std::ssize(costs_) / 2) == 0) fade_stress();
 }
 
@@ -98,7 +98,7 @@ void Loads::fade_stress() {
     std::int64_t& weight = targets_.dimensions[stress.dimension].weight[stress.bin];
     const std::int64_t plain = plain_weight_[stress.dimension][stress.bin];
     weight = std::max(plain, weight / 2);
-    reprice(stress.bin);
+    recompute_costs(stress.bin);
     return weight == plain;
   });
 }
@@ -106,7 +106,7 @@ void Loads::fade_stress() {
 void Loads::relax() {
   for (const auto [d, bin] : stressed_) {
     targets_.dimensions[d].weight[bin] = plain_weight_[d][bin];
-    reprice(bin);
+    recompute_costs(bin);
   }
   stressed_.clear();
   stresses_ = 0;

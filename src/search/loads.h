@@ -54,7 +54,7 @@ class Loads {
   void relax();
 
  private:
-  void reprice(Bin bin);
+  void recompute_costs(Bin bin);
   /// Old stress says little about where the search is stuck now.
   void fade_stress();
 
@@ -66,7 +66,7 @@ class Loads {
   Targets targets_;
   std::vector<std::vector<Amount>> load_;
   std::vector<std::vector<std::int64_t>> plain_weight_;
-  std::vector<std::size_t> priced_;
+  std::vector<std::size_t> penalised_;
   std::vector<Stress> stressed_;
   std::vector<std::int64_t> costs_;
   std::int64_t total_ = 0;

@@ -187,7 +187,7 @@ class Packer {
     const Placement::Mark mark = placement_.mark();
     placement_.set_shut(spare, false);
     for (const Item item : std::vector(placement_.moved())) {
-      const Step home{item, spare};
+      const Move home{item, spare};
       if (placement_.spec(item).origin != spare || !placement_.fits(item, spare)) continue;
       const auto rest = placement_.probe({&home, 1});
       if (rest && rest->keeps_rules()) placement_.move(item, spare);

@@ -59,7 +59,7 @@ Cost Placement::cost_from_scratch() const {
   auto load = problem_->base;
   for (Item item = 0; item < bins_.size(); ++item) {
     if (bins_[item] == kNoBin) continue;
-    cost = cost + own_cost(item, bins_[item]) + Cost{.load = toll_in(item, bins_[item])};
+    cost = cost + own_cost(item, bins_[item]) + Cost{.load = move_penalty_in(item, bins_[item])};
     for (std::size_t d = 0; d < load.size(); ++d) load[d][bins_[item]] += demand(item)[d];
   }
   for (std::size_t d = 0; d < load.size(); ++d) {
@@ -71,8 +71,8 @@ Cost Placement::cost_from_scratch() const {
 
 bool Placement::better(const Cost& a, const Cost& b) const {
   if (!loads_.targets().moves_first) return a < b;
-  return std::tie(a.harm, a.duty, a.moves, a.price, a.load) <
-         std::tie(b.harm, b.duty, b.moves, b.price, b.load);
+  return std::tie(a.new_violations, a.unmet, a.moves, a.disruption, a.load) <
+         std::tie(b.new_violations, b.unmet, b.moves, b.disruption, b.load);
 }
 
 bool Placement::admits(Item item, Bin bin) const {
@@ -82,12 +82,12 @@ bool Placement::admits(Item item, Bin bin) const {
   return true;
 }
 
-std::int64_t Placement::duty_of(Item item) const {
-  std::int64_t duty = 0;
+std::int64_t Placement::unmet_of(Item item) const {
+  std::int64_t unmet = 0;
   for (std::uint32_t rest = watchers_[item]; rest != 0; rest &= rest - 1) {
-    duty = std::max(duty, terms_[first_of(rest)].duty_of(item, bins_[item]));
+    unmet = std::max(unmet, terms_[first_of(rest)].unmet_of(item, bins_[item]));
   }
-  return duty;
+  return unmet;
 }
 
 Item Placement::blocker(Item item, Bin bin) const {
@@ -100,7 +100,7 @@ Item Placement::blocker(Item item, Bin bin) const {
 
 Cost Placement::own_cost(Item item, Bin bin) const {
   const ItemSpec& own = spec(item);
-  return bin == own.origin ? Cost{} : Cost{.moves = own.moves, .price = own.price};
+  return bin == own.origin ? Cost{} : Cost{.moves = own.moves, .disruption = own.disruption};
 }
 
 void Placement::tell_lift(Item item, Bin bin, Cost& cost) {
@@ -119,24 +119,24 @@ void Placement::tell_place(Item item, Bin bin, Cost& cost) {
   }
 }
 
-std::optional<Cost> Placement::probe(std::span<const Step> steps) {
+std::optional<Cost> Placement::probe(std::span<const Move> steps) {
   Cost delta;
-  for (const Step& step : steps) tell_lift(step.item, bins_[step.item], delta);
+  for (const Move& step : steps) tell_lift(step.item, bins_[step.item], delta);
   std::size_t placed = 0;
   for (; placed < steps.size() && admits(steps[placed].item, steps[placed].to); ++placed) {
     tell_place(steps[placed].item, steps[placed].to, delta);
   }
   const auto result = placed == steps.size() ? std::optional(delta) : std::nullopt;
-  for (const Step& step : steps.first(placed)) tell_lift(step.item, step.to, delta);
-  for (const Step& step : steps) tell_place(step.item, bins_[step.item], delta);
+  for (const Move& step : steps.first(placed)) tell_lift(step.item, step.to, delta);
+  for (const Move& step : steps) tell_place(step.item, bins_[step.item], delta);
   assert(delta == Cost{});
   return result;
 }
 
-void Placement::set_toll(std::int64_t rate) {
-  toll_rate_ = rate;
-  tolls_ = 0;
-  for (const Item item : moved_) tolls_ += toll(item);
+void Placement::set_move_penalty(std::int64_t rate) {
+  move_penalty_rate_ = rate;
+  move_penalties_ = 0;
+  for (const Item item : moved_) move_penalties_ += move_penalty(item);
 }
 
 void Placement::move(Item item, Bin to) {
@@ -147,7 +147,7 @@ void Placement::move(Item item, Bin to) {
 
 void Placement::relocate(Item item, Bin to) {
   const ItemSpec& own = spec(item);
-  tolls_ += toll_in(item, to) - toll_in(item, bins_[item]);
+  move_penalties_ += move_penalty_in(item, to) - move_penalty_in(item, bins_[item]);
   if (const Bin from = bins_[item]; from != kNoBin) {
     tell_lift(item, from, cost_);
     loads_.add(from, demand(item), -1);
@@ -172,21 +172,21 @@ void Placement::rollback(Mark mark) {
   for (; log_.size() > mark; log_.pop_back()) relocate(log_.back().item, log_.back().to);
 }
 
-std::vector<Step> Placement::steps_since(Mark mark) const {
-  std::vector<Step> steps;
-  for (const Step& left : std::span(log_).subspan(mark)) steps.push_back({left.item, bins_[left.item]});
-  std::ranges::sort(steps, {}, &Step::item);
+std::vector<Move> Placement::steps_since(Mark mark) const {
+  std::vector<Move> steps;
+  for (const Move& left : std::span(log_).subspan(mark)) steps.push_back({left.item, bins_[left.item]});
+  std::ranges::sort(steps, {}, &Move::item);
   steps.erase(std::ranges::unique(steps).begin(), steps.end());
   return steps;
 }
 
-void Placement::apply(std::span<const Step> steps) {
-  for (const Step& step : steps) move(step.item, step.to);
+void Placement::apply(std::span<const Move> steps) {
+  for (const Move& step : steps) move(step.item, step.to);
 }
 
-bool Placement::move_together(std::span<const Step> steps) {
-  for (const Step& step : steps) lift(step.item);
-  return std::ranges::all_of(steps, [&](Step step) {
+bool Placement::move_together(std::span<const Move> steps) {
+  for (const Move& step : steps) lift(step.item);
+  return std::ranges::all_of(steps, [&](Move step) {
     if (!takes(step.item, step.to)) return false;
     move(step.item, step.to);
     return true;

@@ -9,11 +9,11 @@
 
 namespace evenkeel::search {
 
-struct Step {
+struct Move {
   Item item = kNoItem;
   Bin to = kNoBin;
 
-  bool operator==(const Step&) const = default;
+  bool operator==(const Move&) const = default;
 };
 
 /// Where each item is, with its cost kept up to date and every change undoable.
@@ -40,7 +40,7 @@ class Placement {
   [[nodiscard]] Amount fixed_load(std::size_t dimension, Bin bin) const { return fixed_[dimension][bin]; }
   [[nodiscard]] Amount start_load(std::size_t dimension, Bin bin) const { return start_[dimension][bin]; }
 
-  [[nodiscard]] Cost cost() const { return cost_ + Cost{.load = loads_.cost() + tolls_}; }
+  [[nodiscard]] Cost cost() const { return cost_ + Cost{.load = loads_.cost() + move_penalties_}; }
   /// The slow twin of cost().
   [[nodiscard]] Cost cost_from_scratch() const;
   /// Whether `a` beats `b` under the present targets.
@@ -64,7 +64,7 @@ class Placement {
   [[nodiscard]] bool takes(Item item, Bin bin) const {
     return permits(item, bin) && fits(item, bin) && admits(item, bin);
   }
-  [[nodiscard]] std::int64_t duty_of(Item item) const;
+  [[nodiscard]] std::int64_t unmet_of(Item item) const;
   [[nodiscard]] Item blocker(Item item, Bin bin) const;
 
   /// What being in `bin` adds to the count of moves.
@@ -77,27 +77,29 @@ class Placement {
 
   /// Charges each moved item `rate` thousandths of its price as load, so that only moves which gain
   /// more than that are made.
-  void set_toll(std::int64_t rate);
-  [[nodiscard]] std::int64_t toll(Item item) const { return spec(item).price * toll_rate_ / 1000; }
-  [[nodiscard]] std::int64_t toll_in(Item item, Bin bin) const {
-    return toll_rate_ == 0 || bin == spec(item).origin || bin == kNoBin ? 0 : toll(item);
+  void set_move_penalty(std::int64_t rate);
+  [[nodiscard]] std::int64_t move_penalty(Item item) const {
+    return spec(item).disruption * move_penalty_rate_ / 1000;
+  }
+  [[nodiscard]] std::int64_t move_penalty_in(Item item, Bin bin) const {
+    return move_penalty_rate_ == 0 || bin == spec(item).origin || bin == kNoBin ? 0 : move_penalty(item);
   }
 
   /// What the steps would change, loads and tolls aside, or nothing if a term refuses them.
-  [[nodiscard]] std::optional<Cost> probe(std::span<const Step> steps);
+  [[nodiscard]] std::optional<Cost> probe(std::span<const Move> steps);
 
   /// Checks nothing. kNoBin lifts the item.
   void move(Item item, Bin to);
   void lift(Item item) { move(item, kNoBin); }
   /// Lifts all, and then places each while its bin takes it. After false, roll back.
-  [[nodiscard]] bool move_together(std::span<const Step> steps);
+  [[nodiscard]] bool move_together(std::span<const Move> steps);
 
   using Mark = std::size_t;
   [[nodiscard]] Mark mark() const { return log_.size(); }
   void rollback(Mark mark);
   /// Where the items that have changed since `mark` are now.
-  [[nodiscard]] std::vector<Step> steps_since(Mark mark) const;
-  void apply(std::span<const Step> steps);
+  [[nodiscard]] std::vector<Move> steps_since(Mark mark) const;
+  void apply(std::span<const Move> steps);
 
  private:
   void relocate(Item item, Bin to);
@@ -120,11 +122,11 @@ class Placement {
   std::vector<std::int32_t> arrivals_;
   std::vector<bool> shut_;
   /// Each item with the bin that it left.
-  std::vector<Step> log_;
+  std::vector<Move> log_;
   /// All but loads and tolls.
   Cost cost_;
-  std::int64_t toll_rate_ = 0;
-  std::int64_t tolls_ = 0;
+  std::int64_t move_penalty_rate_ = 0;
+  std::int64_t move_penalties_ = 0;
 };
 
 }  // namespace evenkeel::search

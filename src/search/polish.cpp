@@ -8,7 +8,7 @@ namespace evenkeel::search {
 namespace {
 
 /// Keeps the steps if they are legal and leave the plan better and no longer.
-bool keep_if_better(Search& search, std::span<const Step> steps) {
+bool keep_if_better(Search& search, std::span<const Move> steps) {
   Placement& placement = search.placement;
   const Placement::Mark mark = placement.mark();
   const Cost before = placement.cost();
@@ -30,12 +30,12 @@ bool polish_move(Search& search, Ejection& ejection, BinRange bins, Item item) {
   const Bin origin = placement.spec(item).origin;
   if (!bins.contains(at) || at == origin) return false;
   const Bin other = ejection.best_bin(item, kBinsToCompare);
-  if (other != kNoBin && keep_if_better(search, std::array{Step{item, other}})) return true;
+  if (other != kNoBin && keep_if_better(search, std::array{Move{item, other}})) return true;
   if (!bins.contains(origin)) return false;
   return std::ranges::any_of(std::vector(placement.items_in(origin)), [&](Item neighbour) {
     const ItemSpec& spec = placement.spec(neighbour);
     return spec.origin == origin && spec.kind != placement.spec(item).kind &&
-           keep_if_better(search, std::array{Step{neighbour, at}, Step{item, origin}});
+           keep_if_better(search, std::array{Move{neighbour, at}, Move{item, origin}});
   });
 }
 

@@ -21,26 +21,26 @@ inline constexpr Amount kUnlimited = Amount{1} << 60;
 /// Ranked costs: no gain in a later field makes up for a loss in an earlier one.
 struct Cost {
   /// How far rules are worse than at the start. Zero in every state that is kept.
-  std::int64_t harm = 0;
+  std::int64_t new_violations = 0;
   /// What ought to change and has not.
-  std::int64_t duty = 0;
+  std::int64_t unmet = 0;
   /// How far bins are from their targets.
   std::int64_t load = 0;
   std::int64_t moves = 0;
   /// Tells equally short plans apart.
-  std::int64_t price = 0;
+  std::int64_t disruption = 0;
 
   auto operator<=>(const Cost&) const = default;
   Cost operator+(const Cost& other) const {
-    return {harm + other.harm, duty + other.duty, load + other.load, moves + other.moves,
-            price + other.price};
+    return {new_violations + other.new_violations, unmet + other.unmet, load + other.load,
+            moves + other.moves, disruption + other.disruption};
   }
   Cost operator-(const Cost& other) const {
-    return {harm - other.harm, duty - other.duty, load - other.load, moves - other.moves,
-            price - other.price};
+    return {new_violations - other.new_violations, unmet - other.unmet, load - other.load,
+            moves - other.moves, disruption - other.disruption};
   }
   /// Whether a change by this much leaves the higher goals no worse.
-  [[nodiscard]] bool keeps_rules() const { return harm <= 0 && duty <= 0; }
+  [[nodiscard]] bool keeps_rules() const { return new_violations <= 0 && unmet <= 0; }
 };
 
 /// Neighbouring bins, so that a scan reads memory in order.
@@ -63,7 +63,7 @@ struct ItemSpec {
   std::uint32_t favoured = 0;
   /// The two costs of being anywhere but at the origin.
   std::int32_t moves = 1;
-  std::int32_t price = 0;
+  std::int32_t disruption = 0;
   bool movable = true;
   /// May wait in a third bin to break a cycle of moves.
   bool parkable = false;

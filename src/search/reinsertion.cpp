@@ -52,9 +52,9 @@ void Reinsertion::refresh_column(std::size_t column, std::size_t placed) {
   for (const std::size_t row : std::span(order_).subspan(placed)) {
     const Item item = items_[row];
     const bool possible = placement_.permits(item, bin) && placement_.fits(item, bin);
-    delta(row, column) =
-        possible ? placement_.loads().delta(bin, placement_.demand(item), 1) + placement_.toll_in(item, bin)
-                 : kBlocked;
+    delta(row, column) = possible ? placement_.loads().delta(bin, placement_.demand(item), 1) +
+                                        placement_.move_penalty_in(item, bin)
+                                  : kBlocked;
   }
   search_.spend(static_cast<Work>((order_.size() - placed) * (8 + 3 * placement_.problem().dimensions)));
 }
@@ -62,7 +62,7 @@ void Reinsertion::refresh_column(std::size_t column, std::size_t placed) {
 std::optional<Cost> Reinsertion::choose_next(std::size_t placed) {
   // Load costs are convex, so items placed together cost at least the sum of what each costs alone.
   Cost floor = placement_.cost();
-  floor.harm = 0;
+  floor.new_violations = 0;
   std::size_t hardest = placed;
   std::pair<std::int64_t, std::int64_t> most{-kBlocked, 0};
   for (std::size_t at = placed; at < order_.size(); ++at) {

@@ -41,7 +41,7 @@ class Reinsertion {
   std::vector<std::int64_t> deltas_;
   /// A stack of each level's candidate columns.
   std::vector<std::pair<std::int64_t, std::size_t>> choices_;
-  std::vector<Step> best_;
+  std::vector<Move> best_;
   Cost best_cost_;
   std::int64_t max_moves_ = 0;
   std::int64_t dead_ends_ = 0;

@@ -17,7 +17,7 @@ bool swap_contents(Search& search, Bin a, Bin b) {
   const Placement::Mark mark = placement.mark();
   const Cost before = placement.cost();
   const bool was_shut = placement.is_shut(b);
-  std::vector<Step> steps;
+  std::vector<Move> steps;
   for (const Item item : placement.items_in(a)) steps.push_back({item, b});
   for (const Item item : placement.items_in(b)) steps.push_back({item, a});
   search.spend(3 * kWorkPerStep * std::ssize(steps));

@@ -39,7 +39,7 @@ bool Repair::search_until_on_target() {
                         ? search_.random.pick(missed_)
                         : std::ranges::max(missed_, {}, [&](Bin other) { return loads.cost(other); });
     const Change change = best_change(bin);
-    for (const Step& step : change.steps()) forbid_return(step.item);
+    for (const Move& step : change.steps()) forbid_return(step.item);
     placement_.apply(change.steps());
     if (!change.found()) escape(bin);
     if (missed_.size() < fewest_missed || !stuck_before_) {
@@ -63,7 +63,7 @@ void Repair::list_missed() {
 Change Repair::best_change(Bin bin) {
   Reach reach{.bins = goal_.bins, .extra_moves = goal_.max_moves - placement_.cost().moves};
   reach.wanted = [this](const Change& change) {
-    return std::ranges::none_of(change.steps(), [this](Step step) { return is_tabu(step); });
+    return std::ranges::none_of(change.steps(), [this](Move step) { return is_tabu(step); });
   };
   if (goal_.frugal && reach.extra_moves > 1) {
     reach.swaps = false;
@@ -93,18 +93,18 @@ void Repair::shuffle() {
   for (int draw = 0; draw < kDraws && !placement_.moved().empty(); ++draw) {
     const Item first = search_.random.pick(placement_.moved());
     const Item second = search_.random.pick(placement_.moved());
-    const std::array swap{Step{first, placement_.bin_of(second)}, Step{second, placement_.bin_of(first)}};
+    const std::array swap{Move{first, placement_.bin_of(second)}, Move{second, placement_.bin_of(first)}};
     search_.spend(kWorkPerStep / 3);
-    bool harmless = swap[0].to != swap[1].to;
-    for (std::size_t d = 0; harmless && d < placement_.problem().dimensions; ++d) {
+    bool adds_no_violation = swap[0].to != swap[1].to;
+    for (std::size_t d = 0; adds_no_violation && d < placement_.problem().dimensions; ++d) {
       const Amount carried = placement_.demand(first)[d] - placement_.demand(second)[d];
       const Cell fuller = loads.cell(d, swap[carried > 0 ? 0 : 1].to);
-      harmless = fuller.load + std::abs(carried) <= std::min(fuller.cap, fuller.high);
+      adds_no_violation = fuller.load + std::abs(carried) <= std::min(fuller.cap, fuller.high);
     }
-    const auto permitted = [&](Step step) {
+    const auto permitted = [&](Move step) {
       return goal_.bins.contains(step.to) && placement_.permits(step.item, step.to);
     };
-    if (!harmless || !std::ranges::all_of(swap, permitted)) continue;
+    if (!adds_no_violation || !std::ranges::all_of(swap, permitted)) continue;
     search_.spend(5 * kWorkPerStep);
     if (const auto rest = placement_.probe(swap); rest && rest->keeps_rules()) placement_.apply(swap);
   }
@@ -112,12 +112,12 @@ void Repair::shuffle() {
 
 void Repair::redirect_at_random(Bin bin) {
   if (placement_.items_in(bin).empty()) return;
-  const Step step{search_.random.pick(placement_.items_in(bin)),
+  const Move step{search_.random.pick(placement_.items_in(bin)),
                   goal_.bins.first + search_.random.below(goal_.bins.size())};
   if (step.to != bin && placement_.moves_delta(step.item, step.to) <= 0) try_step(step);
 }
 
-bool Repair::try_step(Step step) {
+bool Repair::try_step(Move step) {
   if (!placement_.permits(step.item, step.to) || !placement_.fits(step.item, step.to)) return false;
   const auto rest = placement_.probe({&step, 1});
   if (!rest || !rest->keeps_rules()) return false;
@@ -130,13 +130,13 @@ bool Repair::take_back_a_move() {
   const std::vector<Item>& moved = placement_.moved();
   if (moved.empty()) return false;
   const Loads& loads = placement_.loads();
-  Step best;
+  Move best;
   std::int64_t least_loss = kBlocked;
   std::size_t compared = 0;
   const std::size_t start = search_.random.below(moved.size());
   for (std::size_t tried = 0; tried < moved.size() && compared < kMovesToCompare; ++tried) {
     const Item item = moved[(start + tried) % moved.size()];
-    const Step home{item, placement_.spec(item).origin};
+    const Move home{item, placement_.spec(item).origin};
     if (!goal_.bins.contains(home.to) || !goal_.bins.contains(placement_.bin_of(item))) continue;
     search_.spend(kWorkPerStep / 2);
     const auto demand = placement_.demand(item);
@@ -160,7 +160,7 @@ bool Repair::disturb_stranded() {
   bool disturbed = false;
   search_.random.sample(search_.stranded, search_.stranded.size() / 2 + 1);
   for (const Item item : search_.stranded) {
-    const Step home{item, placement_.spec(item).origin};
+    const Move home{item, placement_.spec(item).origin};
     disturbed = (goal_.bins.contains(home.to) && try_step(home)) || disturbed;
   }
   return disturbed;
@@ -171,7 +171,7 @@ void Repair::forbid_return(Item item) {
   tabu_.push_back({item, placement_.bin_of(item), step_ + 2 + search_.random.below(kLongestTabu)});
 }
 
-bool Repair::is_tabu(Step step) const {
+bool Repair::is_tabu(Move step) const {
   return std::ranges::any_of(tabu_,
                              [&](const Tabu& tabu) { return tabu.item == step.item && tabu.bin == step.to; });
 }

@@ -48,9 +48,9 @@ class Repair {
   void redirect_at_random(Bin bin);
   bool disturb_stranded();
   /// Takes a step if it is legal, whatever it does to the load.
-  bool try_step(Step step);
+  bool try_step(Move step);
   void forbid_return(Item item);
-  [[nodiscard]] bool is_tabu(Step step) const;
+  [[nodiscard]] bool is_tabu(Move step) const;
 
   struct Tabu {
     Item item;

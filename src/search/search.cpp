@@ -32,7 +32,7 @@ bool Search::verify() {
 
 bool Search::salvage() {
   for (const Item item : sequence().stranded) placement.move(item, placement.spec(item).origin);
-  return placement.cost().harm == 0 && verify();
+  return placement.cost().new_violations == 0 && verify();
 }
 
 bool Search::acceptable() {

@@ -10,7 +10,8 @@ Sequence Sequencer::order(const Placement& goal, std::int64_t most_parked) {
   for (const Item item : goal.moved()) {
     const Bin origin = goal.spec(item).origin;
     if (origin == kNoBin) continue;
-    by_value.emplace_back(replay_.loads().delta(origin, goal.demand(item), -1) - replay_.duty_of(item), item);
+    by_value.emplace_back(replay_.loads().delta(origin, goal.demand(item), -1) - replay_.unmet_of(item),
+                          item);
     awaited[goal.bin_of(item)] = true;
   }
   std::ranges::sort(by_value);
@@ -29,7 +30,7 @@ Sequence Sequencer::order(const Placement& goal, std::int64_t most_parked) {
   constexpr int kRetries = 2;
   for (int retry = 0; retry < kRetries && !sequence.stranded.empty(); ++retry) {
     std::vector<Item> rest;
-    for (const Step& step : sequence.steps) rest.push_back(step.item);
+    for (const Move& step : sequence.steps) rest.push_back(step.item);
     std::vector<Item> first = sequence.stranded;
     if (retry > 0) std::ranges::reverse(first);
     sequence = attempt(goal, first, rest, 0);
@@ -62,7 +63,7 @@ void Sequencer::advance(const Placement& goal, std::vector<Item>& pending, Seque
   }
 }
 
-bool Sequencer::try_step(const Placement& goal, Step step, Sequence& sequence) {
+bool Sequencer::try_step(const Placement& goal, Move step, Sequence& sequence) {
   const auto demand = goal.demand(step.item);
   for (std::size_t d = 0; d < demand.size(); ++d) {
     const Cell cell = replay_.loads().cell(d, step.to);
@@ -82,7 +83,7 @@ bool Sequencer::try_step(const Placement& goal, Step step, Sequence& sequence) {
 
 bool Sequencer::park_one(const Placement& goal, Sequence& sequence) {
   std::vector<Item> candidates = sequence.stranded;
-  std::ranges::stable_sort(candidates, {}, [&](Item item) { return goal.spec(item).price; });
+  std::ranges::stable_sort(candidates, {}, [&](Item item) { return goal.spec(item).disruption; });
   for (const Item item : candidates) {
     const ItemSpec& spec = goal.spec(item);
     const auto awaits_origin = [&](Item other) { return goal.bin_of(other) == spec.origin; };

@@ -8,7 +8,7 @@ namespace evenkeel::search {
 
 struct Sequence {
   /// Each is legal once those before it have finished.
-  std::vector<Step> steps;
+  std::vector<Move> steps;
   /// The items that could not be brought to their bins.
   std::vector<Item> stranded;
   /// How many of the steps only park an item.
@@ -30,7 +30,7 @@ class Sequencer {
                                  const std::vector<Item>& later, std::int64_t most_parked);
   /// Makes every move of `pending` that is legal, until none is.
   void advance(const Placement& goal, std::vector<Item>& pending, Sequence& sequence);
-  bool try_step(const Placement& goal, Step step, Sequence& sequence);
+  bool try_step(const Placement& goal, Move step, Sequence& sequence);
   bool park_one(const Placement& goal, Sequence& sequence);
 
   Placement replay_;

@@ -28,7 +28,7 @@ struct Dimension {
   int shift = 0;
   /// Which of the above are in use, so that scans can skip the rest.
   bool capped = false;
-  bool priced = false;
+  bool penalised = false;
   bool floored = false;
 };
 

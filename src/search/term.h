@@ -34,7 +34,7 @@ class Term {
   [[nodiscard]] virtual std::int64_t bound() const { return 0; }
 
   /// The weight of the duty that moving this item could meet, or zero.
-  [[nodiscard]] virtual std::int64_t duty_of(Item /*item*/, Bin /*at*/) const { return 0; }
+  [[nodiscard]] virtual std::int64_t unmet_of(Item /*item*/, Bin /*at*/) const { return 0; }
   /// An item whose leaving would help admit `item` to `bin`, or kNoItem.
   [[nodiscard]] virtual Item blocker(Item /*item*/, Bin /*bin*/, std::span<const Bin> /*bins*/) const {
     return kNoItem;

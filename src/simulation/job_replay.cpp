@@ -30,9 +30,9 @@ Replayed replay_jobs(const std::vector<LoggedJob>& jobs, std::int64_t nodes, con
   }
   power::Powered platform(std::move(owned), {policy.pools, gear, "", "", clock});
   apply::Journal journal;
-  const auto turn = platform.take_turn();
-  apply::Flights lingering(*turn, journal, host.say, kWeek);
-  const apply::Site site{platform, *turn, journal, *clock, {}, host.say, &lingering};
+  const auto actuator = platform.acquire();
+  apply::InFlight lingering(*actuator, journal, host.say, kWeek);
+  const apply::ExecutionContext execution{platform, *actuator, journal, *clock, {}, host.say, &lingering};
 
   std::optional<double> timer;
   for (double stalled_since = clock->now();;) {
@@ -44,11 +44,11 @@ Replayed replay_jobs(const std::vector<LoggedJob>& jobs, std::int64_t nodes, con
     if (pool_at && (batch.has_news() || clock->now() >= timer.value_or(0))) {
       if (has_schedules) policy.pools = {pool_at(std::llround(clock->now()))};
       const Cluster cluster = platform.observe();
-      const Scope scope(cluster, policy);
-      const Plan plan = control::checked_plan(scope);
+      const PlanningContext context(cluster, policy);
+      const Plan plan = control::checked_plan(context);
       if (!plan.actions.empty()) {
         // Every step here is taken at once, so the executor's pauses need no time.
-        for (control::Run run(site, scope, plan, nullptr); run.advance();) {
+        for (control::Run run(execution, context, plan, nullptr); run.advance();) {
         }
         batch.catch_up();
       }

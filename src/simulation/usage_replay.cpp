@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "control/round.h"
-#include "daemon/rounds.h"
+#include "daemon/reconciler.h"
 #include "platforms/simulated/simulated.h"
 #include "search/random.h"
 
@@ -69,12 +69,13 @@ UsageReplay replay_usage(const std::vector<UsageSeries>& trace, const UsageModel
   const auto origin = static_cast<double>(JobLog().start);
   io::ManualClock clock(origin);
   daemon::Memory memory;
-  daemon::Rounds rounds({.settings = {.mode = daemon::Mode::kAuto, .damping = damping},
-                         .platform = std::move(owned),
-                         .state_folder = state_folder,
-                         .policy_at = [&](std::int64_t /*time*/) { return policy; },
-                         .planner = [](const Scope& scope) { return control::checked_plan(scope); }},
-                        memory, clock, {}, {daemon::Level::kError});
+  daemon::Reconciler reconciler(
+      {.settings = {.mode = daemon::Mode::kAuto, .damping = damping},
+       .platform = std::move(owned),
+       .state_folder = state_folder,
+       .policy_at = [&](std::int64_t /*time*/) { return policy; },
+       .planner = [](const PlanningContext& context) { return control::checked_plan(context); }},
+      memory, clock, {}, {daemon::Level::kError});
   for (std::int64_t sample = 0; sample < replay.samples; ++sample) {
     clock.sleep(std::max(0.0, origin + static_cast<double>(sample) * model.sample_seconds - clock.now()));
     for (const WorkloadId id : cluster.workloads.ids()) {
@@ -87,7 +88,7 @@ UsageReplay replay_usage(const std::vector<UsageSeries>& trace, const UsageModel
     const double weight = 1.0 / static_cast<double>(replay.samples);
     tally(cluster, start, model.sample_seconds / 60, weight, replay.left_alone);
     tally(cluster, positions_of(cluster), model.sample_seconds / 60, weight, replay.balanced);
-    replay.moves += rounds.run().moves(Outcome::kDone);
+    replay.moves += reconciler.run().moves(Outcome::kDone);
     if (!memory.view.error.empty()) throw PolicyError("the simulation has ended at this error.");
   }
   return replay;

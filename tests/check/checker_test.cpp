@@ -30,7 +30,7 @@ std::vector<Offence> offences(const ClusterBuilder& builder, const std::vector<s
                               const Policy& policy = {}) {
   const Cluster cluster = builder.build();
   std::vector<Offence> found;
-  for (const auto& violation : check::check_plan(Scope(cluster, policy), plan_of(cluster, moves))) {
+  for (const auto& violation : check::check_plan(PlanningContext(cluster, policy), plan_of(cluster, moves))) {
     found.push_back(violation.offence);
   }
   return found;
@@ -64,11 +64,12 @@ TEST(Checker, LetsOnlyAWorkloadThatKeepsItsIdentityMoveTwice) {
 }
 
 TEST(Checker, RefusesAProtectedMoveUnlessAllowed) {
-  EXPECT_THAT(offences(two_replicas().guarded(Guard::kJobs), {"1 web-0 a>c"}),
+  EXPECT_THAT(offences(two_replicas().guarded(ProtectionKind::kJobs), {"1 web-0 a>c"}),
               ElementsAre(Offence::kProtected));
-  EXPECT_THAT(offences(two_replicas().guarded(Guard::kJobs), {"1 web-0 a>c"}, {.allow = {Guard::kJobs}}),
+  EXPECT_THAT(offences(two_replicas().guarded(ProtectionKind::kJobs), {"1 web-0 a>c"},
+                       {.allow = {ProtectionKind::kJobs}}),
               IsEmpty());
-  EXPECT_THAT(offences(two_replicas().fixed(), {"1 web-0 a>c"}, {.allow = {Guard::kNever}}),
+  EXPECT_THAT(offences(two_replicas().fixed(), {"1 web-0 a>c"}, {.allow = {ProtectionKind::kNever}}),
               ElementsAre(Offence::kProtected));
 }
 
@@ -91,7 +92,7 @@ TEST(Checker, CountsAMoverAtBothEndsForAnApartRule) {
   EXPECT_THAT(offences(cluster, {"1 db-1 b>c", "2 db-0 a>b"}), IsEmpty());
 }
 
-TEST(Checker, AppliesAResidentsApartRuleToANewcomer) {
+TEST(Checker, AppliesAResidentsApartRuleToAnArrival) {
   ClusterBuilder cluster("ab");
   cluster.app("shy", "b", 1)
       .rule(RuleKind::kApart, "r", "", true, false)
@@ -141,7 +142,8 @@ TEST(Checker, RefusesAWaveThatOverspendsABudget) {
 
 TEST(AnIllegalPlan, IsReportedAsABug) {
   const Cluster cluster = two_replicas().build();
-  EXPECT_THROW(control::require_legal(Scope(cluster, {}), plan_of(cluster, {"1 web-0 a>b"})), control::Bug);
+  EXPECT_THROW(control::require_legal(PlanningContext(cluster, {}), plan_of(cluster, {"1 web-0 a>b"})),
+               control::Bug);
 }
 
 }  // namespace

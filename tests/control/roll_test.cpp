@@ -10,24 +10,24 @@ namespace evenkeel::testing {
 namespace {
 
 /// Moves go through, and whoever then asks learns that another run has taken over.
-struct FadingTurn final : apply::Turn {
-  explicit FadingTurn(apply::Platform& platform) : inner(platform.take_turn()) {}
+struct FadingActuator final : apply::Actuator {
+  explicit FadingActuator(apply::Platform& platform) : inner(platform.acquire()) {}
 
   std::unique_ptr<apply::Operation> begin(const Step& step) override { return inner->begin(step); }
-  void require() override { throw apply::TurnLost("another run has taken over."); }
+  void require() override { throw apply::LockLost("another run has taken over."); }
 
-  std::unique_ptr<apply::Turn> inner;
+  std::unique_ptr<apply::Actuator> inner;
 };
 
 TEST(Roll, RunsNoCommandOnceAnotherRunHasTakenOver) {
   simulated::Simulation world(ClusterBuilder("ab").app("web", "a", 10).build());
-  FadingTurn turn(world);
+  FadingActuator actuator(world);
   apply::Journal journal;
   io::ManualClock clock;
   std::string said;
   control::Roll roll(
-      {world, turn, journal, clock, {}, [&](const std::string& line) { said += line; }}, {},
-      {.command = {"true"}}, [](const Scope& scope) { return control::checked_plan(scope); },
+      {world, actuator, journal, clock, {}, [&](const std::string& line) { said += line; }}, {},
+      {.command = {"true"}}, [](const PlanningContext& context) { return control::checked_plan(context); },
       apply::Host().interrupted);
   const RollReport report = roll.run();
   EXPECT_EQ(report.moves, 1);

@@ -19,12 +19,12 @@ struct Trial {
 
   RunReport run(const std::function<bool()>& interrupted = apply::Host().interrupted) {
     const control::Observer observer(world, policy, clock.now());
-    const Scope scope(observer.cluster(), policy);
-    const auto turn = world.take_turn();
-    const auto planner = [](const Scope& fresh) { return control::checked_plan(fresh); };
+    const PlanningContext context(observer.cluster(), policy);
+    const auto actuator = world.acquire();
+    const auto planner = [](const PlanningContext& fresh) { return control::checked_plan(fresh); };
     control::Run running(
-        {world, *turn, journal, clock, pace, [&](const std::string& line) { said += line + "\n"; }}, scope,
-        planner(scope), planner);
+        {world, *actuator, journal, clock, pace, [&](const std::string& line) { said += line + "\n"; }},
+        context, planner(context), planner);
     control::drive(running, clock, interrupted);
     return running.report();
   }

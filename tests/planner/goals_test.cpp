@@ -39,7 +39,7 @@ TEST(Balance, DoesNotMirrorAnImbalance) {
 
 TEST(Balance, GoesOnAroundAStuckNode) {
   ClusterBuilder cluster("abc");
-  cluster.app("stuck", "a", 90).guarded(Guard::kStateful).app("web", "bbbb", 10);
+  cluster.app("stuck", "a", 90).guarded(ProtectionKind::kStateful).app("web", "bbbb", 10);
   const Planned planned(cluster, {});
   EXPECT_THAT(planned.homes("web"), UnorderedElementsAre('b', 'b', 'c', 'c'));
   EXPECT_THAT(planned.findings(), HasSubstr("--allow stateful"));
@@ -155,7 +155,7 @@ TEST(Pack, EmptiesTheNodesThatTakeFewestMoves) {
 TEST(Pack, CountsANodeWithOnlyPerNodeWorkAsEmptyAndLiftsNoProtection) {
   ClusterBuilder cluster("abc");
   cluster.app("agent", "abc", 1).fixed().with([](Profile& profile) { profile.per_node = true; });
-  cluster.app("sole", "a", 10).guarded(Guard::kDowntime).app("web", "bbc", 10);
+  cluster.app("sole", "a", 10).guarded(ProtectionKind::kDowntime).app("web", "bbc", 10);
   const Planned planned(cluster, packing());
   EXPECT_EQ(planned.homes("web"), "aaa");
   EXPECT_THAT(planned.findings(), HasSubstr("--allow downtime"));
@@ -201,7 +201,7 @@ TEST(AStoppedSearch, GivesALegalPlanThatSaysSo) {
   const Cluster cluster = ClusterBuilder("ab").app("web", "aaaa", 20).build();
   search::Signals signals;
   signals.stop = true;
-  const Plan plan = control::checked_plan(Scope(cluster, {}), {.signals = &signals});
+  const Plan plan = control::checked_plan(PlanningContext(cluster, {}), {.signals = &signals});
   EXPECT_TRUE(plan.cut_short);
   EXPECT_THAT(plan.findings.at(0).message, HasSubstr("stopped early"));
 }
@@ -210,8 +210,8 @@ TEST(Explain, GroupsTheRefusingNodesByCause) {
   ClusterBuilder builder("abcdef");
   builder.app("db", "ab", 20).rule(RuleKind::kApart, "db apart").only_on("abcf").app("rock", "c", 85).fixed();
   const Cluster cluster = builder.build();
-  const Explanation explanation = planner::explain(Scope(cluster, {}), {}, "db-0");
-  const Options options = explanation.options.value_or(Options{});
+  const Explanation explanation = planner::explain(PlanningContext(cluster, {}), {}, "db-0");
+  const FitResult options = explanation.options.value_or(FitResult{});
   std::vector<std::string> causes;
   causes.reserve(options.refusals.size());
   for (const Refusal& refusal : options.refusals)
@@ -224,15 +224,15 @@ TEST(Explain, GroupsTheRefusingNodesByCause) {
 TEST(Explain, DoesNotCallANodeWithoutAReadingIdle) {
   const Cluster cluster =
       ClusterBuilder("ab").node('a', [](Node& node) { node.own_use = Reading{}; }).build();
-  const Scope scope(cluster, {.usage = Figure::kMeasured});
-  EXPECT_THAT(planner::explain(scope, {}, "a").verdict, ::testing::Contains("Its memory stays at 0%."));
-  EXPECT_THAT(planner::explain(scope, {}, "b").verdict, ::testing::Contains("Its memory is unknown."));
+  const PlanningContext context(cluster, {.usage = Figure::kMeasured});
+  EXPECT_THAT(planner::explain(context, {}, "a").verdict, ::testing::Contains("Its memory stays at 0%."));
+  EXPECT_THAT(planner::explain(context, {}, "b").verdict, ::testing::Contains("Its memory is unknown."));
 }
 
 TEST(Status, ListsBrokenRulesWaitingWorkAndGroupTotals) {
   const Cluster cluster =
       ClusterBuilder("ab").app("db", "aa", 20, 7).rule(RuleKind::kApart, "db").app("next", ".", 200).build();
-  const Status status = planner::status_of(Scope(cluster, {}));
+  const Status status = planner::status_of(PlanningContext(cluster, {}));
   ASSERT_THAT(status.groups, SizeIs(1));
   EXPECT_EQ(std::tuple(status.groups[0].cpu, status.groups[0].memory, status.groups[0].broken),
             std::tuple(40, 14, true));

@@ -39,7 +39,7 @@ std::vector<std::string> steps(const ClusterBuilder& builder, const Policy& poli
 
 std::string why(const ClusterBuilder& builder, const Policy& policy, std::string_view node) {
   const Planned planned(builder, policy);
-  return planner::explain(Scope(planned.cluster, policy), planned.plan, node).verdict.front();
+  return planner::explain(PlanningContext(planned.cluster, policy), planned.plan, node).verdict.front();
 }
 
 PowerPool stopping() { return {.idle_time = 0, .power_off = true}; }
@@ -69,8 +69,9 @@ TEST(Waking, FollowsTheRulesOfTheWork) {
 TEST(Waking, WakesNothingForDemandThatIsHeldOrThatNoNodeCanMeet) {
   const auto cluster = ClusterBuilder("ab").node('a', off).node('b', off);
   const auto as_gang = [](Profile& profile) { profile.gang = true; };
-  EXPECT_THAT(steps(ClusterBuilder(cluster).app("held", ".", 1).guarded(Guard::kUnjudged), with(stopping())),
-              IsEmpty());
+  EXPECT_THAT(
+      steps(ClusterBuilder(cluster).app("held", ".", 1).guarded(ProtectionKind::kUnjudged), with(stopping())),
+      IsEmpty());
   EXPECT_THAT(steps(ClusterBuilder(cluster).app("huge", ".", 101), with(stopping())), IsEmpty());
   EXPECT_THAT(steps(ClusterBuilder(cluster).app("wide", "...", 60).with(as_gang), with(stopping())),
               IsEmpty());
@@ -85,15 +86,15 @@ TEST(Waking, KeepsToTheMaximumTheBootCapAndTheMinimumOffTime) {
                      .app("job", "....", 60);
   EXPECT_THAT(steps(cluster, with({.max = 3})), ElementsAre("power-on b", "power-on c"));
   EXPECT_THAT(steps(cluster, with({.max_booting = 2})), ElementsAre("power-on b"));
-  cluster.node('b', [](Node& node) { node.vigil.in_state = 100; });
+  cluster.node('b', [](Node& node) { node.power_info.in_state = 100; });
   EXPECT_THAT(steps(cluster, with({.min_off = 160})), ElementsAre("power-on c", "power-on d"));
   EXPECT_EQ(Planned(cluster, with({.min_off = 160})).plan.next_change, 60);
 }
 
 TEST(Waking, KeepsTheFloorsWithTheMostFrugalNodesFirst) {
   auto cluster = ClusterBuilder("abc").node('b', off).node('c', off).app("web", "a", 95);
-  cluster.node('b', [](Node& node) { node.vigil.idle_watts = 200; }).node('c', [](Node& node) {
-    node.vigil.idle_watts = 100;
+  cluster.node('b', [](Node& node) { node.power_info.idle_watts = 200; }).node('c', [](Node& node) {
+    node.power_info.idle_watts = 100;
   });
   for (const PowerPool& pool :
        {PowerPool{.min = 2}, PowerPool{.spare_nodes = 1}, PowerPool{.spare_slots = 3, .slot = {30, 0}},
@@ -117,7 +118,9 @@ TEST(Waking, MakesRoomForADrainAndGrowsAPoolByWhatIsNotOnItsWay) {
 
 TEST(Shrinking, StopsANodeOnlyOnceItHasBeenIdleAndOnForLongEnough) {
   const auto cluster = [](std::int64_t idle, std::int64_t on) {
-    return ClusterBuilder("ab").app("web", "a", 10).node('b', [&](Node& node) { node.vigil = {idle, on}; });
+    return ClusterBuilder("ab").app("web", "a", 10).node('b', [&](Node& node) {
+      node.power_info = {idle, on};
+    });
   };
   const Policy policy = with({.idle_time = 100, .min_on = 500, .power_off = true});
   EXPECT_THAT(steps(cluster(100, 500), policy), ElementsAre("close b", "power-off b"));
@@ -142,7 +145,7 @@ TEST(Shrinking, LeavesOnWhatMustStayOn) {
   };
   EXPECT_THAT(reason([](Node& node) { node.vital = "it hosts evenkeel"; }),
               HasSubstr("stays on: it hosts evenkeel"));
-  EXPECT_THAT(reason([](Node& node) { node.vigil.not_to_stop = "no driver"; }),
+  EXPECT_THAT(reason([](Node& node) { node.power_info.not_to_stop = "no driver"; }),
               HasSubstr("stays on: no driver"));
   EXPECT_THAT(reason([](Node& node) { node.manager = "Karpenter"; }), HasSubstr("another controller"));
   EXPECT_THAT(reason([](Node& node) { node.closure = Closure{"cordoned"}; }), HasSubstr("not as a spare"));
@@ -194,8 +197,9 @@ TEST(Shrinking, MovingPacksTheWorkAwayAndKeepsRoomForAFailure) {
     simulated::enact(planned.plan, planned.cluster);
     EXPECT_THAT(Planned(planned.cluster, policy).plan.actions, IsEmpty());
   }
-  EXPECT_THAT(steps(ClusterBuilder("ab").app("only", "ab", 20).guarded(Guard::kDowntime), with(pool)),
-              IsEmpty());
+  EXPECT_THAT(
+      steps(ClusterBuilder("ab").app("only", "ab", 20).guarded(ProtectionKind::kDowntime), with(pool)),
+      IsEmpty());
 }
 
 TEST(Shrinking, BalanceDoesNotFillANodeThatIsWaitingOutItsIdleTime) {

@@ -12,7 +12,7 @@
 namespace evenkeel::testing {
 namespace {
 
-using Property = void (*)(const RandomCase&, const Scope&);
+using Property = void (*)(const RandomCase&, const PlanningContext&);
 
 void for_random_clusters(std::uint64_t count, Property property) {
   if (std::getenv("EVENKEEL_FULL_TESTS") != nullptr) count *= 20;
@@ -20,7 +20,7 @@ void for_random_clusters(std::uint64_t count, Property property) {
     SCOPED_TRACE(seed);
     const RandomCase given = random_case(seed);
     const Cluster cluster = given.read();
-    property(given, Scope(cluster, given.policy));
+    property(given, PlanningContext(cluster, given.policy));
   }
 }
 
@@ -30,12 +30,13 @@ bool has_finding(const Plan& plan, std::string_view words) {
 }
 
 /// The most that a move's destination holds during its wave.
-Amount peak_load(const Cluster& cluster, const Plan& plan, Gauge gauge, const Action& move) {
-  Amount load = loads(cluster, positions_of(cluster), gauge)[move.node];
+Amount peak_load(const Cluster& cluster, const Plan& plan, LoadMetric metric, const Action& move) {
+  Amount load = loads(cluster, positions_of(cluster), metric)[move.node];
   for (const Action& other : plan.actions) {
     if (other.kind != ActionKind::kMove) continue;
-    if (other.node == move.node && other.wave <= move.wave) load += amount_of(cluster, other.workload, gauge);
-    if (other.from == move.node && other.wave < move.wave) load -= amount_of(cluster, other.workload, gauge);
+    if (other.node == move.node && other.wave <= move.wave)
+      load += amount_of(cluster, other.workload, metric);
+    if (other.from == move.node && other.wave < move.wave) load -= amount_of(cluster, other.workload, metric);
   }
   return load;
 }
@@ -49,7 +50,7 @@ TEST(RandomClusters, CoverEveryKindOfRuleAndNeedMoves) {
     const Cluster cluster = given.read();
     for (const Rule& rule : cluster.rules) rules.insert(rule.kind);
     for (const Filter& filter : cluster.filters) filters.insert(filter.kind);
-    with_moves += planner::make_plan(Scope(cluster, given.policy)).moves() > 0 ? 1 : 0;
+    with_moves += planner::make_plan(PlanningContext(cluster, given.policy)).moves() > 0 ? 1 : 0;
   }
   EXPECT_THAT(rules, SizeIs(4));
   EXPECT_THAT(filters, SizeIs(4));
@@ -57,45 +58,45 @@ TEST(RandomClusters, CoverEveryKindOfRuleAndNeedMoves) {
 }
 
 TEST(EveryPlan, PassesTheCheckerAndKeepsItsLimits) {
-  for_random_clusters(400, [](const RandomCase& given, const Scope& scope) {
-    const Plan plan = planner::make_plan(scope);
-    for (const check::Violation& violation : check::check_plan(scope, plan))
+  for_random_clusters(400, [](const RandomCase& given, const PlanningContext& context) {
+    const Plan plan = planner::make_plan(context);
+    for (const check::Violation& violation : check::check_plan(context, plan))
       ADD_FAILURE() << violation.message;
     for (const Action& action : plan.actions) EXPECT_THAT(action.reason, Not(IsEmpty()));
     EXPECT_LE(plan.fewest_moves.value_or(0), plan.moves());
-    EXPECT_LE(plan.fewest_nodes.value_or(0), count_in_use(scope, positions_after(scope.cluster(), plan)));
-    const auto drained = [&](NodeId id) { return scope.role(id).drained; };
-    if (std::ranges::none_of(scope.cluster().nodes.ids(), drained)) {
+    EXPECT_LE(plan.fewest_nodes.value_or(0), count_in_use(context, positions_after(context.cluster(), plan)));
+    const auto drained = [&](NodeId id) { return context.role(id).drained; };
+    if (std::ranges::none_of(context.cluster().nodes.ids(), drained)) {
       EXPECT_LE(plan.moves(), given.policy.max_moves);
     }
   });
 }
 
 TEST(EveryPlan, FillsNoNodePastTheLimitInAnyWaveWithoutAFinding) {
-  for_random_clusters(300, [](const RandomCase& given, const Scope& scope) {
-    const Plan plan = planner::make_plan(scope);
+  for_random_clusters(300, [](const RandomCase& given, const PlanningContext& context) {
+    const Plan plan = planner::make_plan(context);
     if (has_finding(plan, "passes --max-load")) return;
-    const Cluster& cluster = scope.cluster();
-    for (const Gauge gauge : scope.limited()) {
+    const Cluster& cluster = context.cluster();
+    for (const LoadMetric metric : context.limited()) {
       for (const Action& move : plan.actions) {
-        if (move.kind != ActionKind::kMove || amount_of(cluster, move.workload, gauge) == 0) continue;
-        EXPECT_LE(peak_load(cluster, plan, gauge, move),
-                  amount_within(given.policy.max_load, cluster.nodes[move.node].capacity[gauge.resource]));
+        if (move.kind != ActionKind::kMove || amount_of(cluster, move.workload, metric) == 0) continue;
+        EXPECT_LE(peak_load(cluster, plan, metric, move),
+                  amount_within(given.policy.max_load, cluster.nodes[move.node].capacity[metric.resource]));
       }
     }
   });
 }
 
 TEST(EveryPlan, LeavesNothingForASecondPlan) {
-  for_random_clusters(400, [](const RandomCase& given, const Scope& scope) {
-    const Plan plan = planner::make_plan(scope);
+  for_random_clusters(400, [](const RandomCase& given, const PlanningContext& context) {
+    const Plan plan = planner::make_plan(context);
     if (plan.cut_short) {
       EXPECT_TRUE(has_finding(plan, "lan again"));
       return;
     }
-    Cluster after = scope.cluster();
+    Cluster after = context.cluster();
     simulated::enact(plan, after);
-    EXPECT_THAT(planner::make_plan(Scope(after, given.policy)).actions, IsEmpty());
+    EXPECT_THAT(planner::make_plan(PlanningContext(after, given.policy)).actions, IsEmpty());
   });
 }
 
@@ -106,47 +107,48 @@ TEST(EveryPlan, IsSeldomCutShortWhenMovesAreFree) {
     const RandomCase given = random_case(seed);
     if (given.policy.max_moves < 1000) continue;
     ++unlimited;
-    cut_short += planner::make_plan(Scope(given.read(), given.policy)).cut_short ? 1 : 0;
+    cut_short += planner::make_plan(PlanningContext(given.read(), given.policy)).cut_short ? 1 : 0;
   }
   EXPECT_LE(cut_short, unlimited / 50);
 }
 
 TEST(EveryPlan, IgnoresTheOrderOfTheInputAndTheNumberOfThreads) {
-  for_random_clusters(150, [](const RandomCase& given, const Scope& scope) {
+  for_random_clusters(150, [](const RandomCase& given, const PlanningContext& context) {
     RandomCase shuffled = given;
     search::Random(7).sample(shuffled.items, shuffled.items.size());
     const Cluster same = shuffled.read();
-    EXPECT_TRUE(planner::make_plan(Scope(same, given.policy), {.threads = 3}) == planner::make_plan(scope));
+    EXPECT_TRUE(planner::make_plan(PlanningContext(same, given.policy), {.threads = 3}) ==
+                planner::make_plan(context));
   });
 }
 
 TEST(EverySnapshot, HoldsTheWholeClusterAndPlansAlikeWhenAnonymous) {
-  for_random_clusters(100, [](const RandomCase& given, const Scope& scope) {
-    Cluster restored = read_text(formats::snapshot_json(scope.cluster()));
-    EXPECT_TRUE(restored == scope.cluster());
+  for_random_clusters(100, [](const RandomCase& given, const PlanningContext& context) {
+    Cluster restored = read_text(formats::snapshot_json(context.cluster()));
+    EXPECT_TRUE(restored == context.cluster());
 
     formats::anonymize(restored);
     Policy policy = given.policy;
     const auto rename = [&](std::string& name) {
-      if (const auto node = scope.cluster().find_node(name)) name = restored.nodes[*node].name;
+      if (const auto node = context.cluster().find_node(name)) name = restored.nodes[*node].name;
     };
     std::ranges::for_each(policy.drain, rename);
     rename(policy.relieve);
     const Cluster anonymous = read_text(formats::snapshot_json(restored));
-    EXPECT_TRUE(positions_after(anonymous, planner::make_plan(Scope(anonymous, policy))) ==
-                positions_after(scope.cluster(), planner::make_plan(scope)));
+    EXPECT_TRUE(positions_after(anonymous, planner::make_plan(PlanningContext(anonymous, policy))) ==
+                positions_after(context.cluster(), planner::make_plan(context)));
   });
 }
 
 TEST(IncrementalCosts, EqualCostsFromScratchAfterAnyChangeAndAnyUndo) {
-  for_random_clusters(200, [](const RandomCase& /*given*/, const Scope& scope) {
-    const planner::Layout layout(scope, positions_of(scope.cluster()));
-    search::Placement placement = planner::starting_placement(layout);
+  for_random_clusters(200, [](const RandomCase& /*given*/, const PlanningContext& context) {
+    const planner::ProblemMapping mapping(context, positions_of(context.cluster()));
+    search::Placement placement = planner::starting_placement(mapping);
     const search::Cost at_start = placement.cost();
     search::Random random(1);
     for (int count = 0; count < 40; ++count) {
-      const search::Step step{random.below(layout.problem().items.size()),
-                              random.below(layout.problem().bins)};
+      const search::Move step{random.below(mapping.problem().items.size()),
+                              random.below(mapping.problem().bins)};
       const search::Cost before = placement.cost();
       const auto predicted = placement.probe({&step, 1});
       placement.move(step.item, step.to);

@@ -19,8 +19,8 @@ WorkloadId first_pod(const Cluster& cluster) {
 std::string takers(const Dump& dump, const Policy& policy = {}) {
   const Cluster cluster = dump.read();
   std::string names;
-  const Explanation explanation = planner::explain(Scope(cluster, policy), {}, "web-0");
-  for (const NodeId node : explanation.options.value_or(Options{}).possible)
+  const Explanation explanation = planner::explain(PlanningContext(cluster, policy), {}, "web-0");
+  for (const NodeId node : explanation.options.value_or(FitResult{}).possible)
     names += cluster.nodes[node].name;
   return names;
 }
@@ -28,7 +28,7 @@ std::string takers(const Dump& dump, const Policy& policy = {}) {
 /// What holds web-0 on node a.
 std::string hold(const Dump& dump, const Policy& policy = {}) {
   const Cluster cluster = dump.read();
-  return describe(Scope(cluster, policy).holds(first_pod(cluster), NodeId{0}));
+  return describe(PlanningContext(cluster, policy).holds(first_pod(cluster), NodeId{0}));
 }
 
 Amount request(const std::string& spec, const std::string& status = "", ResourceId resource = kCpu) {
@@ -144,10 +144,10 @@ TEST(AntiAffinity, WorksInBothDirectionsAndPassesANodeWithoutTheKey) {
 }
 
 TEST(AntiAffinity, SeesOtherNamespacesOnlyWhenTold) {
-  const auto dump = [](const std::string& scope) {
+  const auto dump = [](const std::string& context) {
     return zoned()
         .pod("db-0", "c", "", "namespace: data")
-        .pod("web-0", "a", required("podAntiAffinity", "[" + to_app("db", "zone", scope) + "]"));
+        .pod("web-0", "a", required("podAntiAffinity", "[" + to_app("db", "zone", context) + "]"));
   };
   EXPECT_EQ(takers(dump("")), "bcd");
   EXPECT_EQ(takers(dump("namespaces: [data]")), "bd");
@@ -340,8 +340,8 @@ TEST(Nodes, ShowWhoManagesAndWhoClosedThem) {
   EXPECT_EQ(cluster.nodes[NodeId{3}].manager, "cluster-autoscaler");
   EXPECT_EQ(takers(dump), "");
   EXPECT_EQ(takers(dump, {.open = {"c"}}), "c");
-  EXPECT_TRUE(Scope(cluster, {}).role(NodeId{2}).drained);
-  EXPECT_THROW(Scope(cluster, {.open = {"d"}}), PolicyError);
+  EXPECT_TRUE(PlanningContext(cluster, {}).role(NodeId{2}).drained);
+  EXPECT_THROW(PlanningContext(cluster, {.open = {"d"}}), PolicyError);
 }
 
 TEST(Metrics, CountAnUnmeasuredPodAtItsRequestsAndLeaveTheRestToTheNode) {

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "model/scope.h"
+#include "model/planning_context.h"
 #include "support/cluster_builder.h"
 #include "support/dumps.h"
 #include "support/expect.h"
@@ -19,7 +19,7 @@ std::string guest(int number, const std::string& node, const std::string& more,
                      node, more);
 }
 
-Policy mending() { return {.goal = Goal::kMend}; }
+Policy mending_guests() { return {.goal = Goal::kMend}; }
 
 TEST(ProxmoxGuests, CountWhatTheyHoldOnTheHostAndLeaveTheRestToIt) {
   const Cluster cluster = Dump()
@@ -36,7 +36,7 @@ TEST(ProxmoxGuests, CountWhatTheyHoldOnTheHostAndLeaveTheRestToIt) {
 TEST(ProxmoxGuests, AreHeldByLocksTagsAndTheirState) {
   const auto hold = [](const std::string& more, const std::string& kind = "type: qemu, status: running") {
     const Cluster cluster = Dump().object(host("a", 10)).object(guest(1, "a", more, kind)).read();
-    return describe(Scope(cluster, {}).holds(WorkloadId{0}, NodeId{0}));
+    return describe(PlanningContext(cluster, {}).holds(WorkloadId{0}, NodeId{0}));
   };
   EXPECT_EQ(hold("hastate: started"), "");
   EXPECT_EQ(hold("lock: backup"), "locked");
@@ -51,14 +51,14 @@ TEST(ProxmoxMaintenance, DrainsOnlyToANodeWithEnoughThreadsThatIsUp) {
   Dump dump =
       Dump().object(host("a", 10, "maxcpu: 16, hastate: maintenance")).object(host("b", 0, "maxcpu: 4"));
   dump.object(host("c", 50)).object("type: node, node: d, status: offline").object(guest(1, "a", ""));
-  EXPECT_THAT(Planned(dump.read(), mending()).moves(), ElementsAre("1 qemu/1 a>c"));
+  EXPECT_THAT(Planned(dump.read(), mending_guests()).moves(), ElementsAre("1 qemu/1 a>c"));
 }
 
 TEST(ProxmoxTags, PinGroupAndSeparateGuests) {
   const auto moves = [](const std::string& first, const std::string& second_node, const std::string& second) {
     const Dump hosts = Dump().object(host("A", 30)).object(host("B", 30));
     return Planned(Dump(hosts).object(guest(1, "A", first)).object(guest(2, second_node, second)).read(),
-                   mending())
+                   mending_guests())
         .moves();
   };
   EXPECT_THAT(moves("tags: plb_pin_b", "A", "tags: 'plb_pin_a plb_pin_b'"), ElementsAre("1 qemu/1 A>B"));

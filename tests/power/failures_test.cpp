@@ -10,7 +10,7 @@ namespace evenkeel::testing {
 namespace {
 
 using apply::Answer;
-using apply::Order;
+using apply::PowerCommand;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
@@ -20,18 +20,18 @@ struct Rack final : apply::Platform {
   struct Bmc final : apply::PowerDriver {
     Bmc(Rack& own, std::string name) : rack(&own), node(std::move(name)) {}
 
-    [[nodiscard]] bool can(Order /*order*/) const override { return true; }
+    [[nodiscard]] bool can(PowerCommand /*order*/) const override { return true; }
     [[nodiscard]] bool is_instant() const override { return true; }
-    [[nodiscard]] Answer carry_out(Order order) const override {
+    [[nodiscard]] Answer carry_out(PowerCommand order) const override {
       if (rack->before_order) rack->before_order(order);
       if (rack->dead_bmcs.contains(node)) return {"no answer"};
       Power& power = rack->node(node).power;
-      if (order == Order::kStatus)
+      if (order == PowerCommand::kStatus)
         return {.on = power == Power::kOn && !rack->miswired.contains(node),
                 .host_name = rack->host_names[node]};
       rack->orders.push_back(std::array{"", "on ", "shut ", "cut "}.at(index(order)) + node);
-      if (order == Order::kCut || !rack->deaf.contains(node))
-        power = order == Order::kOn ? Power::kOn : Power::kUnknown;
+      if (order == PowerCommand::kCut || !rack->deaf.contains(node))
+        power = order == PowerCommand::kOn ? Power::kOn : Power::kUnknown;
       return {};
     }
 
@@ -50,14 +50,14 @@ struct Rack final : apply::Platform {
   }
   std::string identity() override { return {}; }
   History history(bool /*with_moves*/) override { return {}; }
-  apply::Board& board() override { return world.board(); }
-  std::string pulse(const std::string& name) override { return world.pulse(name); }
+  apply::StateStore& state_store() override { return world.state_store(); }
+  std::string boot_id(const std::string& name) override { return world.boot_id(name); }
   power::Driver power_driver(const std::string& name) override { return std::make_shared<Bmc>(*this, name); }
   std::vector<Diagnosis> diagnose() override { return {}; }
   [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
   std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
-  std::string rehearse(const Step& /*step*/) override { return {}; }
-  std::unique_ptr<apply::Turn> take_turn() override { return world.take_turn(); }
+  std::string dry_run(const Step& /*step*/) override { return {}; }
+  std::unique_ptr<apply::Actuator> acquire() override { return world.acquire(); }
 
   simulated::Simulation world;
   std::vector<std::string> orders;
@@ -65,7 +65,7 @@ struct Rack final : apply::Platform {
   std::set<std::string> deaf;
   std::set<std::string> miswired;
   std::map<std::string, std::string> host_names;
-  std::function<void(Order)> before_order;
+  std::function<void(PowerCommand)> before_order;
   bool unreachable = false;
 };
 
@@ -74,8 +74,9 @@ class PowerFailures : public ::testing::Test {
   /// Nodes a and b, and a job that is held until start_job().
   void SetUp() override { set_up({}); }
 
-  void set_up(const power::PoolGear& gear) {
-    auto owned = std::make_unique<Rack>(ClusterBuilder("ab").app("job", ".", 60).guarded(Guard::kUnjudged));
+  void set_up(const power::PoolDrivers& gear) {
+    auto owned =
+        std::make_unique<Rack>(ClusterBuilder("ab").app("job", ".", 60).guarded(ProtectionKind::kUnjudged));
     rack = owned.get();
     platform = std::make_unique<power::Powered>(
         std::move(owned), power::Powered::Setup{policy.pools, {{"p", gear}}, "", "", clock});
@@ -85,15 +86,17 @@ class PowerFailures : public ::testing::Test {
 
   RunReport apply(const std::function<bool()>& interrupted = apply::Host().interrupted) {
     rack->orders.clear();
-    const auto turn = platform->take_turn();
-    const apply::Site site{*platform, *turn, journal, *clock, {}, apply::Host().say};
-    recovered = control::recover(site, [] { return false; });
-    const control::Planner planner = [](const Scope& scope) { return control::checked_plan(scope); };
+    const auto actuator = platform->acquire();
+    const apply::ExecutionContext execution{*platform, *actuator, journal, *clock, {}, apply::Host().say};
+    recovered = control::recover(execution, [] { return false; });
+    const control::Planner planner = [](const PlanningContext& context) {
+      return control::checked_plan(context);
+    };
     control::Observer observer(*platform, policy, clock->now());
     const Plan plan = observer.plan(planner);
     findings.clear();
     for (const Finding& finding : plan.findings) findings += finding.message;
-    control::Run run(site, Scope(observer.cluster(), policy), plan, planner);
+    control::Run run(execution, PlanningContext(observer.cluster(), policy), plan, planner);
     control::drive(run, *clock, interrupted);
     return run.report();
   }
@@ -108,7 +111,7 @@ class PowerFailures : public ::testing::Test {
 };
 
 TEST_F(PowerFailures, WorkThatLandsBetweenIdleAndOffKeepsItsNodeOn) {
-  rack->before_order = [&](Order /*order*/) {
+  rack->before_order = [&](PowerCommand /*order*/) {
     rack->world.cluster.workloads[WorkloadId{0}].node = NodeId{0};
   };
   apply();
@@ -194,8 +197,8 @@ TEST_F(PowerFailures, AShutdownThatAnEarlierRunMayNotHaveSentIsSentBeforeItIsFor
 TEST_F(PowerFailures, ACutThatFailsIsReportedWithItsCause) {
   set_up({.force_off = true});
   rack->deaf = {"a"};
-  rack->before_order = [&](Order order) {
-    if (order == Order::kCut) rack->dead_bmcs = {"a"};
+  rack->before_order = [&](PowerCommand order) {
+    if (order == PowerCommand::kCut) rack->dead_bmcs = {"a"};
   };
   EXPECT_THAT(apply().shortfall, HasSubstr("no answer"));
 }
@@ -205,7 +208,7 @@ TEST_F(PowerFailures, ANodeThatIsDisabledAfterThePlanIsNotWoken) {
   start_job();
   bool planned = false;
   apply([&] {
-    if (!std::exchange(planned, true)) rack->board().post(power::kDisabled, {{"a", "yes"}});
+    if (!std::exchange(planned, true)) rack->state_store().post(power::kDisabled, {{"a", "yes"}});
     return false;
   });
   EXPECT_THAT(rack->orders, ElementsAre("on b"));
@@ -249,14 +252,16 @@ TEST_F(PowerFailures, ANodeThatIsOpenedWhileItIsOffIsStillWoken) {
 }
 
 TEST_F(PowerFailures, TheLastLookHeedsDisableAndTheQuorum) {
-  rack->before_order = [&](Order /*order*/) { platform->board().post(power::kDisabled, {{"a", "yes"}}); };
+  rack->before_order = [&](PowerCommand /*order*/) {
+    platform->state_store().post(power::kDisabled, {{"a", "yes"}});
+  };
   apply();
   EXPECT_THAT(rack->orders, ElementsAre("shut b"));
 
   set_up({});
   rack->world.cluster.spare_votes = 2;
   rack->node("a").votes = 1;
-  rack->before_order = [&](Order /*order*/) { rack->world.cluster.spare_votes = 0; };
+  rack->before_order = [&](PowerCommand /*order*/) { rack->world.cluster.spare_votes = 0; };
   apply();
   EXPECT_THAT(rack->orders, ElementsAre("shut b"));
 }
@@ -284,7 +289,7 @@ TEST_F(PowerFailures, WhatAPersonSwitchesIsReportedAndLeft) {
   apply();
   EXPECT_THAT(findings, HasSubstr("Someone else switched it on"));
   EXPECT_THAT(rack->orders, IsEmpty());
-  platform->board().post(power::kResets, {{"a", "yes"}});
+  platform->state_store().post(power::kResets, {{"a", "yes"}});
   apply();
   EXPECT_THAT(rack->orders, ElementsAre("shut a"));
 }

@@ -11,7 +11,7 @@ namespace evenkeel::testing {
 namespace {
 
 report::Document view_of(const Planned& planned, const Policy& policy) {
-  return report::plan_view(Scope(planned.cluster, policy), planned.plan);
+  return report::plan_view(PlanningContext(planned.cluster, policy), planned.plan);
 }
 
 TEST(TheTextPlan, GivesTheVerdictThenLoadsThenMovesWithReasons) {
@@ -52,11 +52,13 @@ TEST(NamesFromTheCluster, StayTextInEveryView) {
   cluster.name = name;
   cluster.nodes[NodeId{1}].name += name;
   const report::Document document = view_of(Planned(cluster, policy), policy);
-  const auto harmless = AllOf(Not(HasSubstr("\x1b")), Not(HasSubstr(right_to_left)), HasSubstr("x1b"));
-  EXPECT_THAT(report::as_text(document, false), harmless);
-  EXPECT_THAT(report::as_html(document), AllOf(harmless, Not(HasSubstr("<script")), Not(HasSubstr("http:"))));
+  const auto adds_no_violation =
+      AllOf(Not(HasSubstr("\x1b")), Not(HasSubstr(right_to_left)), HasSubstr("x1b"));
+  EXPECT_THAT(report::as_text(document, false), adds_no_violation);
+  EXPECT_THAT(report::as_html(document),
+              AllOf(adds_no_violation, Not(HasSubstr("<script")), Not(HasSubstr("http:"))));
   EXPECT_THAT(report::as_markdown(document),
-              AllOf(harmless, Not(HasSubstr("<script")), HasSubstr(R"(\|\*\[x\])")));
+              AllOf(adds_no_violation, Not(HasSubstr("<script")), HasSubstr(R"(\|\*\[x\])")));
 }
 
 TEST(Words, WriteNumbersAndListsForPeople) {

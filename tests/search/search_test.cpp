@@ -25,7 +25,7 @@ Targets targets_of(Amount cap, const std::vector<Amount>& high) {
   dimension.cap.assign(high.size(), cap);
   dimension.weight.assign(high.size(), 1);
   dimension.high = high;
-  dimension.capped = dimension.priced = true;
+  dimension.capped = dimension.penalised = true;
   return {{dimension}};
 }
 
@@ -133,7 +133,7 @@ TEST(Sequencer, TurnsACycleBeforeOtherArrivalsTakeItsRoom) {
   Placement goal(problem, {});
   goal.loads().set_targets(targets_of(10, {10, 10, 10, 10}));
   Sequencer sequencer(goal);
-  goal.apply(std::vector<Step>{{0, 0}, {1, 1}, {2, 1}, {3, 0}});
+  goal.apply(std::vector<Move>{{0, 0}, {1, 1}, {2, 1}, {3, 0}});
   const Sequence sequence = sequencer.order(goal, 0);
   EXPECT_THAT(sequence.stranded, IsEmpty());
   EXPECT_THAT(sequence.steps, SizeIs(4));
@@ -144,7 +144,7 @@ TEST(Sequencer, StrandsASwapBetweenFullBins) {
   Placement goal(problem, {});
   goal.loads().set_targets(targets_of(10, {10, 10}));
   Sequencer sequencer(goal);
-  goal.apply(std::vector<Step>{{0, 1}, {1, 0}});
+  goal.apply(std::vector<Move>{{0, 1}, {1, 0}});
   EXPECT_THAT(sequencer.order(goal, 0).stranded, UnorderedElementsAre(0, 1));
 }
 

@@ -37,8 +37,8 @@ ClusterBuilder& ClusterBuilder::with(const std::function<void(Profile&)>& change
   return *this;
 }
 
-ClusterBuilder& ClusterBuilder::guarded(Guard guard) {
-  cluster_.profiles[current_].protections.push_back({guard, "guarded"});
+ClusterBuilder& ClusterBuilder::guarded(ProtectionKind kind) {
+  cluster_.profiles[current_].protections.push_back({kind, "guarded"});
   return *this;
 }
 
@@ -104,7 +104,7 @@ Cluster ClusterBuilder::build() const {
 Planned::Planned(const ClusterBuilder& builder, const Policy& policy) : Planned(builder.build(), policy) {}
 
 Planned::Planned(Cluster given, const Policy& policy)
-    : cluster(std::move(given)), plan(control::checked_plan(Scope(cluster, policy))) {}
+    : cluster(std::move(given)), plan(control::checked_plan(PlanningContext(cluster, policy))) {}
 
 std::string Planned::homes(std::string_view app) const {
   const Positions end = positions_after(cluster, plan);

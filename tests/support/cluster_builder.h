@@ -18,8 +18,8 @@ class ClusterBuilder {
   /// One replica for each letter of `homes`, named `app-0` and so on. A dot is one that waits. The
   /// calls that follow describe this app.
   ClusterBuilder& app(const std::string& name, std::string_view homes, Amount cpu, Amount memory = 0);
-  ClusterBuilder& fixed() { return guarded(Guard::kNever); }
-  ClusterBuilder& guarded(Guard guard);
+  ClusterBuilder& fixed() { return guarded(ProtectionKind::kNever); }
+  ClusterBuilder& guarded(ProtectionKind kind);
   ClusterBuilder& only_on(std::string_view nodes, FilterKind kind = FilterKind::kPlacement);
   ClusterBuilder& prefers(std::string_view nodes);
   ClusterBuilder& budget(std::int32_t per_wave);

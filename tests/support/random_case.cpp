@@ -117,7 +117,7 @@ class Generator {
   }
 
   void add_proxmox() {
-    constexpr Amount kGiB = Amount{1} << 30;
+    constexpr Amount kGibibyte = Amount{1} << 30;
     std::vector<Amount> used(nodes_, 2);
     for (std::uint32_t guest = 0, guests = nodes_ * (2 + random_.below(5)); guest < guests; ++guest) {
       const std::string node = some_node();
@@ -131,13 +131,14 @@ class Generator {
       const char* status = random_.one_in(15) ? "stopped" : "running";
       dump_.object(fmt::format(
           "type: {}, vmid: {}, node: {}, status: {}, tags: '{}', maxcpu: {}, cpu: 0.25, mem: {}, maxmem: {}",
-          type, 100 + guest, node, status, tags, 1 << random_.below(5), size * kGiB, (size + 1) * kGiB));
+          type, 100 + guest, node, status, tags, 1 << random_.below(5), size * kGibibyte,
+          (size + 1) * kGibibyte));
     }
     for (std::uint32_t n = 0; n < nodes_; ++n) {
       const std::uint32_t size = 1 + random_.below(3);
-      dump_.object(
-          fmt::format("type: node, node: n{}, status: online, maxcpu: {}, cpu: 0.4, mem: {}, maxmem: {}, {}",
-                      n, 12 * size, used[n] * kGiB, 48 * kGiB * size, sometimes(10, "hastate: maintenance")));
+      dump_.object(fmt::format(
+          "type: node, node: n{}, status: online, maxcpu: {}, cpu: 0.4, mem: {}, maxmem: {}, {}", n,
+          12 * size, used[n] * kGibibyte, 48 * kGibibyte * size, sometimes(10, "hastate: maintenance")));
     }
   }
 
@@ -154,7 +155,8 @@ class Generator {
     if (random_.one_in(3)) made.drain = {some_node()};
     if (random_.one_in(12) && made.goal != Goal::kPack) made.relieve = "n0";
     if (!proxmox && random_.one_in(6)) made.group_by = "pool";
-    if (!random_.one_in(3)) made.allow = {Guard::kDowntime, Guard::kStateful, Guard::kStopped};
+    if (!random_.one_in(3))
+      made.allow = {ProtectionKind::kDowntime, ProtectionKind::kStateful, ProtectionKind::kStopped};
     if (random_.one_in(10)) made.survive = Survive::kNode;
     return made;
   }

@@ -52,13 +52,13 @@ apply::Progress change_closure(Client& client, const Step& step) {
 
 }  // namespace
 
-class Kubernetes::Acting final : public apply::Turn {
+class Kubernetes::Acting final : public apply::Actuator {
  public:
   explicit Acting(Kubernetes& cluster)
       : cluster_(cluster),
         client_(cluster.client_),
         lease_(cluster.setup_.access, cluster.setup_.settings.name_space, cluster.setup_.host),
-        families_(std::make_unique<Families>(client_)) {}
+        replacements_(std::make_unique<ReplacementTracker>(client_)) {}
 
   std::unique_ptr<apply::Operation> begin(const Step& step) override {
     if (!takes_a_workload(step.kind)) {
@@ -70,7 +70,7 @@ class Kubernetes::Acting final : public apply::Turn {
         return progress;
       });
     }
-    return pod_move({client_, *families_, steering(), cluster_.traffic_, cluster_.setup_.surge,
+    return pod_move({client_, *replacements_, steering(), cluster_.traffic_, cluster_.setup_.surge,
                      cluster_.setup_.settings.grace_period, [this] { lease_.require(); },
                      [this](const std::string& pod) {
                        arrivals_[pod] = std::to_string(std::llround(io::SystemClock().now()));
@@ -94,7 +94,7 @@ class Kubernetes::Acting final : public apply::Turn {
 
   void tick() override {
     lease_.require();
-    families_->tick();
+    replacements_->tick();
     if (steering_) steering_->tick();
     record_arrivals();
   }
@@ -111,7 +111,7 @@ class Kubernetes::Acting final : public apply::Turn {
     lift_gates(client_, removed);
     record_arrivals();
     steering_.reset();
-    families_ = std::make_unique<Families>(client_);
+    replacements_ = std::make_unique<ReplacementTracker>(client_);
     return removed;
   }
 
@@ -141,18 +141,18 @@ class Kubernetes::Acting final : public apply::Turn {
     for (const auto& [pod, time] : cluster_.history(true).moved_at) known.emplace_back(time, pod);
     std::ranges::sort(known, std::greater{});
     for (std::size_t at = kMostRemembered; at < known.size(); ++at) arrivals_.try_emplace(known[at].second);
-    cluster_.board_.post(kMoved, arrivals_);
+    cluster_.state_store_.post(kMoved, arrivals_);
     arrivals_.clear();
   }
 
   Kubernetes& cluster_;
   Client& client_;
   Lease lease_;
-  std::unique_ptr<Families> families_;
+  std::unique_ptr<ReplacementTracker> replacements_;
   std::unique_ptr<Steering> steering_;
   apply::Notes arrivals_;
 };
 
-std::unique_ptr<apply::Turn> Kubernetes::take_turn() { return std::make_unique<Acting>(*this); }
+std::unique_ptr<apply::Actuator> Kubernetes::acquire() { return std::make_unique<Acting>(*this); }
 
 }  // namespace evenkeel::kubernetes

@@ -30,7 +30,7 @@ bool says_stay(io::Json annotation, const PodJson& pod, std::int64_t now) {
 std::optional<Protection> decode_marks(const PodJson& pod, std::int64_t now) {
   for (const io::Json annotation : pod.metadata["annotations"].members()) {
     if (says_stay(annotation, pod, now)) {
-      return Protection{Guard::kNever, "annotated " + std::string(annotation.key())};
+      return Protection{ProtectionKind::kNever, "annotated " + std::string(annotation.key())};
     }
   }
   return std::nullopt;

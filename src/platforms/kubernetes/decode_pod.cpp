@@ -14,8 +14,8 @@ constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringE
 
 constexpr std::int32_t kSoftSpreadWeight = 50;
 
-void protect(PodShape& shape, Guard guard, std::string words) {
-  Protection protection{guard, std::move(words)};
+void protect(PodShape& shape, ProtectionKind kind, std::string words) {
+  Protection protection{kind, std::move(words)};
   if (std::ranges::find(shape.protections, protection) == shape.protections.end()) {
     shape.protections.push_back(std::move(protection));
   }
@@ -105,7 +105,7 @@ void decode_ports(io::Json container, bool host_network, PodShape& shape) {
 void decode_inline_disk(io::Json source, std::string_view id_key, PodShape& shape) {
   const bool shareable = source["readOnly"].flag() && source.key() != "awsElasticBlockStore";
   shape.exclusives.push_back({fmt::format("{} disk {}", source.key(), source[id_key].text()), "", shareable});
-  protect(shape, Guard::kUnjudged, "inline disk whose reach the input cannot show");
+  protect(shape, ProtectionKind::kUnjudged, "inline disk whose reach the input cannot show");
 }
 
 void decode_volume(io::Json volume, io::Json metadata, PodShape& shape) {
@@ -117,9 +117,9 @@ void decode_volume(io::Json volume, io::Json metadata, PodShape& shape) {
       shape.writes_claims = shape.writes_claims || !source["readOnly"].flag();
     } else if (kind == "ephemeral") {
       shape.claims.push_back(fmt::format("{}-{}", metadata["name"].text(), volume["name"].text()));
-      protect(shape, Guard::kLocalStorage, "ephemeral volume");
+      protect(shape, ProtectionKind::kLocalStorage, "ephemeral volume");
     } else if (kind == "hostPath" || (kind == "emptyDir" && source["medium"].text() != "Memory")) {
-      protect(shape, Guard::kLocalStorage, "local storage");
+      protect(shape, ProtectionKind::kLocalStorage, "local storage");
     } else if (kind == "awsElasticBlockStore" || kind == "cinder") {
       decode_inline_disk(source, "volumeID", shape);
     } else if (kind == "gcePersistentDisk") {
@@ -138,21 +138,23 @@ void decode_protections(const PodJson& pod, std::int64_t now, PodShape& shape) {
   const std::string_view kind = shape.owner.kind;
   const std::string_view scheduler = pod.spec["schedulerName"].text();
   if (shape.per_node) {
-    protect(shape, Guard::kNever, std::string(kind == "DaemonSet" ? kOfDaemonSet : "static pod"));
+    protect(shape, ProtectionKind::kNever, std::string(kind == "DaemonSet" ? kOfDaemonSet : "static pod"));
   } else if (shape.owner.key.empty()) {
-    protect(shape, Guard::kNever, std::string(kOwnerless));
+    protect(shape, ProtectionKind::kNever, std::string(kOwnerless));
   }
-  if (shape.terminating) protect(shape, Guard::kNever, "terminating");
+  if (shape.terminating) protect(shape, ProtectionKind::kNever, "terminating");
   if (auto mark = decode_marks(pod, now)) shape.protections.push_back(std::move(*mark));
-  if (!pod.spec["resourceClaims"].elements().empty()) protect(shape, Guard::kUnjudged, "device claim");
-  if (!pod.spec["schedulingGates"].elements().empty()) protect(shape, Guard::kUnjudged, "scheduling gate");
+  if (!pod.spec["resourceClaims"].elements().empty())
+    protect(shape, ProtectionKind::kUnjudged, "device claim");
+  if (!pod.spec["schedulingGates"].elements().empty())
+    protect(shape, ProtectionKind::kUnjudged, "scheduling gate");
   shape.ours_to_place = scheduler == kOurName;
   if (!scheduler.empty() && scheduler != "default-scheduler" && !shape.ours_to_place) {
-    protect(shape, Guard::kUnjudged, "placed by another scheduler");
+    protect(shape, ProtectionKind::kUnjudged, "placed by another scheduler");
   }
-  if (kind == "Job") protect(shape, Guard::kJobs, "Job pod");
-  if (kind == "StatefulSet") protect(shape, Guard::kStateful, "StatefulSet pod");
-  if (shape.priority >= kSystemCritical) protect(shape, Guard::kSystemCritical, "system-critical");
+  if (kind == "Job") protect(shape, ProtectionKind::kJobs, "Job pod");
+  if (kind == "StatefulSet") protect(shape, ProtectionKind::kStateful, "StatefulSet pod");
+  if (shape.priority >= kSystemCritical) protect(shape, ProtectionKind::kSystemCritical, "system-critical");
 }
 
 bool is_static(io::Json metadata) {

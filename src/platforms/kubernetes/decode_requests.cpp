@@ -7,10 +7,10 @@ namespace evenkeel::kubernetes {
 namespace {
 
 /// Exact quantities by resource name. The names point into the parsed pod.
-class Tally {
+class RequestSum {
  public:
-  Tally() { entries_.reserve(4); }
-  explicit Tally(io::Json quantities) : Tally() {
+  RequestSum() { entries_.reserve(4); }
+  explicit RequestSum(io::Json quantities) : RequestSum() {
     for (const io::Json value : quantities.members()) at(value.key()) = read_quantity(value);
   }
 
@@ -21,10 +21,10 @@ class Tally {
   [[nodiscard]] bool has(std::string_view name) const {
     return std::ranges::find(entries_, name, &Entry::first) != entries_.end();
   }
-  void add(const Tally& other) {
+  void add(const RequestSum& other) {
     for (const auto& [name, quantity] : other.entries_) at(name) += quantity;
   }
-  void raise_to(const Tally& other) {
+  void raise_to(const RequestSum& other) {
     for (const auto& [name, quantity] : other.entries_) at(name) = std::max(at(name), quantity);
   }
 
@@ -43,9 +43,9 @@ class Tally {
   std::vector<Entry> entries_;
 };
 
-Tally asked_by(io::Json container) {
+RequestSum asked_by(io::Json container) {
   const io::Json resources = container["resources"];
-  Tally asked(resources["requests"]);
+  RequestSum asked(resources["requests"]);
   for (const io::Json limit : resources["limits"].members()) {
     if (!asked.has(limit.key())) asked.at(limit.key()) = read_quantity(limit);
   }
@@ -60,12 +60,12 @@ bool resize_is_infeasible(io::Json status) {
 }
 
 /// While a resize is under way, a container holds the largest of its old and new sizes.
-Tally held_by(io::Json container, io::Json pod_status, std::string_view statuses) {
+RequestSum held_by(io::Json container, io::Json pod_status, std::string_view statuses) {
   for (const io::Json status : pod_status[statuses].elements()) {
     const io::Json actual = status["resources"];
     if (!actual.present() || status["name"].text() != container["name"].text()) continue;
-    Tally held(actual["requests"]);
-    held.raise_to(Tally(status["allocatedResources"]));
+    RequestSum held(actual["requests"]);
+    held.raise_to(RequestSum(status["allocatedResources"]));
     if (!resize_is_infeasible(pod_status)) held.raise_to(asked_by(container));
     return held;
   }
@@ -75,14 +75,14 @@ Tally held_by(io::Json container, io::Json pod_status, std::string_view statuses
 }  // namespace
 
 Amounts decode_requests(const PodJson& pod) {
-  Tally total;
-  Tally startup_peak;
+  RequestSum total;
+  RequestSum startup_peak;
   for (const io::Json container : pod.spec["initContainers"].elements()) {
     if (container["restartPolicy"].text() == "Always") {
       total.add(held_by(container, pod.status, "initContainerStatuses"));
       continue;
     }
-    Tally beside_earlier_sidecars = asked_by(container);
+    RequestSum beside_earlier_sidecars = asked_by(container);
     beside_earlier_sidecars.add(total);
     startup_peak.raise_to(beside_earlier_sidecars);
   }

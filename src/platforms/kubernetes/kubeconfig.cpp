@@ -139,7 +139,7 @@ User decode_user(const File& file, Json json) {
   return user;
 }
 
-Files load_files(const Whereabouts& where) {
+Files load_files(const LoadingRules& where) {
   Files files;
   if (!where.explicit_file.empty()) {
     files.push_back(std::make_unique<File>(where.explicit_file));
@@ -154,7 +154,7 @@ Files load_files(const Whereabouts& where) {
   return files;
 }
 
-Access from_inside(const Whereabouts& where) {
+Access from_inside(const LoadingRules& where) {
   const bool ipv6 = where.service_host.find(':') != std::string::npos;
   const std::string host = ipv6 ? "[" + where.service_host + "]" : where.service_host;
   return {.name = "this cluster",
@@ -165,7 +165,7 @@ Access from_inside(const Whereabouts& where) {
 
 }  // namespace
 
-std::optional<Access> find_access(const Whereabouts& where) {
+std::optional<Access> find_access(const LoadingRules& where) {
   const Files files = load_files(where);
   if (files.empty() && where.context.empty()) {
     if (where.service_host.empty() || where.service_port.empty()) return std::nullopt;

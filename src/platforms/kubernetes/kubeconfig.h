@@ -41,7 +41,7 @@ struct Access {
 };
 
 /// Where to look, taken from flags and the environment by the caller.
-struct Whereabouts {
+struct LoadingRules {
   std::string explicit_file;
   std::string context;
   /// The value of KUBECONFIG, or else the default file.
@@ -53,6 +53,6 @@ struct Whereabouts {
 };
 
 /// Finds the cluster as kubectl does. Nothing if there is no configuration at all. Throws InputError.
-[[nodiscard]] std::optional<Access> find_access(const Whereabouts& where);
+[[nodiscard]] std::optional<Access> find_access(const LoadingRules& where);
 
 }  // namespace evenkeel::kubernetes

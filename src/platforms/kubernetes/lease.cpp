@@ -22,7 +22,7 @@ constexpr double kTrustedSeconds = 10;
 constexpr double kRequestTimeout = 5;
 constexpr auto kRenewEvery = 2s;
 
-std::string path_in(const std::string& name_space) {
+std::string lease_path_in(const std::string& name_space) {
   return fmt::format("/apis/coordination.k8s.io/v1/namespaces/{}/leases", io::url_encoded(name_space));
 }
 
@@ -51,12 +51,12 @@ Lease::~Lease() {
 }
 
 void Lease::require() const {
-  if (lost_) throw apply::TurnLost("another run has taken over the Lease, and will clean up");
+  if (lost_) throw apply::LockLost("another run has taken over the Lease, and will clean up");
   if (clock_.now() - renewed_at_ > kTrustedSeconds) throw apply::Outage("the Lease cannot be renewed.");
 }
 
 Lease::State Lease::read() {
-  const io::Json lease = client_.fetch(fmt::format("{}/{}", path_in(name_space_), kOurName));
+  const io::Json lease = client_.fetch(fmt::format("{}/{}", lease_path_in(name_space_), kOurName));
   return {lease["metadata"]["resourceVersion"].string(), lease["spec"]["holderIdentity"].string(),
           lease["spec"]["leaseDurationSeconds"].integer(kLeaseSeconds)};
 }
@@ -68,7 +68,7 @@ bool Lease::write(const State& seen, const std::string& holder) {
       {{"metadata", object({{"name", kOurName}, {"resourceVersion", seen.version}})},
        {"spec",
         object({{"holderIdentity", holder}, {"leaseDurationSeconds", kLeaseSeconds}, {"renewTime", now}})}});
-  const std::string path = path_in(name_space_);
+  const std::string path = lease_path_in(name_space_);
   const io::Reply reply = seen.version.empty()
                               ? client_.send({"POST", path, lease.text()})
                               : client_.send({"PUT", fmt::format("{}/{}", path, kOurName), lease.text()});

@@ -20,7 +20,7 @@ class Lease {
   Lease(const Lease&) = delete;
   Lease& operator=(const Lease&) = delete;
 
-  /// Throws Outage while it may have lapsed, and TurnLost once another has taken it.
+  /// Throws Outage while it may have lapsed, and LockLost once another has taken it.
   void require() const;
 
  private:

@@ -92,21 +92,21 @@ void note_missing_kinds(Lowering& lowering) {
 
 }  // namespace
 
-void add_newcomer(const Newcomer& newcomer, Records& records) {
+void add_new_workload(const NewWorkload& new_workload, Records& records) {
   PodShape shape{.name_space = "default",
-                 .requests = {{"cpu", newcomer.millicores}, {"memory", newcomer.memory}, {"pods", 1}},
+                 .requests = {{"cpu", new_workload.millicores}, {"memory", new_workload.memory}, {"pods", 1}},
                  .pending = true};
   std::map<std::string, std::string> labels;
-  for (const std::string& tag : newcomer.tags) {
+  for (const std::string& tag : new_workload.tags) {
     const std::size_t equals = std::min(tag.find('='), tag.size());
     const std::string key = tag.substr(0, equals);
     (key == "namespace" ? shape.name_space : labels[key]) = tag.substr(std::min(equals + 1, tag.size()));
   }
   shape.labels.assign(labels.begin(), labels.end());
-  records.pods[std::string(Newcomer::kName)] = {&*records.shapes.insert(std::move(shape)).first, ""};
+  records.pods[std::string(NewWorkload::kName)] = {&*records.shapes.insert(std::move(shape)).first, ""};
 }
 
-Cluster lower(const Records& records, bool surge, const std::optional<Descheduling>& chores,
+Cluster lower(const Records& records, bool surge, const std::optional<Descheduling>& plugins,
               std::int64_t now) {
   Lowering lowering{.records = records,
                     .surge = surge,
@@ -121,7 +121,7 @@ Cluster lower(const Records& records, bool surge, const std::optional<Descheduli
   lower_pod_rules(lowering, pods);
   lower_volumes(lowering);
   lower_disruption(lowering, pods);
-  if (chores) lower_chores(lowering, *chores, now);
+  if (plugins) lower_plugins(lowering, *plugins, now);
   return std::move(lowering.cluster);
 }
 

@@ -61,7 +61,8 @@ void protect_rollouts(Lowering& lowering) {
   for (const auto& [owner, pods] : revisions) {
     const std::string& first = pods.front().first;
     if (std::ranges::all_of(pods, [&](const auto& pod) { return pod.first == first; })) continue;
-    for (const auto& pod : pods) lowering.protect(pod.second, Guard::kDrainOnly, "its owner is rolling out");
+    for (const auto& pod : pods)
+      lowering.protect(pod.second, ProtectionKind::kDrainOnly, "its owner is rolling out");
   }
 }
 
@@ -75,12 +76,12 @@ Table<ProfileId, bool> lower_budgets(Lowering& lowering, const PodIndex& pods) {
       const PodShape& shape = *lowering.shapes[profile];
       if (shape.pending) continue;
       if (selected[profile]) {
-        lowering.protect(profile, Guard::kNever,
+        lowering.protect(profile, ProtectionKind::kNever,
                          "several disruption budgets select it, so it cannot be evicted");
       }
       selected[profile] = true;
       if (!shape.ready && !record.understood) {
-        lowering.protect(profile, Guard::kNever,
+        lowering.protect(profile, ProtectionKind::kNever,
                          "unready under an eviction policy that evenkeel does not know");
       }
       // A surge brings the healthy pod that its eviction spends.
@@ -115,13 +116,14 @@ void lower_disruption(Lowering& lowering, const PodIndex& pods) {
     const PodShape& shape = *lowering.shapes[profile];
     if (shape.owner.key.empty() || shape.per_node || shape.terminating) continue;
     Replicas& replicas = owners[shape.owner.key];
-    if (!replicas.all_ready) lowering.protect(profile, Guard::kDrainOnly, "its owner has an unready replica");
+    if (!replicas.all_ready)
+      lowering.protect(profile, ProtectionKind::kDrainOnly, "its owner has an unready replica");
     if (const std::string_view why = lowering.surge ? obstacle_to_surge(lowering.records, shape) : "";
         !why.empty()) {
-      lowering.protect(profile, Guard::kNever, fmt::format("cannot --surge, because {}", why));
+      lowering.protect(profile, ProtectionKind::kNever, fmt::format("cannot --surge, because {}", why));
     }
     if (replicas.count == 1) {
-      if (!lowering.surge) lowering.protect(profile, Guard::kDowntime, "only replica");
+      if (!lowering.surge) lowering.protect(profile, ProtectionKind::kDowntime, "only replica");
       continue;
     }
     const std::string words = fmt::format("replicas of {}/{}", shape.name_space, shape.owner.name);

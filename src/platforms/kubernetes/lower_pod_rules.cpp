@@ -85,7 +85,7 @@ class PodRules {
 
   void bind(ProfileId profile, Rule rule, const std::vector<PodQuery>& queries) {
     if (rule.hard() && std::ranges::any_of(queries, [&](const auto& q) { return pods_.unanswerable(q); })) {
-      lowering_.protect(profile, Guard::kUnjudged,
+      lowering_.protect(profile, ProtectionKind::kUnjudged,
                         "its affinity selects namespaces that are not in the input");
     }
     const auto [at, fresh] = rules_.try_emplace(

@@ -49,12 +49,12 @@ class Volumes {
     for (const std::string& claim : claims_of(profile)) {
       const VolumeRecord* volume = volume_of(claim);
       if (volume == nullptr) {
-        lowering_.protect(profile, Guard::kUnjudged, "its claim has no volume in the input");
+        lowering_.protect(profile, ProtectionKind::kUnjudged, "its claim has no volume in the input");
         continue;
       }
       // The scheduler would place it elsewhere, and there it would wait for the volume for ever.
       if (volume->one_node_only && users_[claim] > 1) {
-        lowering_.protect(profile, Guard::kUnjudged, "shares a single-node volume with another pod");
+        lowering_.protect(profile, ProtectionKind::kUnjudged, "shares a single-node volume with another pod");
       }
       confine(profile, *volume);
       attach(profile, volume->driver);

@@ -24,9 +24,9 @@ ResourceId Lowering::resource(const std::string& name, Amount absent) {
   return cluster.resources.add({.name = name, .unit = unit_of(name)});
 }
 
-void Lowering::protect(ProfileId profile, Guard guard, std::string words) {
+void Lowering::protect(ProfileId profile, ProtectionKind kind, std::string words) {
   auto& protections = cluster.profiles[profile].protections;
-  Protection protection{guard, std::move(words)};
+  Protection protection{kind, std::move(words)};
   if (std::ranges::find(protections, protection) == protections.end()) {
     protections.push_back(std::move(protection));
   }

@@ -23,7 +23,7 @@ struct Lowering {
 
   /// Adds the resource if it is new, with `absent` as every node's capacity.
   ResourceId resource(const std::string& name, Amount absent = 0);
-  void protect(ProfileId profile, Guard guard, std::string words);
+  void protect(ProfileId profile, ProtectionKind kind, std::string words);
   /// Makes the rule bind or count a profile, besides what it does already.
   void enrol(ProfileId profile, Membership membership);
   /// Shares one filter among all that give the same kind and words.
@@ -82,6 +82,6 @@ void lower_node_rules(Lowering& lowering);
 void lower_pod_rules(Lowering& lowering, const PodIndex& pods);
 void lower_volumes(Lowering& lowering);
 void lower_disruption(Lowering& lowering, const PodIndex& pods);
-void lower_chores(Lowering& lowering, const Descheduling& policy, std::int64_t now);
+void lower_plugins(Lowering& lowering, const Descheduling& policy, std::int64_t now);
 
 }  // namespace evenkeel::kubernetes

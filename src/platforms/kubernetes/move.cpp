@@ -8,7 +8,6 @@ namespace evenkeel::kubernetes {
 namespace {
 
 using apply::Progress;
-using Answer = Eviction::Answer;
 
 /// Long enough for a terminating pod to make way, at its default grace period.
 constexpr double kLongestUnschedulable = 60;
@@ -22,7 +21,7 @@ class PodMove final : public apply::Operation {
   }
 
   Progress poll(double now) override {
-    with_.require_turn();
+    with_.require_lock();
     now_ = now;
     // Each phase moves on by giving nothing, so a poll goes as far as it can.
     for (;;) {
@@ -31,7 +30,7 @@ class PodMove final : public apply::Operation {
   }
 
   Progress abandon() override {
-    with_.require_turn();
+    with_.require_lock();
     if (phase_ == Phase::kLook) return {Outcome::kCancelled};
     const bool evicted = with_.surge ? phase_ == Phase::kOldGone : phase_ > Phase::kArm;
     Progress progress = give_up(evicted ? Outcome::kInterrupted : Outcome::kCancelled, "");
@@ -90,19 +89,20 @@ class PodMove final : public apply::Operation {
     if (with_.surge) return enter(Phase::kArm);
     // Asking first keeps steering from being armed for as long as a budget is spent.
     const Eviction eviction = evict(with_.client, old_, true);
-    return eviction.answer == Answer::kAccepted ? enter(Phase::kArm) : refused(eviction);
+    return eviction.answer == Eviction::Answer::kAccepted ? enter(Phase::kArm) : refused(eviction);
   }
 
   Result refused(const Eviction& eviction) {
-    if (eviction.answer == Answer::kNotNow) return waiting(eviction.message);
-    return give_up(eviction.answer == Answer::kGone ? Outcome::kOvertaken : Outcome::kFailed,
+    if (eviction.answer == Eviction::Answer::kNotNow) return waiting(eviction.message);
+    return give_up(eviction.answer == Eviction::Answer::kGone ? Outcome::kOvertaken : Outcome::kFailed,
                    eviction.message);
   }
 
   Result arm() {
-    if (with_.families.is_blamed(old_)) return give_up(Outcome::kOvertaken, "a move of its owner has failed");
+    if (with_.replacements.is_blamed(old_))
+      return give_up(Outcome::kOvertaken, "a move of its owner has failed");
     if (!steering().arm(old_, step_.node, now_)) return waiting("waiting for its turn to be steered");
-    with_.families.expect_successor(old_);
+    with_.replacements.expect_successor(old_);
     if (!only_evicts()) {
       with_.traffic.owners.insert(old_.owner.key);
       with_.traffic.targets.insert(step_.node);
@@ -114,9 +114,9 @@ class PodMove final : public apply::Operation {
   Result leave() {
     if (with_.surge) {
       detach(with_.client, old_);
-    } else if (const Eviction eviction = evict_once(); eviction.answer != Answer::kAccepted) {
+    } else if (const Eviction eviction = evict_once(); eviction.answer != Eviction::Answer::kAccepted) {
       steering().disarm(old_);
-      with_.families.forget(old_);
+      with_.replacements.forget(old_);
       enter(Phase::kLook);
       return refused(eviction);
     }
@@ -144,7 +144,7 @@ class PodMove final : public apply::Operation {
   }
 
   Result steer() {
-    const auto successor = with_.families.successor(old_);
+    const auto successor = with_.replacements.successor(old_);
     if (!successor) {
       // Some owners start the replacement only once the old pod has gone.
       if (!with_.surge && old_pod()) since_ = now_;
@@ -174,8 +174,8 @@ class PodMove final : public apply::Operation {
   }
 
   Result await_start() {
-    with_.families.release_strays(old_);
-    const auto successor = with_.families.successor(old_);
+    with_.replacements.release_strays(old_);
+    const auto successor = with_.replacements.successor(old_);
     if (!successor)
       return give_up(Outcome::kFailed, fmt::format("its replacement {} was deleted", new_.name));
     new_ = *successor;
@@ -197,21 +197,21 @@ class PodMove final : public apply::Operation {
   Result retire() {
     if (!asked_) {
       // A budget may hold the old pod for long, and the new one must be serving when it goes.
-      const auto successor = with_.families.successor(old_);
+      const auto successor = with_.replacements.successor(old_);
       if (!successor || !successor->ready) return enter(Phase::kStart);
     }
     const Eviction eviction = evict_once();
     asked_ = false;
-    if (eviction.answer == Answer::kAccepted || eviction.answer == Answer::kGone)
+    if (eviction.answer == Eviction::Answer::kAccepted || eviction.answer == Eviction::Answer::kGone)
       return enter(Phase::kOldGone);
     return refused(eviction);
   }
 
   Result await_exit() {
-    with_.families.release_strays(old_);
+    with_.replacements.release_strays(old_);
     if (old_pod()) return waiting("stopping on " + step_.from);
     if (!new_.name.empty()) with_.remember(new_.key());
-    with_.families.forget(old_);
+    with_.replacements.forget(old_);
     if (only_evicts() || new_.node == step_.node)
       return Progress{Outcome::kDone, new_.name.empty() || new_.name == old_.name ? "" : "now " + new_.name};
     return Progress{Outcome::kMissed, fmt::format("its replacement {} landed on {}", new_.name, new_.node)};
@@ -221,9 +221,9 @@ class PodMove final : public apply::Operation {
     Progress progress{outcome, std::move(note)};
     steering().disarm(old_);
     if (with_.surge && phase_ >= Phase::kLeave && phase_ < Phase::kOldGone) reattach(with_.client, old_);
-    if (outcome != Outcome::kOvertaken) progress.suspects = with_.families.blame(old_);
-    with_.families.forget(old_);
-    with_.families.release_strays(old_);
+    if (outcome != Outcome::kOvertaken) progress.suspects = with_.replacements.blame(old_);
+    with_.replacements.forget(old_);
+    with_.replacements.release_strays(old_);
     return progress;
   }
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "apply/platform.h"
-#include "platforms/kubernetes/families.h"
+#include "platforms/kubernetes/replacement_tracker.h"
 #include "platforms/kubernetes/steering.h"
 
 namespace evenkeel::kubernetes {
@@ -18,13 +18,13 @@ struct Traffic {
 /// What the moves of one run share.
 struct Movers {
   Client& client;
-  Families& families;
+  ReplacementTracker& replacements;
   Steering& steering;
   Traffic& traffic;
   bool surge = false;
   std::optional<std::int64_t> grace_period;
   /// Throws unless this run may still act.
-  std::function<void()> require_turn;
+  std::function<void()> require_lock;
   /// Takes the name of each replacement that has started.
   std::function<void(const std::string&)> remember;
   /// As things are now.

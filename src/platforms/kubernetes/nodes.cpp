@@ -84,7 +84,7 @@ std::optional<NodeMarks> find_node(Client& client, const std::string& name) {
   return json.present() ? std::optional(marks_of(json)) : std::nullopt;
 }
 
-std::string pulse_of(Client& client, const std::string& name) {
+std::string boot_id_of(Client& client, const std::string& name) {
   const io::Json status = client.fetch(path_of(name))["status"];
   for (const io::Json condition : status["conditions"].elements()) {
     if (condition["type"].text() != "Ready" || condition["status"].text() != "True") continue;

@@ -41,8 +41,8 @@ struct NodeMarks {
 [[nodiscard]] std::vector<NodeMarks> list_nodes(Client& client);
 [[nodiscard]] std::optional<NodeMarks> find_node(Client& client, const std::string& name);
 
-/// See Platform::pulse().
-[[nodiscard]] std::string pulse_of(Client& client, const std::string& name);
+/// See Platform::boot_id().
+[[nodiscard]] std::string boot_id_of(Client& client, const std::string& name);
 
 /// Makes `change` in one request, starting over from the fresh node if someone else wrote first.
 /// Whether that altered anything.

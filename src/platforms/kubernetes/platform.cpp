@@ -15,32 +15,34 @@ namespace evenkeel::kubernetes {
 
 void Kubernetes::with_records(const std::function<void(Records&)>& reader) {
   bool done = false;
-  if (mirror_) {
-    mirror_->drop_unused_shapes();
-    mirror_->use([&](Records& records) {
-      done = mirror_->is_current();
+  if (watch_cache_) {
+    watch_cache_->drop_unused_shapes();
+    watch_cache_->use([&](Records& records) {
+      done = watch_cache_->is_current();
       if (done) reader(records);
     });
   }
   if (done) return;
-  mirror_.reset();
+  watch_cache_.reset();
   const auto& policy = setup_.settings.descheduling;
-  const auto names_a_class = [](const Chore& chore) { return !chore.evictor.priority_class.empty(); };
-  auto fresh = std::make_unique<Mirror>(
-      client_, Mirror::Wants{setup_.surge, policy.has_value(),
-                             policy && std::ranges::any_of(policy->chores, names_a_class)});
+  const auto names_a_class = [](const PluginConfig& plugin) {
+    return !plugin.evictor.priority_class.empty();
+  };
+  auto fresh = std::make_unique<WatchCache>(
+      client_, WatchCache::Wants{setup_.surge, policy.has_value(),
+                                 policy && std::ranges::any_of(policy->plugins, names_a_class)});
   fresh->use(reader);
   if (!setup_.watches) return;
   fresh->follow(setup_.access);
-  mirror_ = std::move(fresh);
+  watch_cache_ = std::move(fresh);
 }
 
 Cluster Kubernetes::unmeasured() {
   using namespace io::http;
   const auto& policy = setup_.settings.descheduling;
   decltype(Records::answers) answers;
-  for (const Chore& chore : policy.value_or(Descheduling{}).chores) {
-    if (policy && !chore.query.empty()) answers[chore.query] = setup_.ask(policy->prometheus, chore.query);
+  for (const PluginConfig& plugin : policy.value_or(Descheduling{}).plugins) {
+    if (policy && !plugin.query.empty()) answers[plugin.query] = setup_.ask(policy->prometheus, plugin.query);
   }
   const io::Reply status = client_.get("/api/v1/namespaces/kube-system/configmaps/cluster-autoscaler-status");
   if (status.status != kOk && status.status != kNotFound && status.status != kForbidden)
@@ -49,7 +51,7 @@ Cluster Kubernetes::unmeasured() {
   with_records([&](Records& records) {
     records.has_cluster_autoscaler = status.status == kOk;
     records.answers = answers;
-    if (setup_.newcomer) add_newcomer(*setup_.newcomer, records);
+    if (setup_.new_workload) add_new_workload(*setup_.new_workload, records);
     cluster = lower(records, setup_.surge, policy, io::unix_seconds());
   });
   cluster.name = client_.name();
@@ -79,13 +81,13 @@ std::string Kubernetes::identity() {
 
 History Kubernetes::history(bool with_moves) {
   History history;
-  for (const auto& [pod, time] : with_moves ? board_.read(kMoved) : apply::Notes{}) {
+  for (const auto& [pod, time] : with_moves ? state_store_.read(kMoved) : apply::Notes{}) {
     std::from_chars(time.data(), time.data() + time.size(), history.moved_at[pod]);
   }
   return history;
 }
 
-std::string Kubernetes::pulse(const std::string& node) { return pulse_of(client_, node); }
+std::string Kubernetes::boot_id(const std::string& node) { return boot_id_of(client_, node); }
 
 std::string Kubernetes::objection_to_stopping(const std::string& node) {
   // A watch may trail, so the server has the last word on what runs there.
@@ -115,15 +117,15 @@ std::string Kubernetes::prepare(const Cluster& cluster, const Plan& plan) {
                      setup_.surge ? " Each is Ready before the old pod goes." : "");
 }
 
-std::string Kubernetes::rehearse(const Step& step) {
-  const auto rehearse_patch = [&](const std::string& path, const io::JsonText& body) {
+std::string Kubernetes::dry_run(const Step& step) {
+  const auto dry_run_patch = [&](const std::string& path, const io::JsonText& body) {
     const io::Reply reply =
         client_.send({"PATCH", path + "?dryRun=All", body.text(), "application/merge-patch+json"});
     if (reply.status / 100 != 4) client_.require("rehearse " + describe(step), reply);
     return reply.ok() ? "" : message_in(reply);
   };
   if (!takes_a_workload(step.kind)) {
-    return rehearse_patch(
+    return dry_run_patch(
         "/api/v1/nodes/" + io::url_encoded(step.node),
         io::object({{"spec", io::object({{"unschedulable", step.kind == ActionKind::kClose}})}}));
   }

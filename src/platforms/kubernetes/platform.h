@@ -4,12 +4,12 @@
 #include <optional>
 
 #include "apply/platform.h"
-#include "model/newcomer.h"
+#include "model/new_workload.h"
 #include "model/readings.h"
-#include "platforms/kubernetes/board.h"
-#include "platforms/kubernetes/mirror.h"
+#include "platforms/kubernetes/config_map_store.h"
 #include "platforms/kubernetes/move.h"
 #include "platforms/kubernetes/settings.h"
+#include "platforms/kubernetes/watch_cache.h"
 
 namespace evenkeel::kubernetes {
 
@@ -33,7 +33,7 @@ class Kubernetes final : public apply::Platform {
     bool surge = false;
     Measuring measuring;
     apply::Host host;
-    std::optional<Newcomer> newcomer;
+    std::optional<NewWorkload> new_workload;
     /// Takes a Prometheus' address and a query, and gives a figure for each node.
     std::function<std::map<std::string, double>(const std::string&, const std::string&)> ask;
     /// It is observed often enough to be worth watching.
@@ -43,20 +43,20 @@ class Kubernetes final : public apply::Platform {
   explicit Kubernetes(Setup setup)
       : setup_(std::move(setup)),
         client_(setup_.access, setup_.request_timeout),
-        board_(client_, setup_.settings.name_space) {}
+        state_store_(client_, setup_.settings.name_space) {}
 
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] std::string identity() override;
   [[nodiscard]] History history(bool with_moves) override;
-  [[nodiscard]] apply::Board& board() override { return board_; }
-  [[nodiscard]] std::string pulse(const std::string& node) override;
+  [[nodiscard]] apply::StateStore& state_store() override { return state_store_; }
+  [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
   [[nodiscard]] apply::Scheduler* scheduler() override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] apply::Pace usual_pace() const override { return {.settle = setup_.measuring.lag}; }
   std::string prepare(const Cluster& cluster, const Plan& plan) override;
-  [[nodiscard]] std::string rehearse(const Step& step) override;
-  [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
+  [[nodiscard]] std::string dry_run(const Step& step) override;
+  [[nodiscard]] std::unique_ptr<apply::Actuator> acquire() override;
 
  private:
   class Acting;
@@ -69,8 +69,8 @@ class Kubernetes final : public apply::Platform {
 
   Setup setup_;
   Client client_;
-  ConfigMapBoard board_;
-  std::unique_ptr<Mirror> mirror_;
+  ConfigMapStore state_store_;
+  std::unique_ptr<WatchCache> watch_cache_;
   Traffic traffic_;
   std::unique_ptr<apply::Scheduler> scheduler_;
   Steer steer_ = Steer::kNone;

@@ -10,7 +10,7 @@
 
 #include "model/cluster.h"
 #include "model/labels.h"
-#include "platforms/kubernetes/chores.h"
+#include "platforms/kubernetes/plugin_config.h"
 
 /// Kubernetes objects, cut down to what decides placement.
 namespace evenkeel::kubernetes {

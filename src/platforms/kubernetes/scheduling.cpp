@@ -51,12 +51,12 @@ class Kubernetes::Scheduling final : public apply::Scheduler {
 
   bool has_news() override {
     const double now = clock_.now();
-    if (!cluster_.mirror_ || !cluster_.mirror_->is_current()) {
+    if (!cluster_.watch_cache_ || !cluster_.watch_cache_->is_current()) {
       // Listing is dear, so a cluster that has never used this scheduler waits for the next round.
       return has_served_ && now - queued_at_ >= kRetrySeconds;
     }
     bool news = false;
-    cluster_.mirror_->use([&](const Records& records) {
+    cluster_.watch_cache_->use([&](const Records& records) {
       for (const auto& [name, applicant] : records.applicants) {
         const auto known = tried_.find(applicant.uid);
         const bool due =
@@ -104,7 +104,7 @@ class Kubernetes::Scheduling final : public apply::Scheduler {
     return queue;
   }
 
-  bool seat(const std::string& workload, const std::string& node) override {
+  bool bind(const std::string& workload, const std::string& node) override {
     const Pod pod = pod_called(workload);
     // Booked first, since a binding whose reply is lost may have been made.
     tried_[pod.uid].node = node;
@@ -115,16 +115,16 @@ class Kubernetes::Scheduling final : public apply::Scheduler {
       throw;
     } catch (const io::InputError& refusal) {
       tried_[pod.uid].node.clear();
-      turn_away(workload, refusal.what());
+      mark_unschedulable(workload, refusal.what());
       throw;
     }
     leave_event(cluster_.client_, pod, "Scheduled", fmt::format("Placed on {} by measured use", node));
     return true;
   }
 
-  bool turn_away(const std::string& workload, const std::string& why) override {
+  bool mark_unschedulable(const std::string& workload, const std::string& why) override {
     if (applicants_.at(workload).refusal == why) return false;
-    mark_unschedulable(cluster_.client_, pod_called(workload), why);
+    kubernetes::mark_unschedulable(cluster_.client_, pod_called(workload), why);
     leave_event(cluster_.client_, pod_called(workload), "FailedScheduling", why);
     return true;
   }

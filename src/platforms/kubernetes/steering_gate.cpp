@@ -32,7 +32,7 @@ class Gate final : public Steering {
     if (const auto known = armed.find(old.uid); known != armed.end()) {
       return now - known->second.since >= kCacheLagSeconds;
     }
-    armed.emplace(old.uid, Leaver{old, now});
+    armed.emplace(old.uid, LeavingPod{old, now});
     store(old.name_space, std::move(armed));
     return false;
   }
@@ -51,11 +51,11 @@ class Gate final : public Steering {
   }
 
  private:
-  struct Leaver {
+  struct LeavingPod {
     Pod pod;
     double since = 0;
   };
-  using Armed = std::map<std::string, Leaver>;
+  using Armed = std::map<std::string, LeavingPod>;
 
   void store(const std::string& name_space, Armed armed) {
     if (armed.empty()) {
@@ -70,10 +70,10 @@ class Gate final : public Steering {
   static io::JsonText config_map(const Armed& armed) {
     std::map<std::string, io::JsonText> owners;
     std::vector<io::JsonText> pods;
-    for (const auto& [uid, leaver] : armed) {
-      owners.emplace(leaver.pod.owner.key, leaver.pod.owner.name);
+    for (const auto& [uid, leaving] : armed) {
+      owners.emplace(leaving.pod.owner.key, leaving.pod.owner.name);
       pods.push_back(
-          object({{"apiVersion", "v1"}, {"kind", "Pod"}, {"name", leaver.pod.name}, {"uid", uid}}));
+          object({{"apiVersion", "v1"}, {"kind", "Pod"}, {"name", leaving.pod.name}, {"uid", uid}}));
     }
     // Owned by the leaving pods, the map goes with them even if we are killed. That is too soon for
     // an owner that starts the replacement only once the old pod has gone.

@@ -20,7 +20,7 @@ constexpr double kKeeperTimeout = 5;
 constexpr std::size_t kLargestReview = std::size_t{4} << 20;
 /// Those of copies that have ended are pushed out. A living copy puts its own back.
 constexpr int kMostCertificates = 8;
-constexpr int kMostConflicts = 5;
+constexpr int kMostPublishConflicts = 5;
 constexpr auto kCheckEvery = 15s;
 
 io::Json hook_in(io::Json declaration) {
@@ -48,7 +48,7 @@ GateWebhook::GateWebhook(const Access& access, const std::string& address, apply
   server_ = std::make_unique<io::HttpServer>(
       io::HttpServer::Setup{"--gate-webhook", address, std::move(own.certificate), std::move(own.key),
                             kLargestReview},
-      [this](const io::Asked& asked) { return review(asked); });
+      [this](const io::ServerRequest& incoming) { return review(incoming); });
   publish();
   keeper_ = std::jthread([this](const std::stop_token& stop) { keep_published(stop); });
 }
@@ -72,7 +72,7 @@ void GateWebhook::publish() {
         std::string(kWebhookPath), Patch::kStrategic,
         object({{"metadata", object({{"resourceVersion", declared["metadata"]["resourceVersion"].text()}})},
                 {"webhooks", io::list({change})}}));
-    if (reply.status != io::http::kConflict || conflicts == kMostConflicts) {
+    if (reply.status != io::http::kConflict || conflicts == kMostPublishConflicts) {
       keeper_client_.require("publish the webhook's certificate", reply);
       return;
     }
@@ -109,9 +109,9 @@ bool GateWebhook::is_armed_for(const std::string& name_space, io::Json pod) {
   return false;
 }
 
-io::Served GateWebhook::review(const io::Asked& asked) {
+io::ServerResponse GateWebhook::review(const io::ServerRequest& incoming) {
   io::JsonParser parser;
-  const io::Json request = parser.parse(asked.body).required("request");
+  const io::Json request = parser.parse(incoming.body).required("request");
   io::JsonText::Members response{{"uid", request["uid"].text()}, {"allowed", true}};
   if (const io::Json pod = request["object"]; is_armed_for(request["namespace"].string(), pod)) {
     const io::JsonText gate = object({{"name", kSteeringMark}});

@@ -25,7 +25,7 @@ class GateWebhook {
   [[nodiscard]] io::Json declaration();
   void publish();
   void keep_published(const std::stop_token& stop);
-  [[nodiscard]] io::Served review(const io::Asked& asked);
+  [[nodiscard]] io::ServerResponse review(const io::ServerRequest& incoming);
   [[nodiscard]] bool is_armed_for(const std::string& name_space, io::Json pod);
 
   apply::Say complain_;

@@ -65,7 +65,7 @@ Diagnosis check_figures(const Records& records) {
 
 }  // namespace
 
-std::string Proxmox::unreadiness(const std::string& leaving) {
+std::string Proxmox::maintenance_blocker(const std::string& leaving) {
   const Membership membership = read_membership(api_);
   if (!membership.quorate) return "the cluster has no quorum";
   if (membership.clustered && membership.online.contains(leaving)) {

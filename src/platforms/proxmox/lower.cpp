@@ -15,7 +15,7 @@ Reading rounded(const Use& use) { return {std::llround(1000 * use.cores), use.me
 std::vector<Protection> protections_of(const GuestRecord& guest) {
   std::vector<Protection> found;
   const auto never = [&](bool applies, const char* words) {
-    if (applies) found.push_back({Guard::kNever, words});
+    if (applies) found.push_back({ProtectionKind::kNever, words});
   };
   const std::string& ha = guest.ha_state;
   never(guest.is_template, "template");
@@ -24,9 +24,9 @@ std::vector<Protection> protections_of(const GuestRecord& guest) {
   never(guest.status != "running" && guest.status != "stopped", "neither running nor stopped");
   never(guest.memory == 0, "of unknown size");
   if (guest.status == "stopped") {
-    found.push_back({Guard::kStopped, "stopped"});
+    found.push_back({ProtectionKind::kStopped, "stopped"});
   } else if (guest.container) {
-    found.push_back({Guard::kDowntime, "container that restarts when moved"});
+    found.push_back({ProtectionKind::kDowntime, "container that restarts when moved"});
   }
   return found;
 }
@@ -61,7 +61,7 @@ void lower_guests(Lowering& lowering) {
   std::int64_t elsewhere = 0;
   for (const auto& [id, guest] : lowering.records.guests) {
     const auto node = cluster.find_node(guest.node);
-    if (!node && (id != Newcomer::kName || cluster.nodes.empty())) {
+    if (!node && (id != NewWorkload::kName || cluster.nodes.empty())) {
       ++elsewhere;
       continue;
     }
@@ -110,9 +110,10 @@ void lower_what_keeps_nodes_on(Lowering& lowering) {
 
 }  // namespace
 
-void add_newcomer(const Newcomer& newcomer, Records& records) {
-  GuestRecord guest{.status = "running", .millicores = newcomer.millicores, .memory = newcomer.memory};
-  for (const std::string& tag : newcomer.tags) {
+void add_new_workload(const NewWorkload& new_workload, Records& records) {
+  GuestRecord guest{
+      .status = "running", .millicores = new_workload.millicores, .memory = new_workload.memory};
+  for (const std::string& tag : new_workload.tags) {
     if (tag.starts_with("pool=")) {
       guest.pool = tag.substr(tag.find('=') + 1);
     } else if (std::ranges::count(guest.tags, lower_case(tag)) == 0) {
@@ -120,8 +121,8 @@ void add_newcomer(const Newcomer& newcomer, Records& records) {
     }
   }
   // vCPUs are overcommitted as a rule, so counting each as busy would refuse every large guest.
-  guest.use = Use{0, newcomer.memory};
-  records.guests[std::string(Newcomer::kName)] = std::move(guest);
+  guest.use = Use{0, new_workload.memory};
+  records.guests[std::string(NewWorkload::kName)] = std::move(guest);
 }
 
 Cluster lower(const Records& records, const Interest& interest) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/cluster.h"
-#include "model/newcomer.h"
+#include "model/new_workload.h"
 #include "platforms/proxmox/records.h"
 #include "platforms/proxmox/settings.h"
 
@@ -32,6 +32,6 @@ struct Interest {
 /// Whether every processor of the last fifteen years has what this CPU type shows its guest.
 [[nodiscard]] bool runs_anywhere(std::string_view cpu_type);
 
-void add_newcomer(const Newcomer& newcomer, Records& records);
+void add_new_workload(const NewWorkload& new_workload, Records& records);
 
 }  // namespace evenkeel::proxmox

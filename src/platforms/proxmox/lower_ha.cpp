@@ -43,9 +43,9 @@ void lower_ha(Lowering& lowering) {
     const HaGuest& guest = managed->second;
     by_number.emplace(managed->first, id);
     if (guest.nodes) lower_nodes_of(lowering, id, *guest.nodes, guest.failback);
-    if (ha.disarmed) lowering.protect(id, Guard::kNever, "HA is disarmed");
+    if (ha.disarmed) lowering.protect(id, ProtectionKind::kNever, "HA is disarmed");
     if (ha.balances && guest.auto_rebalance)
-      lowering.protect(id, Guard::kDrainOnly, "left to the built-in balancer");
+      lowering.protect(id, ProtectionKind::kDrainOnly, "left to the built-in balancer");
   }
   for (const HaAffinity& affinity : ha.affinities) {
     const RuleId rule = cluster.rules.add({.kind = affinity.together ? RuleKind::kTogether : RuleKind::kApart,

@@ -38,9 +38,11 @@ void lower_processor(Lowering& lowering, WorkloadId id, const std::string& type)
 void lower_mapping(Lowering& lowering, WorkloadId id, const std::string& name) {
   const auto mapping = lowering.records.mappings.find(name);
   if (mapping == lowering.records.mappings.end()) {
-    lowering.protect(id, Guard::kUnjudged, "has a mapping that cannot be read without Mapping.Audit");
+    lowering.protect(id, ProtectionKind::kUnjudged,
+                     "has a mapping that cannot be read without Mapping.Audit");
   } else if (lowering.guests[id]->running() && !mapping->second.moves_live) {
-    lowering.protect(id, Guard::kNever, "has a mapped device or folder that cannot move while it runs");
+    lowering.protect(id, ProtectionKind::kNever,
+                     "has a mapped device or folder that cannot move while it runs");
   } else {
     lowering.confine(id, "mapping " + name,
                      [&](const Node& host) { return mapping->second.nodes.contains(host.name); });
@@ -81,9 +83,10 @@ void lower_hardware(Lowering& lowering) {
     }
     const GuestDetails* details = lowering.details(id);
     if (details == nullptr) continue;
-    for (const std::string& tie : details->ties) lowering.protect(id, Guard::kNever, tie);
+    for (const std::string& tie : details->ties) lowering.protect(id, ProtectionKind::kNever, tie);
     for (const std::string& tie : details->live_ties) {
-      if (guest.running()) lowering.protect(id, Guard::kNever, tie + ", so it cannot move while it runs");
+      if (guest.running())
+        lowering.protect(id, ProtectionKind::kNever, tie + ", so it cannot move while it runs");
     }
     for (const std::string& mapping : details->mappings) lower_mapping(lowering, id, mapping);
     for (const std::string& bridge : details->bridges) lower_bridge(lowering, id, bridge);

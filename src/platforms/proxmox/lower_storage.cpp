@@ -27,7 +27,7 @@ std::map<std::string, Amount> lower_volumes(Lowering& lowering, WorkloadId id, c
   for (const Volume& volume : details.volumes) {
     const StorageRecord* own = lowering.storage(volume.storage, guest.node);
     if (own == nullptr) {
-      lowering.protect(id, Guard::kUnjudged, "has a disk on a storage that its node does not list");
+      lowering.protect(id, ProtectionKind::kUnjudged, "has a disk on a storage that its node does not list");
       continue;
     }
     lowering.confine(id, "need for storage " + volume.storage, [&](const Node& host) {
@@ -36,7 +36,7 @@ std::map<std::string, Amount> lower_volumes(Lowering& lowering, WorkloadId id, c
     });
     if (own->shared) continue;
     if (const std::string_view why = obstacle_to(volume, *own, details.has_snapshots, live); !why.empty()) {
-      lowering.protect(id, Guard::kNever, std::string(why));
+      lowering.protect(id, ProtectionKind::kNever, std::string(why));
     }
     const bool has_replica = replicated && own->type == "zfspool";
     if (has_replica) {
@@ -45,7 +45,7 @@ std::map<std::string, Amount> lower_volumes(Lowering& lowering, WorkloadId id, c
           id, "replication between " + guest.node + " and " + some_of({nodes.begin(), nodes.end()}, 32),
           [&](const Node& host) { return nodes.contains(host.name) || host.name == guest.node; });
     } else if (volume.size > 0) {
-      lowering.protect(id, Guard::kLocalStorage, "has a local disk to copy");
+      lowering.protect(id, ProtectionKind::kLocalStorage, "has a local disk to copy");
       copied[volume.storage] = std::min(kLargestAmount, copied[volume.storage] + volume.size);
     }
   }

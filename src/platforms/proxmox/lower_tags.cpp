@@ -26,7 +26,7 @@ void lower_tags(Lowering& lowering) {
     Profile& profile = lowering.profile(id);
     std::vector<std::string> pins;
     for (const std::string& tag : lowering.guests[id]->tags) {
-      if (tag.starts_with("plb_ignore")) lowering.protect(id, Guard::kNever, "tagged plb_ignore");
+      if (tag.starts_with("plb_ignore")) lowering.protect(id, ProtectionKind::kNever, "tagged plb_ignore");
       if (tag.starts_with(kPinTag)) pins.push_back(tag.substr(kPinTag.size()));
       const auto kind = group_kind(tag);
       if (!kind) continue;

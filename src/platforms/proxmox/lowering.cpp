@@ -41,8 +41,8 @@ void Lowering::confine(WorkloadId id, const std::string& words,
   }
 }
 
-void Lowering::protect(WorkloadId id, Guard guard, std::string words) {
-  Protection protection{guard, std::move(words)};
+void Lowering::protect(WorkloadId id, ProtectionKind kind, std::string words) {
+  Protection protection{kind, std::move(words)};
   if (std::ranges::count(profile(id).protections, protection) == 0)
     profile(id).protections.push_back(std::move(protection));
 }

@@ -23,7 +23,7 @@ struct Lowering {
   /// Shares one filter among all that give the same words.
   FilterId filter(FilterKind kind, const std::string& words, const std::function<bool(const Node&)>& passes);
   void confine(WorkloadId id, const std::string& words, const std::function<bool(const Node&)>& passes);
-  void protect(WorkloadId id, Guard guard, std::string words);
+  void protect(WorkloadId id, ProtectionKind kind, std::string words);
   ResourceId add_resource(Resource resource, const std::function<Amount(const Node&)>& capacity);
 };
 

@@ -13,7 +13,7 @@ constexpr std::string_view kClosed = "closed";
 
 }  // namespace
 
-class Proxmox::Acting final : public apply::Turn {
+class Proxmox::Acting final : public apply::Actuator {
  public:
   explicit Acting(Proxmox& cluster)
       : cluster_(cluster), lock_(cluster.setup_.state_folder, cluster.identity()) {}
@@ -23,9 +23,9 @@ class Proxmox::Acting final : public apply::Turn {
     return apply::at_once([this, step] {
       if (!read_membership(cluster_.api_).quorate) return apply::Progress{.note = "waiting for quorum"};
       const std::string_view purpose = step.spare ? kForSpare : kForMaintenance;
-      if (!step.spare || cluster_.board_.read_one(kClosed, step.node) != kForMaintenance) {
-        cluster_.board_.post(kClosed,
-                             {{step.node, std::string(step.kind == ActionKind::kClose ? purpose : "")}});
+      if (!step.spare || cluster_.state_store_.read_one(kClosed, step.node) != kForMaintenance) {
+        cluster_.state_store_.post(
+            kClosed, {{step.node, std::string(step.kind == ActionKind::kClose ? purpose : "")}});
       }
       return apply::Progress{Outcome::kDone};
     });
@@ -62,12 +62,12 @@ Cluster Proxmox::observe() {
   inventory_.refresh();
   Records& records = inventory_.records();
   identity_ = identity_of(records.name);
-  records.closures = board_.read(kClosed);
-  if (setup_.newcomer) add_newcomer(*setup_.newcomer, records);
+  records.closures = state_store_.read(kClosed);
+  if (setup_.new_workload) add_new_workload(*setup_.new_workload, records);
   return lower(records, inventory_.interest());
 }
 
-std::optional<Cluster> Proxmox::look_closer(const std::vector<Step>& steps) {
+std::optional<Cluster> Proxmox::fetch_details(const std::vector<Step>& steps) {
   std::vector<std::string> guests;
   for (const Step& step : steps) guests.push_back(step.workload);
   if (!inventory_.examine(guests)) return std::nullopt;
@@ -90,7 +90,7 @@ std::string Proxmox::prepare(const Cluster& cluster, const Plan& /*plan*/) {
       "{} has no quorum, so nothing was done. Bring its nodes back: see pvecm status.", cluster.name));
 }
 
-std::string Proxmox::rehearse(const Step& step) {
+std::string Proxmox::dry_run(const Step& step) {
   if (step.kind != ActionKind::kMove) return {};
   // A second move of one guest starts from where it is not yet.
   const auto guest = inventory_.records().guests.find(step.workload);
@@ -99,6 +99,6 @@ std::string Proxmox::rehearse(const Step& step) {
              : "";
 }
 
-std::unique_ptr<apply::Turn> Proxmox::take_turn() { return std::make_unique<Acting>(*this); }
+std::unique_ptr<apply::Actuator> Proxmox::acquire() { return std::make_unique<Acting>(*this); }
 
 }  // namespace evenkeel::proxmox

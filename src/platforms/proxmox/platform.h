@@ -15,33 +15,33 @@ class Proxmox final : public apply::Platform {
     double request_timeout = 60;
     std::string state_folder;
     Inventory::Setup inventory;
-    std::optional<Newcomer> newcomer;
+    std::optional<NewWorkload> new_workload;
   };
 
   explicit Proxmox(Setup setup)
       : setup_(std::move(setup)),
         api_(setup_.settings, setup_.request_timeout),
         inventory_(api_, setup_.inventory),
-        board_(setup_.state_folder, [this] { return identity(); }) {}
+        state_store_(setup_.state_folder, [this] { return identity(); }) {}
 
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] bool leaves_details_out() const override { return true; }
-  [[nodiscard]] std::optional<Cluster> look_closer(const std::vector<Step>& steps) override;
+  [[nodiscard]] std::optional<Cluster> fetch_details(const std::vector<Step>& steps) override;
   [[nodiscard]] std::string identity() override;
   [[nodiscard]] History history(bool with_moves) override;
-  [[nodiscard]] apply::Board& board() override { return board_; }
-  [[nodiscard]] std::string pulse(const std::string& node) override;
+  [[nodiscard]] apply::StateStore& state_store() override { return state_store_; }
+  [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::shared_ptr<const apply::PowerDriver> power_driver(const std::string& node) override;
   [[nodiscard]] std::string obstacle_to_rebooting() override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] apply::Pace usual_pace() const override {
     return {.step_timeout = 3600, .parallel = 2, .parallel_per_node = 1};
   }
-  [[nodiscard]] std::string unreadiness(const std::string& leaving) override;
+  [[nodiscard]] std::string maintenance_blocker(const std::string& leaving) override;
   [[nodiscard]] std::optional<std::int64_t> booted_at(const std::string& node) override;
   std::string prepare(const Cluster& cluster, const Plan& plan) override;
-  [[nodiscard]] std::string rehearse(const Step& step) override;
-  [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
+  [[nodiscard]] std::string dry_run(const Step& step) override;
+  [[nodiscard]] std::unique_ptr<apply::Actuator> acquire() override;
 
  private:
   class Acting;
@@ -49,7 +49,7 @@ class Proxmox final : public apply::Platform {
   Setup setup_;
   Api api_;
   Inventory inventory_;
-  apply::JournalBoard board_;
+  apply::JournalStore state_store_;
   std::string identity_;
 };
 

@@ -8,20 +8,20 @@
 namespace evenkeel::proxmox {
 namespace {
 
-using apply::Order;
+using apply::PowerCommand;
 
 class OwnApi final : public apply::PowerDriver {
  public:
   OwnApi(Settings settings, double timeout, std::string node)
       : settings_(std::move(settings)), timeout_(timeout), node_(std::move(node)) {}
 
-  [[nodiscard]] bool can(Order order) const override { return order != Order::kCut; }
+  [[nodiscard]] bool can(PowerCommand order) const override { return order != PowerCommand::kCut; }
 
-  [[nodiscard]] apply::Answer carry_out(Order order) const override {
+  [[nodiscard]] apply::Answer carry_out(PowerCommand order) const override {
     // This runs on a thread of its own, so it shares no connection.
     Api api(settings_, timeout_);
-    if (order == Order::kStatus) return status(api);
-    const io::Reply reply = order == Order::kOn
+    if (order == PowerCommand::kStatus) return status(api);
+    const io::Reply reply = order == PowerCommand::kOn
                                 ? api.post(node_path(node_) + "/wakeonlan", {})
                                 : api.post(node_path(node_) + "/status", {{"command", "shutdown"}});
     return {reply.ok() ? "" : words_of(reply)};
@@ -52,7 +52,7 @@ std::shared_ptr<const apply::PowerDriver> Proxmox::power_driver(const std::strin
   return std::make_shared<OwnApi>(setup_.settings, setup_.request_timeout, node);
 }
 
-std::string Proxmox::pulse(const std::string& node) {
+std::string Proxmox::boot_id(const std::string& node) {
   // It stops being a member as soon as it goes down, so any sign of it is a new one.
   return read_membership(api_).online.contains(node) && booted_at(node) ? "up" : "";
 }

@@ -14,7 +14,7 @@ constexpr double kHour = 3600;
 constexpr double kRounding = 1e-4;
 
 Profile piece_of_job() {
-  return {.requests = {{kCpu, 1000}}, .protections = {{Guard::kNever, "jobs never move"}}};
+  return {.requests = {{kCpu, 1000}}, .protections = {{ProtectionKind::kNever, "jobs never move"}}};
 }
 
 }  // namespace
@@ -23,12 +23,14 @@ class Batch::Switch final : public apply::PowerDriver {
  public:
   Switch(Batch& batch, Machine& machine) : batch_(&batch), machine_(&machine) {}
 
-  [[nodiscard]] bool can(apply::Order order) const override { return order != apply::Order::kCut; }
+  [[nodiscard]] bool can(apply::PowerCommand order) const override {
+    return order != apply::PowerCommand::kCut;
+  }
   [[nodiscard]] bool is_instant() const override { return true; }
 
-  [[nodiscard]] apply::Answer carry_out(apply::Order order) const override {
-    const bool waking = order == apply::Order::kOn;
-    if (order != apply::Order::kStatus && machine_->power == (waking ? Power::kOff : Power::kOn)) {
+  [[nodiscard]] apply::Answer carry_out(apply::PowerCommand order) const override {
+    const bool waking = order == apply::PowerCommand::kOn;
+    if (order != apply::PowerCommand::kStatus && machine_->power == (waking ? Power::kOff : Power::kOn)) {
       machine_->power = waking ? Power::kBooting : Power::kStopping;
       machine_->due =
           batch_->clock_->now() + (waking ? batch_->model_->boot_seconds : batch_->model_->shutdown_seconds);
@@ -42,7 +44,7 @@ class Batch::Switch final : public apply::PowerDriver {
   Machine* machine_;
 };
 
-class Batch::Acting final : public apply::Turn {
+class Batch::Acting final : public apply::Actuator {
  public:
   explicit Acting(Batch& batch) : batch_(&batch) {}
 
@@ -201,7 +203,8 @@ Cluster Batch::observe() {
     if (own.power != Power::kOn) node.power = Power::kUnknown;
     if (own.closed) node.closure = Closure{.reason = "spare", .ours = true};
     if (own.busy) cluster.workloads.add({.name = node.name, .profile = kRunning, .node = id});
-    if (!own.busy) node.vigil.idle = static_cast<std::int64_t>(clock_->now() - own.idle_since + kRounding);
+    if (!own.busy)
+      node.power_info.idle = static_cast<std::int64_t>(clock_->now() - own.idle_since + kRounding);
   }
   // A job that could not start even with every node that is not busy has no bearing on a plan.
   std::int64_t room = std::ssize(machines_) - std::ssize(cluster.workloads);
@@ -220,7 +223,7 @@ Cluster Batch::observe() {
   return cluster;
 }
 
-std::string Batch::pulse(const std::string& node) { return machine(node).power == Power::kOn ? "up" : ""; }
+std::string Batch::boot_id(const std::string& node) { return machine(node).power == Power::kOn ? "up" : ""; }
 
 std::string Batch::objection_to_stopping(const std::string& node) {
   return machine(node).busy || !machine(node).closed ? "it is in use" : "";
@@ -230,6 +233,6 @@ std::shared_ptr<const apply::PowerDriver> Batch::power_driver(const std::string&
   return std::make_shared<Switch>(*this, machine(node));
 }
 
-std::unique_ptr<apply::Turn> Batch::take_turn() { return std::make_unique<Acting>(*this); }
+std::unique_ptr<apply::Actuator> Batch::acquire() { return std::make_unique<Acting>(*this); }
 
 }  // namespace evenkeel::simulated

@@ -34,15 +34,15 @@ class Batch final : public apply::Platform {
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] std::string identity() override { return blank_.identity; }
   [[nodiscard]] History history(bool /*with_moves*/) override { return {}; }
-  [[nodiscard]] apply::Board& board() override { return board_; }
-  [[nodiscard]] std::string pulse(const std::string& node) override;
+  [[nodiscard]] apply::StateStore& state_store() override { return state_store_; }
+  [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
   [[nodiscard]] std::shared_ptr<const apply::PowerDriver> power_driver(const std::string& node) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override { return {}; }
   [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
   std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
-  [[nodiscard]] std::string rehearse(const Step& /*step*/) override { return {}; }
-  [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
+  [[nodiscard]] std::string dry_run(const Step& /*step*/) override { return {}; }
+  [[nodiscard]] std::unique_ptr<apply::Actuator> acquire() override;
 
  private:
   class Switch;
@@ -76,7 +76,7 @@ class Batch final : public apply::Platform {
   double start_;
   double metered_;
   Cluster blank_;
-  apply::MemoryBoard board_;
+  apply::MemoryStore state_store_;
   std::vector<Machine> machines_;
   std::size_t submitted_ = 0;
   std::deque<const LoggedJob*> queue_;

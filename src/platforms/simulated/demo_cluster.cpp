@@ -51,7 +51,7 @@ Cluster demo_cluster() {
   };
 
   deploy(cluster, "monitoring/agent", 250, 1, "123456",
-         {.protections = {{Guard::kNever, "DaemonSet pod"}}, .per_node = true});
+         {.protections = {{ProtectionKind::kNever, "DaemonSet pod"}}, .per_node = true});
   deploy(cluster, "shop/api", 2000, 8, "1122334",
          {.memberships = {member_of({.kind = RuleKind::kSpread,
                                      .words = "spread of app=api by zone with skew 1",
@@ -62,8 +62,8 @@ Cluster demo_cluster() {
               {.words = "anti-affinity of app=cache by node", .topology = by_host, .listed = true})},
           .budgets = {budget("shop/cache", 1)}});
   deploy(cluster, "shop/db", 3000, 12, "13",
-         {.filters = {on_ssd}, .protections = {{Guard::kStateful, "StatefulSet pod"}}});
-  deploy(cluster, "shop/login", 500, 2, "4", {.protections = {{Guard::kDowntime, "only replica"}}});
+         {.filters = {on_ssd}, .protections = {{ProtectionKind::kStateful, "StatefulSet pod"}}});
+  deploy(cluster, "shop/login", 500, 2, "4", {.protections = {{ProtectionKind::kDowntime, "only replica"}}});
   deploy(cluster, "shop/web", 1500, 5, "11222233444", {.budgets = {budget("shop/web", 3)}});
   std::ranges::sort(cluster.workloads, {}, &Workload::name);
   return cluster;

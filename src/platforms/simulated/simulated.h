@@ -24,18 +24,18 @@ class Simulation : public apply::Platform {
   [[nodiscard]] Cluster observe() override { return cluster; }
   [[nodiscard]] std::string identity() override { return cluster.identity; }
   [[nodiscard]] History history(bool /*with_moves*/) override { return past; }
-  [[nodiscard]] apply::Board& board() override { return notes; }
-  [[nodiscard]] std::string pulse(const std::string& node) override;
+  [[nodiscard]] apply::StateStore& state_store() override { return notes; }
+  [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::shared_ptr<const apply::PowerDriver> power_driver(const std::string& node) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
   std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
-  [[nodiscard]] std::string rehearse(const Step& /*step*/) override { return {}; }
-  [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
+  [[nodiscard]] std::string dry_run(const Step& /*step*/) override { return {}; }
+  [[nodiscard]] std::unique_ptr<apply::Actuator> acquire() override;
 
   Cluster cluster;
   History past;
-  apply::MemoryBoard notes;
+  apply::MemoryStore notes;
   /// Decides how a move ends when its time is up, and may redirect it. Unset, all go as planned.
   std::function<apply::Progress(Step&)> fate;
 };

@@ -34,11 +34,12 @@ class Switch final : public apply::PowerDriver {
  public:
   Switch(Simulation& world, NodeId node) : world_(&world), node_(node) {}
 
-  [[nodiscard]] bool can(apply::Order /*order*/) const override { return true; }
+  [[nodiscard]] bool can(apply::PowerCommand /*order*/) const override { return true; }
   [[nodiscard]] bool is_instant() const override { return true; }
-  [[nodiscard]] apply::Answer carry_out(apply::Order order) const override {
+  [[nodiscard]] apply::Answer carry_out(apply::PowerCommand order) const override {
     Power& power = world_->cluster.nodes[node_].power;
-    if (order != apply::Order::kStatus) power = order == apply::Order::kOn ? Power::kOn : Power::kUnknown;
+    if (order != apply::PowerCommand::kStatus)
+      power = order == apply::PowerCommand::kOn ? Power::kOn : Power::kUnknown;
     return {.on = power == Power::kOn};
   }
 
@@ -47,9 +48,9 @@ class Switch final : public apply::PowerDriver {
   NodeId node_;
 };
 
-class SoleTurn final : public apply::Turn {
+class SoleActuator final : public apply::Actuator {
  public:
-  explicit SoleTurn(Simulation& world) : world_(&world) {}
+  explicit SoleActuator(Simulation& world) : world_(&world) {}
 
   std::unique_ptr<apply::Operation> begin(const Step& step) override {
     if (step.kind == ActionKind::kMove) return std::make_unique<Move>(*world_, step);
@@ -94,7 +95,7 @@ void enact(const Plan& plan, Cluster& cluster) {
   }
 }
 
-std::string Simulation::pulse(const std::string& node) {
+std::string Simulation::boot_id(const std::string& node) {
   const auto id = cluster.find_node(node);
   return id && cluster.nodes[*id].power == Power::kOn ? "up" : "";
 }
@@ -108,6 +109,6 @@ std::vector<Diagnosis> Simulation::diagnose() {
   return {{"cluster", Health::kOk, "simulated, so there is nothing to reach"}};
 }
 
-std::unique_ptr<apply::Turn> Simulation::take_turn() { return std::make_unique<SoleTurn>(*this); }
+std::unique_ptr<apply::Actuator> Simulation::acquire() { return std::make_unique<SoleActuator>(*this); }
 
 }  // namespace evenkeel::simulated

@@ -104,7 +104,7 @@ class Lowering {
       node.capacity[resource] = count;
     }
     if (record.last_busy > 0 && !is_busy(record))
-      node.vigil.idle = std::max<std::int64_t>(0, now_ - record.last_busy);
+      node.power_info.idle = std::max<std::int64_t>(0, now_ - record.last_busy);
     if (record.last_busy == 0 && record.states.contains("idle") && node.power == Power::kOn)
       cluster_.knows_idle_times = false;
   }
@@ -130,7 +130,7 @@ class Lowering {
       for (const JobRecord* job : own) {
         Profile profile{.requests = {{kCpu, 1000 * node.cpus_in_use / std::ssize(own)},
                                      {kMemory, node.memory_in_use / std::ssize(own)}},
-                        .protections = {{Guard::kNever, "jobs never move"}}};
+                        .protections = {{ProtectionKind::kNever, "jobs never move"}}};
         add_gres(*job, profile);
         if (!job->partitions.empty()) profile.labels = {{"partition", job->partitions.front()}};
         workloads_.push_back({.name = fmt::format("job/{}@{}", job->id, name),
@@ -237,7 +237,7 @@ class Lowering {
     add_gres(job, profile);
     const bool would_start = lacks_nodes(job.reason) || job.reason == "Priority" || job.reason == "None";
     if (!would_start || job.nodes > std::ssize(records_.nodes))
-      profile.protections.push_back({Guard::kUnjudged, "Slurm holds it for " + job.reason});
+      profile.protections.push_back({ProtectionKind::kUnjudged, "Slurm holds it for " + job.reason});
     const auto confine = [&](const std::string& words, const auto& passes) {
       profile.filters.push_back(filter(words, passes));
     };

@@ -47,7 +47,7 @@ std::optional<apply::Progress> ending_without_change(const Step& step,
 
 }  // namespace
 
-class Slurm::Acting final : public apply::Turn {
+class Slurm::Acting final : public apply::Actuator {
  public:
   explicit Acting(Slurm& cluster) : cluster_(cluster), lock_(cluster.folder_, cluster.identity()) {}
 
@@ -61,7 +61,7 @@ class Slurm::Acting final : public apply::Turn {
       }
       // A resumed node counts as silent until its next ping, and a plan made meanwhile would wake another.
       const bool silent =
-          cluster_.pulse(step.node).empty() && io::unix_seconds() - *resumed_at < kLongestPing;
+          cluster_.boot_id(step.node).empty() && io::unix_seconds() - *resumed_at < kLongestPing;
       return silent ? apply::Progress{.note = "waiting for its ping"} : apply::Progress{Outcome::kDone};
     });
   }
@@ -129,12 +129,12 @@ std::string Slurm::identity() {
   return "slurm/" + name_;
 }
 
-std::string Slurm::pulse(const std::string& node) {
+std::string Slurm::boot_id(const std::string& node) {
   const NodeRecord own = nodes()[node];
   return own.states.contains("not_responding") ? "" : own.started;
 }
 
-std::string Slurm::rehearse(const Step& step) {
+std::string Slurm::dry_run(const Step& step) {
   return ending_without_change(step, nodes()).value_or(apply::Progress{}).note;
 }
 
@@ -152,6 +152,6 @@ std::vector<Diagnosis> Slurm::diagnose() {
   }
 }
 
-std::unique_ptr<apply::Turn> Slurm::take_turn() { return std::make_unique<Acting>(*this); }
+std::unique_ptr<apply::Actuator> Slurm::acquire() { return std::make_unique<Acting>(*this); }
 
 }  // namespace evenkeel::slurm

@@ -15,18 +15,18 @@ class Slurm final : public apply::Platform {
   Slurm(std::string state_folder, double timeout_seconds)
       : folder_(std::move(state_folder)),
         timeout_(timeout_seconds),
-        board_(folder_, [this] { return identity(); }) {}
+        state_store_(folder_, [this] { return identity(); }) {}
 
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] std::string identity() override;
   [[nodiscard]] History history(bool /*with_moves*/) override { return {}; }
-  [[nodiscard]] apply::Board& board() override { return board_; }
-  [[nodiscard]] std::string pulse(const std::string& node) override;
+  [[nodiscard]] apply::StateStore& state_store() override { return state_store_; }
+  [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
   std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
-  [[nodiscard]] std::string rehearse(const Step& step) override;
-  [[nodiscard]] std::unique_ptr<apply::Turn> take_turn() override;
+  [[nodiscard]] std::string dry_run(const Step& step) override;
+  [[nodiscard]] std::unique_ptr<apply::Actuator> acquire() override;
 
  private:
   class Acting;
@@ -38,7 +38,7 @@ class Slurm final : public apply::Platform {
 
   std::string folder_;
   double timeout_;
-  apply::JournalBoard board_;
+  apply::JournalStore state_store_;
   std::string name_;
 };
 

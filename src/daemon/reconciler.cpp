@@ -1,0 +1,261 @@
+#include "daemon/reconciler.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "control/run.h"
+#include "model/words.h"
+
+namespace evenkeel::daemon {
+namespace {
+
+constexpr std::int64_t kMostFailedRuns = 3;
+constexpr std::int64_t kShownHistory = 200;
+/// How soon a run under way notices a pause, or the end of its window.
+constexpr double kPauseLooks = 2;
+
+}  // namespace
+
+Reconciler::Reconciler(Setup setup, Memory& memory, io::Clock& clock, apply::Host host, Log log)
+    : setup_(std::move(setup)),
+      memory_(memory),
+      clock_(clock),
+      host_(std::move(host)),
+      log_(log),
+      journal_(setup_.state_folder) {}
+
+apply::ExecutionContext Reconciler::execution() {
+  return {*setup_.platform,
+          *actuator_,
+          journal_,
+          clock_,
+          setup_.pace,
+          host_.say,
+          setup_.settings.once ? nullptr : lingering_.get()};
+}
+
+std::string Reconciler::pause_note() const {
+  return setup_.platform->state_store().read_one(kPause, std::string(kPause));
+}
+
+std::optional<std::int64_t> Reconciler::next_change() const {
+  return memory_.view.planned ? memory_.view.planned->plan.next_change : std::nullopt;
+}
+
+RunReport Reconciler::run() {
+  View& view = memory_.view;
+  const double start = clock_.now();
+  RunReport report;
+  try {
+    report = attempt();
+    account_for(report);
+    view.error.clear();
+  } catch (const std::exception& error) {
+    ++view.failed_rounds;
+    log_(Level::kError, error.what());
+    // One notice for a spell of errors is enough.
+    if (std::exchange(view.error, error.what()).empty()) report.shortfall = view.error;
+    release_lock();
+  }
+  ++view.rounds;
+  view.round_seconds = clock_.now() - start;
+  memory_.shared_status.put(view);
+  return report;
+}
+
+std::optional<std::pair<Role, std::string>> Reconciler::restraint() {
+  const Settings& settings = setup_.settings;
+  if (settings.mode == Mode::kObserve)
+    return {{Role::kObserving, "It only plans. --mode auto makes it act."}};
+  if (const std::string note = pause_note(); !note.empty())
+    return {{Role::kPaused, note + " evenkeel resume ends the pause."}};
+  const auto is_open = [&](const io::Weekly& window) { return window.contains(std::llround(clock_.wall())); };
+  if (!settings.windows.empty() && std::ranges::none_of(settings.windows, is_open))
+    return {{Role::kWaiting, "It acts only within its --act-window."}};
+  if (const std::string veto = setup_.veto ? setup_.veto() : ""; !veto.empty())
+    return {{Role::kStandingBy, veto}};
+  return std::nullopt;
+}
+
+std::pair<Role, std::string> Reconciler::choose_role() {
+  if (auto held = restraint()) return std::move(*held);
+  try {
+    acquire();
+  } catch (const apply::Busy& busy) {
+    return {Role::kStandingBy, busy.what()};
+  }
+  return {Role::kActing, ""};
+}
+
+void Reconciler::acquire() {
+  if (!actuator_) actuator_ = setup_.platform->acquire();
+  actuator_->require();
+  if (!must_recover_) return;
+  // What was lingering is unfinished in the journal, and is adopted from there.
+  lingering_ = std::make_unique<apply::InFlight>(*actuator_, journal_, host_.say, setup_.pace.step_timeout);
+  for (const std::string& line : control::recover(execution(), host_.interrupted))
+    log_(Level::kWarning, "recovery " + line);
+  memory_.stabilizer.recall_moves(setup_.platform->history(true), clock_.now());
+  must_recover_ = false;
+}
+
+void Reconciler::release_lock() {
+  is_running_ = false;
+  lingering_.reset();
+  actuator_.reset();
+  must_recover_ = true;
+}
+
+RunReport Reconciler::attempt() {
+  View& view = memory_.view;
+  auto [role, why] = choose_role();
+  if (role != Role::kActing) release_lock();
+  if (role != view.role)
+    log_(role == Role::kPaused ? Level::kWarning : Level::kInfo, fmt::format("now {}", word_for(role)),
+         {{"why", why}});
+  view.role = role;
+  view.why = std::move(why);
+
+  const Damping& damping = setup_.settings.damping;
+  Stabilizer& stabilizer = memory_.stabilizer;
+  const Policy given = setup_.policy_at(std::llround(clock_.wall()));
+  stabilizer.next_round();
+  control::Observer observer(*setup_.platform, given, clock_.now(),
+                             [&](Cluster& cluster) { stabilizer.smooth(damping, cluster); });
+  view.held.clear();
+  const Policy policy =
+      stabilizer.restrain(damping, PlanningContext(observer.cluster(), given), clock_.now(), view.held);
+  Plan plan = observer.plan([&](const PlanningContext& context) {
+    return setup_.planner(PlanningContext(context.cluster(), policy));
+  });
+  for (const std::string& note : observer.cluster().notes) {
+    if (!view.planned || std::ranges::count(view.planned->cluster.notes, note) == 0) log_(Level::kInfo, note);
+  }
+  view.planned = std::make_shared<const Planned>(Planned{observer.cluster(), policy, std::move(plan)});
+  view.planned_at = std::llround(clock_.wall());
+  memory_.shared_status.put(view);
+
+  const Plan& made = view.planned->plan;
+  log_(made.actions.empty() ? Level::kDebug : Level::kInfo, "planned",
+       {{"actions", std::int64_t{std::ssize(made.actions)}},
+        {"moves", made.moves()},
+        {"findings", std::int64_t{std::ssize(made.findings)}}});
+  if (role != Role::kActing || host_.interrupted()) return {.cluster = observer.cluster().name};
+  RunReport report =
+      made.actions.empty() ? RunReport{.cluster = observer.cluster().name} : act(*view.planned);
+  if (!made.cut_short && report.shortfall.empty()) stabilizer.rest();
+  return report;
+}
+
+RunReport Reconciler::act(const Planned& planned) {
+  log_(Level::kDebug, setup_.platform->prepare(planned.cluster, planned.plan));
+  // It does not plan again by itself, since the next round does, on smoothed figures.
+  control::Run run(execution(), PlanningContext(planned.cluster, planned.policy), planned.plan, nullptr);
+  double looked_at = clock_.now();
+  bool restrained = false;
+  is_running_ = true;
+  control::drive(run, clock_, [&] {
+    if (!restrained && clock_.now() - looked_at >= kPauseLooks) {
+      looked_at = clock_.now();
+      tend();
+      try {
+        restrained = restraint().has_value();
+      } catch (const io::InputError&) {  // NOLINT(bugprone-empty-catch)
+        // The run meets the same outage, and rides it out.
+      }
+    }
+    return restrained || host_.interrupted();
+  });
+  is_running_ = false;
+  RunReport report = run.report();
+  must_recover_ = !report.shortfall.empty();
+  return report;
+}
+
+void Reconciler::take(const control::Binding& binding, apply::Scheduler& scheduler) {
+  try {
+    if (!binding.node.empty() && scheduler.bind(binding.workload, binding.node)) {
+      ++memory_.view.placed;
+      log_(Level::kInfo, "placed", {{"workload", binding.workload}, {"node", binding.node}});
+    } else if (binding.node.empty() && scheduler.mark_unschedulable(binding.workload, binding.refusal)) {
+      ++memory_.view.unschedulable;
+      log_(Level::kInfo, "cannot place", {{"workload", binding.workload}, {"why", binding.refusal}});
+    }
+  } catch (const apply::Outage&) {
+    throw;
+  } catch (const io::InputError& refusal) {
+    // The rest of the batch must not wait for this one.
+    log_(Level::kWarning, "cannot place", {{"workload", binding.workload}, {"why", refusal.what()}});
+  }
+}
+
+void Reconciler::place_new_work() {
+  View& view = memory_.view;
+  apply::Scheduler* scheduler = setup_.platform->scheduler();
+  // A time window is for disruptions, and holds no new work back.
+  const bool may = view.role == Role::kActing || view.role == Role::kWaiting;
+  if (scheduler == nullptr || !may || clock_.now() < placing_from_ || !scheduler->has_news()) return;
+  placing_from_ = clock_.now() + kPauseLooks;
+  try {
+    if (!pause_note().empty()) return;
+    if (!is_running_) acquire();
+    for (const control::Binding& binding :
+         control::find_bindings(scheduler->queue(), setup_.policy_at(std::llround(clock_.wall())))) {
+      if (host_.interrupted()) break;
+      actuator_->require();
+      take(binding, *scheduler);
+    }
+    placing_from_ = 0;
+  } catch (const apply::Busy& busy) {
+    view.role = Role::kStandingBy;
+    view.why = busy.what();
+  } catch (const std::exception& error) {
+    log_(Level::kError, "placing new work has failed", {{"cause", error.what()}});
+  }
+  memory_.shared_status.put(view);
+}
+
+void Reconciler::tend() {
+  place_new_work();
+  if (!lingering_ || lingering_->size() == 0 || must_recover_) return;
+  try {
+    if (clock_.now() >= pause_seen_at_ + kPauseLooks) {
+      is_paused_ = !pause_note().empty();
+      pause_seen_at_ = clock_.now();
+    }
+    if (!is_paused_) lingering_->poll(clock_.now());
+  } catch (const apply::Outage& outage) {
+    log_(Level::kDebug, outage.what());
+  } catch (const std::runtime_error& error) {
+    log_(Level::kError, error.what());
+    must_recover_ = true;
+  }
+}
+
+void Reconciler::account_for(RunReport& report) {
+  View& view = memory_.view;
+  for (apply::StepResult& result : lingering_ ? lingering_->take_landed() : std::vector<apply::StepResult>{})
+    report.entries.push_back(std::move(result.entry));
+  for (const Entry& entry : report.entries) ++view.actions[{entry.step.kind, entry.outcome}];
+  const std::int64_t astray = report.disruptions(Outcome::kFailed) + report.disruptions(Outcome::kMissed);
+  memory_.stabilizer.count_moves(report.disruptions(Outcome::kDone) + astray, clock_.now());
+  if (astray > 0) {
+    ++memory_.failed_runs;
+  } else if (report.disruptions(Outcome::kDone) > 0) {
+    memory_.failed_runs = 0;
+  }
+  if (memory_.failed_runs >= kMostFailedRuns) {
+    report.shortfall =
+        fmt::format("evenkeel has paused itself, after moves went wrong in {} runs in a row: {}.",
+                    kMostFailedRuns, report.shortfall);
+    setup_.platform->state_store().post(kPause, {{std::string(kPause), report.shortfall}});
+    memory_.failed_runs = 0;
+  }
+  if (!report.shortfall.empty()) log_(Level::kWarning, "the run ended short", {{"cause", report.shortfall}});
+  view.history = journal_.latest(kShownHistory);
+  view.energy = energy_accounts(journal_.power_changes(), std::llround(clock_.now()));
+}
+
+}  // namespace evenkeel::daemon

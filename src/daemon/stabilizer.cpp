@@ -1,0 +1,89 @@
+#include "daemon/stabilizer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/words.h"
+
+namespace evenkeel::daemon {
+namespace {
+
+constexpr double kHour = 3600;
+
+bool is_even_within(const PlanningContext& context, Share threshold) {
+  Policy policy = context.policy();
+  policy.threshold = threshold;
+  const PlanningContext own(context.cluster(), std::move(policy));
+  const BalancedLoads load = balanced_loads(own, positions_of(own.cluster()));
+  return std::ranges::all_of(own.pools(), [&](const BalanceGroup& pool) { return is_even(own, pool, load); });
+}
+
+}  // namespace
+
+void Stabilizer::next_round() {
+  if (!now_.empty()) before_ = std::exchange(now_, {});
+}
+
+void Stabilizer::smooth(const Damping& damping, Cluster& cluster) {
+  const auto average = [&](const std::string& name, Reading& reading) {
+    const auto old = before_.find(name);
+    auto& [own, readings] = now_[name] = old == before_.end() ? Average{} : old->second;
+    // The first few count equally. Otherwise the very first, often a start-up's peak, would outweigh them.
+    const double weight = std::max(damping.smoothing, 1 / ++readings);
+    for (std::size_t at = 0; at < reading.size(); ++at) {
+      const auto fresh = static_cast<double>(reading.at(at));
+      own.at(at) = std::lerp(own.at(at), fresh, weight);
+      // Where memory in use must fit, no average may hide what is in use now.
+      if (at != index(kMemory) || !cluster.resources[kMemory].measured_use_fits || own.at(at) > fresh)
+        reading.at(at) = std::llround(own.at(at));
+    }
+  };
+  // Each workload has its own average, so that a move takes its load along at once.
+  for (Workload& workload : cluster.workloads) {
+    if (workload.measured) average(workload.name, *workload.measured);
+  }
+  for (Node& node : cluster.nodes) {
+    if (node.own_use) average(" " + node.name, *node.own_use);
+  }
+}
+
+Policy Stabilizer::restrain(const Damping& damping, const PlanningContext& context, double now,
+                            std::string& held) {
+  Policy policy = context.policy();
+  while (!moves_.empty() && moves_.front() <= now - kHour) moves_.pop_front();
+  policy.max_moves =
+      std::clamp<std::int64_t>(damping.moves_per_hour - std::ssize(moves_), 0, policy.max_moves);
+  if (policy.max_moves == 0 && !moves_.empty()) held = "This hour's moves are spent.";
+  if (context.goal() != Goal::kBalance) return policy;
+
+  const bool even = is_even_within(context, policy.threshold);
+  const bool far_off = !even && !is_even_within(context, policy.threshold + damping.gap);
+  uneven_since_ = far_off ? std::optional(uneven_since_.value_or(now)) : std::nullopt;
+  balancing_ = !even && (balancing_ || (uneven_since_ && now - *uneven_since_ >= damping.patience));
+  if (balancing_) return policy;
+  policy.goal = Goal::kMend;
+  if (far_off)
+    held = fmt::format("Balancing waits until the imbalance has lasted {}.", duration_text(damping.patience));
+  if (!even && !far_off)
+    held =
+        fmt::format("Balancing starts from a spread of {} points.", points(policy.threshold + damping.gap));
+  return policy;
+}
+
+void Stabilizer::recall_moves(const History& history, double now) {
+  std::deque<double> recalled;
+  for (const auto& [workload, time] : history.moved_at) {
+    if (static_cast<double>(time) > now - kHour) recalled.push_back(std::min(static_cast<double>(time), now));
+  }
+  std::ranges::sort(recalled);
+  if (std::ssize(recalled) > std::ranges::count_if(moves_, [&](double time) { return time > now - kHour; }))
+    moves_ = std::move(recalled);
+}
+
+void Stabilizer::count_moves(std::int64_t moves, double now) {
+  moves_.insert(moves_.end(), static_cast<std::size_t>(moves), now);
+}
+
+}  // namespace evenkeel::daemon

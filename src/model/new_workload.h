@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/cluster.h"
+
+namespace evenkeel {
+
+/// A workload that does not exist yet. A platform adds it as one that waits, under its own rules.
+struct NewWorkload {
+  static constexpr std::string_view kName = "new/workload";
+
+  Amount millicores = 0;
+  Amount memory = 0;
+  std::vector<std::string> tags;
+};
+
+}  // namespace evenkeel

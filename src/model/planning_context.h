@@ -1,0 +1,100 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/cluster.h"
+#include "model/load_metric.h"
+#include "model/policy.h"
+
+namespace evenkeel {
+
+/// Nodes between which work may move.
+struct BalanceGroup {
+  std::string name;
+  std::vector<NodeId> nodes;
+  /// Those that may take work.
+  std::vector<NodeId> open;
+  /// The open ones that are not another controller's.
+  std::vector<NodeId> balanced;
+};
+
+struct NodeRole {
+  bool closed = false;
+  bool drained = false;
+  bool balanced = false;
+  /// Unset for a node that the selector leaves out.
+  std::optional<std::size_t> pool;
+  /// If set, why nothing may arrive. Follows "it is".
+  std::string refusal;
+};
+
+/// A policy resolved against one cluster, which must outlive it.
+class PlanningContext {
+ public:
+  /// Throws PolicyError if the policy names something that the cluster lacks.
+  PlanningContext(const Cluster& cluster, Policy policy);
+
+  [[nodiscard]] const Cluster& cluster() const { return *cluster_; }
+  [[nodiscard]] const Policy& policy() const { return policy_; }
+  [[nodiscard]] Goal goal() const { return policy_.goal.value_or(Goal::kBalance); }
+  [[nodiscard]] Figure figure() const { return policy_.usage.value_or(cluster_->default_figure); }
+  [[nodiscard]] const NodeRole& role(NodeId node) const { return roles_[node]; }
+  [[nodiscard]] const std::vector<BalanceGroup>& pools() const { return pools_; }
+  [[nodiscard]] std::optional<NodeId> relieved() const { return relieved_; }
+
+  /// Throws PolicyError, naming `flag`, unless the policy selects such a node.
+  [[nodiscard]] NodeId node_named(const std::string& name, std::string_view flag) const;
+
+  /// What is evened out.
+  [[nodiscard]] const std::vector<LoadMetric>& balanced() const { return balanced_; }
+  /// What must stay within capacity.
+  [[nodiscard]] const std::vector<LoadMetric>& fitted() const { return fitted_; }
+  /// What `--max-load` applies to.
+  [[nodiscard]] const std::vector<LoadMetric>& limited() const { return limited_; }
+
+  /// Whether an apart rule has more members than there are open nodes, and yields to that.
+  [[nodiscard]] bool crowded(RuleId rule) const { return crowded_[rule]; }
+  /// The node's domain under a rule, or kNoDomain if the rule does not see it.
+  [[nodiscard]] std::int32_t domain(const Rule& rule, NodeId node) const;
+
+  /// Everything that keeps a workload on `node`. Empty if it may leave.
+  [[nodiscard]] std::vector<Protection> holds(WorkloadId workload, NodeId node) const;
+  [[nodiscard]] std::vector<Protection> holds_against_eviction(WorkloadId workload, NodeId node) const;
+
+ private:
+  void assign_roles();
+  void form_pools();
+  void choose_metrics();
+  void find_crowded_rules();
+
+  const Cluster* cluster_;
+  Policy policy_;
+  Table<NodeId, NodeRole> roles_;
+  std::vector<BalanceGroup> pools_;
+  std::optional<NodeId> relieved_;
+  std::vector<LoadMetric> balanced_;
+  std::vector<LoadMetric> fitted_;
+  std::vector<LoadMetric> limited_;
+  Table<RuleId, bool> crowded_;
+};
+
+/// The loads in each of PlanningContext::balanced().
+using BalancedLoads = std::vector<Table<NodeId, Amount>>;
+[[nodiscard]] BalancedLoads balanced_loads(const PlanningContext& context, const Positions& positions);
+/// A node's load in the gauge at position `metric`. Nothing if it lacks the resource or a reading.
+[[nodiscard]] std::optional<Share> known_share(const PlanningContext& context, const BalancedLoads& load,
+                                               std::size_t metric, NodeId node);
+/// The selected nodes, pool by pool.
+[[nodiscard]] std::vector<NodeId> pooled_nodes(const PlanningContext& context);
+/// How many of the selected nodes are in use.
+[[nodiscard]] std::int64_t count_in_use(const PlanningContext& context, const Positions& positions);
+/// Whether a pool's loads are within the threshold, or too low to matter.
+[[nodiscard]] bool is_even(const PlanningContext& context, const BalanceGroup& pool,
+                           const BalancedLoads& load);
+
+/// "only replica, needs --allow downtime".
+[[nodiscard]] std::string describe(const std::vector<Protection>& holds);
+
+}  // namespace evenkeel
