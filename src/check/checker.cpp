@@ -6,10 +6,10 @@
 #include <set>
 #include <span>
 
+#include "base/text.h"
 #include "check/power.h"
 #include "check/rules.h"
 #include "model/step.h"
-#include "model/words.h"
 
 namespace evenkeel::check {
 namespace {

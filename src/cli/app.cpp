@@ -2,13 +2,13 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/configuration.h"
-#include "control/round.h"
-#include "io/files.h"
-#include "io/signals.h"
-#include "model/words.h"
+#include "io/os/files.h"
+#include "io/os/signals.h"
 #include "report/document.h"
+#include "service/round.h"
 
 // This is the only file that compiles CLI11.
 namespace evenkeel::cli {
@@ -90,7 +90,7 @@ int run(int argc, const char* const* argv) {
         return fail(fmt::format("{} was not expected. {}", extra.substr(0, extra.find('=')), help));
     }
     return fail(fmt::format("{}. Each input file follows -f. {}", error.what(), help));
-  } catch (const control::Bug& bug) {
+  } catch (const service::Bug& bug) {
     return fail(
         fmt::format("this is a bug in evenkeel: {}. Please report it with your flags and the output of "
                     "evenkeel snapshot --anonymize.",

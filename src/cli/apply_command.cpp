@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/descheduling.h"
 #include "cli/live_source.h"
@@ -10,12 +11,11 @@
 #include "cli/stage.h"
 #include "cli/terminal.h"
 #include "cli/watched_search.h"
-#include "control/run.h"
 #include "formats/json_output.h"
-#include "io/files.h"
-#include "io/machine.h"
-#include "model/words.h"
+#include "io/os/files.h"
+#include "io/os/machine.h"
 #include "report/views.h"
+#include "service/run.h"
 
 namespace evenkeel::cli {
 namespace {
@@ -30,7 +30,7 @@ Plan legal_saved_plan(const formats::SavedPlan& saved, const Cluster& cluster, c
                   options.arguments.front(), cluster.name, some_of(reasons, 2)));
 }
 
-int dry_run(apply::Platform& platform, const Cluster& cluster, const Plan& plan, const Options& options) {
+int dry_run(platform::Platform& platform, const Cluster& cluster, const Plan& plan, const Options& options) {
   std::vector<Entry> entries;
   bool refused = false;
   for (const Action& action : plan.actions) {
@@ -45,7 +45,7 @@ int dry_run(apply::Platform& platform, const Cluster& cluster, const Plan& plan,
 void seek_approval(const Options& options, const Plan& plan, bool may_replan) {
   if (may_replan && plan.moves() > 0) {
     say(fmt::format("If the cluster changes meanwhile, evenkeel plans again, with at most {} more.",
-                    count_of(control::spare_moves(plan.moves()), "move")));
+                    count_of(service::spare_moves(plan.moves()), "move")));
   }
   require_approval(options, "Apply this plan?");
 }
@@ -63,7 +63,7 @@ int apply_with(Options options) {
     for (const std::string& line : stage.emplace(*platform, options).recovered())
       say("Recovery " + line + ".");
   }
-  control::Observer observer(*platform, options.policy, io::SystemClock().now());
+  service::Observer observer(*platform, options.policy, io::SystemClock().now());
   const Cluster& cluster = observer.cluster();
   if (saved) observer.fetch_details(saved->steps);
   const Plan plan = saved ? legal_saved_plan(*saved, cluster, options) : observer.plan(planner_for(options));
@@ -79,7 +79,7 @@ int apply_with(Options options) {
   if (!plan.actions.empty()) seek_approval(options, plan, may_replan);
   const RunReport report =
       stage ? stage->carry_out(context, plan, may_replan)
-            : RunReport{.cluster = cluster.name, .shortfall = control::drain_left(context)};
+            : RunReport{.cluster = cluster.name, .shortfall = service::drain_left(context)};
   print(options, formats::run_json(report), report::run_view(report));
   return report.shortfall.empty() ? 0 : 1;
 }

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
 #include "cli/commands.h"
-#include "io/files.h"
-#include "model/words.h"
+#include "io/os/files.h"
 
 namespace evenkeel::cli {
 namespace {

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/config_schema.h"
 #include "cli/configuration.h"
 #include "cli/terminal.h"
-#include "io/files.h"
-#include "model/words.h"
+#include "io/os/files.h"
 
 namespace evenkeel::cli {
 

@@ -2,12 +2,12 @@
 
 #include <set>
 
+#include "base/text.h"
 #include "cli/config_schema.h"
 #include "cli/descheduling.h"
 #include "cli/setting.h"
 #include "formats/config.h"
-#include "io/json_text.h"
-#include "model/words.h"
+#include "io/json/json_text.h"
 
 namespace evenkeel::cli {
 namespace {

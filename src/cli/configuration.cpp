@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.h"
 #include "cli/descheduling.h"
 #include "cli/terminal.h"
-#include "io/files.h"
-#include "io/machine.h"
-#include "model/words.h"
+#include "io/os/files.h"
+#include "io/os/machine.h"
 
 namespace evenkeel::cli {
 namespace {

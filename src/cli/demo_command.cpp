@@ -1,20 +1,20 @@
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/watched_search.h"
-#include "control/run.h"
 #include "formats/json_output.h"
-#include "io/files.h"
-#include "model/words.h"
+#include "io/os/files.h"
 #include "platforms/simulated/simulated.h"
 #include "report/views.h"
+#include "service/run.h"
 
 namespace evenkeel::cli {
 
 int run_demo(const Options& options) {
   simulated::Simulation world(simulated::demo_cluster());
-  const control::Planner planner = planner_for(options);
+  const service::Planner planner = planner_for(options);
   const Cluster start = world.observe();
   const PlanningContext before(start, options.policy);
   const Plan plan = planner(before);
@@ -22,11 +22,11 @@ int run_demo(const Options& options) {
   if (options.output == Output::kJson) return 0;
 
   io::ManualClock clock;
-  apply::Journal journal;
+  state::Journal journal;
   const auto actuator = world.acquire();
-  const apply::Host host;
-  control::Run run({world, *actuator, journal, clock, world.usual_pace(), host.say}, before, plan, planner);
-  control::drive(run, clock, host.interrupted);
+  const platform::Host host;
+  service::Run run({world, *actuator, journal, clock, world.usual_pace(), host.say}, before, plan, planner);
+  service::drive(run, clock, host.interrupted);
   io::write_standard_output(fmt::format("\nApplied {} to the simulated cluster. Planning again:\n\n",
                                         count_of(run.report().moves(Outcome::kDone), "move")));
   const PlanningContext after(world.cluster, options.policy);

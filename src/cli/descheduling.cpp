@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "cli/values.h"
 #include "formats/config.h"
-#include "model/words.h"
 
 namespace evenkeel::cli {
 namespace {

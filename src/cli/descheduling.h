@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "io/yaml_tree.h"
-#include "platforms/kubernetes/plugin_config.h"
+#include "io/yaml/yaml_tree.h"
+#include "platforms/kubernetes/descheduler/plugin_config.h"
 
 namespace evenkeel::cli {
 

@@ -10,7 +10,7 @@
 namespace evenkeel::cli {
 namespace {
 
-void check_names(const Policy& policy, apply::Platform& platform, std::vector<Diagnosis>& diagnoses) {
+void check_names(const Policy& policy, platform::Platform& platform, std::vector<Diagnosis>& diagnoses) {
   const HouseRules& house = policy.house;
   if (house.rules.empty() && house.maintenance.empty() && house.ignored_nodes.empty() && policy.pools.empty())
     return;

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.h"
 #include "cli/live_source.h"
 #include "formats/snapshot.h"
-#include "io/files.h"
 #include "io/limits.h"
-#include "io/machine.h"
-#include "model/words.h"
-#include "platforms/kubernetes/dump_reader.h"
-#include "platforms/kubernetes/lower.h"
+#include "io/os/files.h"
+#include "io/os/machine.h"
+#include "platforms/kubernetes/decode/dump_reader.h"
+#include "platforms/kubernetes/lower/lower.h"
 #include "platforms/proxmox/decode.h"
 
 namespace evenkeel::cli {
@@ -23,12 +23,12 @@ enum class Dialect : std::uint8_t { kUnknown, kKubernetes, kProxmox, kSnapshot }
 Dialect dialect_of(const io::Piece& piece, io::Json value) {
   if (formats::SnapshotReader::recognises(piece, value)) return Dialect::kSnapshot;
   if (piece.list_kind.starts_with("evenkeel."))
-    throw io::InputError("this is evenkeel's own output, not a cluster");
-  if (!value.is_object()) throw io::InputError("this is not an object");
+    throw InputError("this is evenkeel's own output, not a cluster");
+  if (!value.is_object()) throw InputError("this is not an object");
   if (kubernetes::DumpReader::recognises(value)) return Dialect::kKubernetes;
   if (proxmox::is_resource_row(value)) return Dialect::kProxmox;
   if (piece.role == io::Piece::Role::kEnvelope) return Dialect::kUnknown;
-  throw io::InputError("this is neither a Kubernetes object nor a Proxmox VE resource");
+  throw InputError("this is neither a Kubernetes object nor a Proxmox VE resource");
 }
 
 class Reader {
@@ -47,7 +47,7 @@ class Reader {
       });
       if (dialect == Dialect::kUnknown) return;
       if (dialect_ != Dialect::kUnknown && dialect != dialect_) {
-        throw io::InputError(
+        throw InputError(
             fmt::format("{}:{}: this is not of the same platform or format as the input before it. "
                         "Give the files of one cluster only.",
                         source.name(), piece.line));
@@ -55,13 +55,13 @@ class Reader {
       dialect_ = dialect;
       io::at_place(source.name(), piece.line, remedy(), [&] { add(piece, value); });
     });
-    if (empty) throw io::InputError(fmt::format("{}: it holds no objects. {}", source.name(), kHowToSave));
+    if (empty) throw InputError(fmt::format("{}: it holds no objects. {}", source.name(), kHowToSave));
   }
 
   Cluster finish(const std::string& files, bool whole, const Options& options) {
     const auto require = [&](bool given, std::string_view what) {
       if (!given)
-        throw io::InputError(fmt::format("{}: there are no {} in the input. {}", files, what, kHowToSave));
+        throw InputError(fmt::format("{}: there are no {} in the input. {}", files, what, kHowToSave));
     };
     require(dialect_ != Dialect::kUnknown, "objects");
     if (options.policy.surge && dialect_ != Dialect::kKubernetes) {
@@ -82,8 +82,8 @@ class Reader {
       try {
         cluster = kubernetes::lower(kubernetes_.records(), options.policy.surge,
                                     options.kubernetes.descheduling, io::unix_seconds());
-      } catch (const io::InputError& error) {
-        throw io::InputError(fmt::format("{}: {}. {}", files, error.what(), remedy()));
+      } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}. {}", files, error.what(), remedy()));
       }
     }
     if (dialect_ == Dialect::kProxmox) cluster = proxmox::lower(proxmox_, interest_of(options));
@@ -125,7 +125,7 @@ std::vector<std::string> dumps_in(const std::string& folder) {
     return std::ranges::count(spelt(".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".gz"), ending) == 0;
   });
   if (files.empty())
-    throw io::InputError(fmt::format("{}: this folder holds no JSON or YAML file. {}", folder, kHowToSave));
+    throw InputError(fmt::format("{}: this folder holds no JSON or YAML file. {}", folder, kHowToSave));
   return files;
 }
 
@@ -148,7 +148,7 @@ Cluster read_dumps(const std::vector<std::string>& paths, bool whole, const Opti
       try {
         reader.read(source);
       } catch (const io::NotData& error) {
-        throw io::InputError(fmt::format("{} {}", error.what(), kHowToSave));
+        throw InputError(fmt::format("{} {}", error.what(), kHowToSave));
       }
     }
   }

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "io/clock.h"
-#include "io/files.h"
-#include "io/machine.h"
-#include "model/words.h"
-#include "platforms/kubernetes/metrics.h"
+#include "base/text.h"
+#include "io/os/clock.h"
+#include "io/os/files.h"
+#include "io/os/machine.h"
+#include "platforms/kubernetes/api/metrics.h"
 #include "platforms/kubernetes/platform.h"
 #include "platforms/proxmox/platform.h"
 #include "platforms/simulated/drift.h"
@@ -26,7 +26,7 @@ constexpr double kPrometheusLag = 300;
 /// Its figures are refreshed every ten seconds.
 constexpr double kProxmoxLag = 15;
 
-void await_sample(double seconds, const apply::Host& host) {
+void await_sample(double seconds, const platform::Host& host) {
   if (io::errors_go_to_terminal())
     host.say(fmt::format("Next sample of the metrics in {}.", duration_text(seconds)));
   io::SystemClock clock;
@@ -35,7 +35,7 @@ void await_sample(double seconds, const apply::Host& host) {
   }
 }
 
-kubernetes::Measuring measuring(const Options& options, const apply::Host& host) {
+kubernetes::Measuring measuring(const Options& options, const platform::Host& host) {
   if (options.policy.usage != Figure::kMeasured) return {};
   if (!options.prometheus.url.empty()) {
     return {
@@ -51,7 +51,7 @@ kubernetes::Measuring measuring(const Options& options, const apply::Host& host)
           kMetricsLag, "Check that kubectl top nodes works."};
 }
 
-std::unique_ptr<apply::Platform> find_kubernetes(const Options& options, const apply::Host& host) {
+std::unique_ptr<platform::Platform> find_kubernetes(const Options& options, const platform::Host& host) {
   const auto ask = [token = options.prometheus.token_file, timeout = options.request_timeout](
                        const std::string& url, const std::string& query) {
     return usage::Prometheus({url, token}, timeout).by_node(query);
@@ -61,7 +61,7 @@ std::unique_ptr<apply::Platform> find_kubernetes(const Options& options, const a
       measuring(options, host), host, options.new_workload, ask, options.unattended && !options.daemon.once});
 }
 
-std::unique_ptr<apply::Platform> find_proxmox(const Options& options, const apply::Host& host) {
+std::unique_ptr<platform::Platform> find_proxmox(const Options& options, const platform::Host& host) {
   if (options.policy.surge)
     throw PolicyError("--surge is for Kubernetes. Drop it: a VM migrates without stopping anyway.");
   const bool needs_pools = std::ranges::any_of(options.policy.house.rules, [](const HouseRule& rule) {
@@ -114,7 +114,7 @@ std::string own_node(const Options& options) {
   return given.empty() ? io::host_name() : given;
 }
 
-std::unique_ptr<apply::Platform> find_platform(const Options& options, const apply::Host& host) {
+std::unique_ptr<platform::Platform> find_platform(const Options& options, const platform::Host& host) {
   const bool proxmox = !options.proxmox.hosts.empty();
   const bool live = !options.kubeconfig.empty() || !options.context.empty();
   if (std::ranges::count(std::array{options.demo, !options.files.empty(), live, proxmox, options.slurm},
@@ -132,7 +132,7 @@ std::unique_ptr<apply::Platform> find_platform(const Options& options, const app
   if (options.kubernetes.descheduling && (options.demo || proxmox || options.slurm))
     throw PolicyError("a descheduler's policy is for Kubernetes. Drop -c, or name such a cluster.");
   if (!options.files.empty()) return nullptr;
-  std::unique_ptr<apply::Platform> platform;
+  std::unique_ptr<platform::Platform> platform;
   if (options.demo) {
     platform = options.unattended ? simulated::drifting_demo()
                                   : std::make_unique<simulated::Simulation>(simulated::demo_cluster());
@@ -148,7 +148,7 @@ std::unique_ptr<apply::Platform> find_platform(const Options& options, const app
                                                  std::make_shared<io::SystemClock>()});
 }
 
-std::unique_ptr<apply::Platform> require_platform(const Options& options, const apply::Host& host) {
+std::unique_ptr<platform::Platform> require_platform(const Options& options, const platform::Host& host) {
   if (auto platform = find_platform(options, host)) return platform;
   throw PolicyError("-f: this command needs a live cluster, not a dump. Drop -f, or try it with --demo.");
 }

@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
-#include "apply/platform.h"
 #include "cli/options.h"
-#include "platforms/kubernetes/kubeconfig.h"
+#include "platform/platform.h"
+#include "platforms/kubernetes/api/kubeconfig.h"
 #include "platforms/proxmox/lower.h"
 
 namespace evenkeel::cli {
@@ -15,10 +15,11 @@ inline constexpr std::string_view kHowToSave =
     "/cluster/resources --output-format json\".";
 
 /// The live or simulated cluster that the options name. Null if they name a dump. Sends no request.
-[[nodiscard]] std::unique_ptr<apply::Platform> find_platform(const Options& options, const apply::Host& host);
+[[nodiscard]] std::unique_ptr<platform::Platform> find_platform(const Options& options,
+                                                                const platform::Host& host);
 /// For commands that a dump will not do for.
-[[nodiscard]] std::unique_ptr<apply::Platform> require_platform(const Options& options,
-                                                                const apply::Host& host);
+[[nodiscard]] std::unique_ptr<platform::Platform> require_platform(const Options& options,
+                                                                   const platform::Host& host);
 
 [[nodiscard]] kubernetes::Access kubernetes_access(const Options& options);
 /// With the secrets from the environment.

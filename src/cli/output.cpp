@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "formats/json_output.h"
-#include "io/files.h"
-#include "io/machine.h"
+#include "io/os/files.h"
+#include "io/os/machine.h"
 
 namespace evenkeel::cli {
 

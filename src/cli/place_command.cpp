@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/source.h"
 #include "formats/json_output.h"
-#include "io/files.h"
-#include "planner/fit_analysis.h"
+#include "io/os/files.h"
+#include "planner/explain/fit_analysis.h"
 #include "planner/planner.h"
 #include "report/document.h"
 

@@ -3,7 +3,7 @@
 #include "cli/source.h"
 
 #include "formats/json_output.h"
-#include "io/files.h"
+#include "io/os/files.h"
 #include "report/views.h"
 
 namespace evenkeel::cli {

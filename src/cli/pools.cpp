@@ -7,11 +7,12 @@
 #include <cmath>
 #include <set>
 
+#include "base/error.h"
+#include "base/host_list.h"
+#include "base/text.h"
 #include "cli/values.h"
 #include "formats/config.h"
-#include "io/error.h"
-#include "io/files.h"
-#include "model/words.h"
+#include "io/os/files.h"
 #include "platforms/slurm/records.h"
 
 namespace evenkeel::cli {
@@ -44,8 +45,8 @@ std::vector<std::string> hosts_in(const Yaml& value) {
   std::string list = join(value.texts(), ",");
   std::erase(list, ' ');
   try {
-    return slurm::expand_hosts(list);
-  } catch (const io::InputError& error) {
+    return expand_hosts(list);
+  } catch (const InputError& error) {
     value.fail(fmt::format("{}. Write it like n[1-4], or list names and patterns", error.what()));
   }
 }

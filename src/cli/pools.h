@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/weekly.h"
-#include "io/yaml_tree.h"
+#include "io/yaml/yaml_tree.h"
 #include "model/power.h"
 #include "power/settings.h"
 

@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "check/checker.h"
 #include "cli/commands.h"
 #include "cli/live_source.h"
 #include "cli/output.h"
 #include "cli/stage.h"
 #include "cli/terminal.h"
-#include "control/observation.h"
 #include "formats/json_output.h"
-#include "model/words.h"
 #include "power/powered.h"
 #include "report/views.h"
+#include "service/observation.h"
 
 namespace evenkeel::cli {
 namespace {
@@ -33,7 +33,7 @@ int show_status(const Options& options, power::Powered& platform) {
     const NodeId id = context.node_named(name, "power status");
     const Node& node = cluster.nodes[id];
     const PowerPool* pool = pool_of(options.policy.pools, node);
-    const apply::Answer& answer = answers[name];
+    const platform::Answer& answer = answers[name];
     lines.push_back({name, pool == nullptr ? "" : pool->name, node.power, !context.role(id).closed,
                      node.power_info.disabled, answer.on, answer.watts, node.power_info.idle,
                      answer.failure.empty() ? node.power_info.notice : answer.failure});
@@ -42,9 +42,9 @@ int show_status(const Options& options, power::Powered& platform) {
   return 0;
 }
 
-int switch_nodes(const Options& options, apply::Platform& platform, bool on) {
+int switch_nodes(const Options& options, platform::Platform& platform, bool on) {
   Stage stage(platform, options);
-  const control::Observer observer(platform, options.policy, io::SystemClock().now());
+  const service::Observer observer(platform, options.policy, io::SystemClock().now());
   const PlanningContext context(observer.cluster(), options.policy);
   const std::string reason = "asked for with evenkeel power";
   Plan plan;
@@ -74,11 +74,11 @@ int switch_nodes(const Options& options, apply::Platform& platform, bool on) {
                                                                                                          : 1;
 }
 
-int leave_order(const Options& options, apply::Platform& platform, const SettingValue& action) {
+int leave_order(const Options& options, platform::Platform& platform, const SettingValue& action) {
   const Cluster cluster = platform.observe();
   const PlanningContext context(cluster, options.policy);
   const std::vector<std::string> nodes(options.arguments.begin() + 1, options.arguments.end());
-  apply::Notes notes;
+  state::Notes notes;
   for (const std::string& node : nodes)
     notes[cluster.nodes[context.node_named(node, "power")].name] = action.is("enable") ? "" : "yes";
   platform.state_store().post(action.is("reset") ? power::kResets : power::kDisabled, notes);

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "apply/journal.h"
+#include "base/text.h"
 #include "cli/live_source.h"
 #include "cli/output.h"
 #include "cli/power_command.h"
 #include "cli/terminal.h"
-#include "model/words.h"
 #include "power/drivers.h"
+#include "state/journal.h"
 
 namespace evenkeel::cli {
 namespace {
@@ -23,8 +23,8 @@ std::map<std::string, const power::PoolDrivers*> known_nodes(const Options& opti
       if (name.find('*') == std::string::npos) nodes.emplace(name, &gear);
     }
   }
-  if (const std::string folder = state_folder(options); apply::Journal::exists_in(folder)) {
-    for (const PowerChange& change : apply::Journal(folder).power_changes()) {
+  if (const std::string folder = state_folder(options); state::Journal::exists_in(folder)) {
+    for (const PowerChange& change : state::Journal(folder).power_changes()) {
       const auto gear = options.pools.gear.find(change.pool);
       if (gear != options.pools.gear.end()) nodes.emplace(change.node, &gear->second);
     }
@@ -36,7 +36,7 @@ std::map<std::string, const power::PoolDrivers*> known_nodes(const Options& opti
 
 int wake_all(const Options& options) {
   auto nodes = known_nodes(options);
-  std::unique_ptr<apply::Platform> platform;
+  std::unique_ptr<platform::Platform> platform;
   try {
     Options hurried = options;
     hurried.request_timeout = std::min(options.request_timeout, 10.0);
@@ -51,7 +51,7 @@ int wake_all(const Options& options) {
     platform.reset();
     say(fmt::format("Going by the configuration and the journal alone, because {}", error.what()));
   }
-  std::map<std::string, std::future<apply::Answer>> asked;
+  std::map<std::string, std::future<platform::Answer>> asked;
   std::vector<std::string> failed;
   for (const auto& [node, gear] : nodes) {
     // With a cluster that is down, only a packet of our own can wake a node that its API would have.
@@ -59,8 +59,8 @@ int wake_all(const Options& options) {
     if (!gear->machine_of(node).mac.empty())
       native = power::wake_on_lan_driver({node, gear->machine_of(node)});
     const power::Driver driver = power::driver_for(node, *gear, native);
-    if (driver && driver->can(apply::PowerCommand::kOn)) {
-      asked[node] = power::ask(driver, apply::PowerCommand::kOn);
+    if (driver && driver->can(platform::PowerCommand::kOn)) {
+      asked[node] = power::ask(driver, platform::PowerCommand::kOn);
     } else if (gear->remove.empty()) {
       failed.push_back(node + " (no driver can wake it)");
     }

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "daemon/view.h"
-#include "io/files.h"
-#include "model/words.h"
+#include "io/os/files.h"
 #include "platforms/simulated/simulated.h"
 
 namespace evenkeel::cli {

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/descheduling.h"
 #include "cli/live_source.h"
@@ -7,11 +8,10 @@
 #include "cli/stage.h"
 #include "cli/terminal.h"
 #include "cli/watched_search.h"
-#include "control/roll.h"
 #include "formats/json_output.h"
-#include "io/files.h"
-#include "model/words.h"
+#include "io/os/files.h"
 #include "report/views.h"
+#include "service/roll.h"
 
 namespace evenkeel::cli {
 
@@ -36,15 +36,15 @@ int run_roll(const Options& options) {
                        orders.reboot ? "rebooted, " : "");
   };
   if (options.dry_run) {
-    const control::Observer observer(*platform, options.policy, io::SystemClock().now());
+    const service::Observer observer(*platform, options.policy, io::SystemClock().now());
     const std::string message =
         "Dry run: nothing was changed. " +
-        outline(control::nodes_to_roll(PlanningContext(observer.cluster(), options.policy), orders),
+        outline(service::nodes_to_roll(PlanningContext(observer.cluster(), options.policy), orders),
                 "would be");
     return done(options, message);
   }
   const Stage stage(*platform, options);
-  control::Roll roll(stage.execution(), options.policy, orders, planner_for(options),
+  service::Roll roll(stage.execution(), options.policy, orders, planner_for(options),
                      io::Interruption::happened);
   say(outline(roll.queue(), "will be"));
   require_approval(options, "Begin?");

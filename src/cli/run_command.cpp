@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/descheduling.h"
 #include "cli/live_source.h"
@@ -8,10 +9,9 @@
 #include "cli/terminal.h"
 #include "cli/watched_search.h"
 #include "daemon/loop.h"
-#include "io/machine.h"
+#include "io/os/machine.h"
 #include "io/time.h"
-#include "model/words.h"
-#include "platforms/kubernetes/webhook.h"
+#include "platforms/kubernetes/act/webhook.h"
 #include "platforms/proxmox/api.h"
 #include "platforms/proxmox/decode.h"
 
@@ -37,7 +37,7 @@ std::function<std::string()> ha_master_veto(const Options& options) {
   };
 }
 
-daemon::Setup setup_of(const std::shared_ptr<Options>& options, const apply::Host& host) {
+daemon::Setup setup_of(const std::shared_ptr<Options>& options, const platform::Host& host) {
   daemon::Settings& settings = options->daemon;
   options->unattended = true;
   if (settings.mode == daemon::Mode::kAuto) require_no_dry_run(*options, "--mode auto");
@@ -81,7 +81,7 @@ int run_daemon(const Options& options) {
                     });
   }
   bool first = true;
-  return daemon::run_loop([&](const apply::Host& host) {
+  return daemon::run_loop([&](const platform::Host& host) {
     return setup_of(std::make_shared<Options>(std::exchange(first, false) ? options : options.reload()),
                     host);
   });

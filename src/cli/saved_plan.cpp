@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "check/checker.h"
-#include "model/words.h"
 
 namespace evenkeel::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "cli/setting.h"
 
-#include "model/words.h"
+#include "base/text.h"
 
 namespace evenkeel::cli {
 

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <limits>
 
+#include "base/text.h"
 #include "cli/setting.h"
-#include "model/words.h"
 
 namespace evenkeel::cli {
 namespace {

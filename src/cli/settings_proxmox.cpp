@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
 #include "cli/setting.h"
-#include "model/words.h"
 
 namespace evenkeel::cli {
 namespace {

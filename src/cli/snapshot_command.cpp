@@ -2,7 +2,7 @@
 #include "cli/output.h"
 #include "cli/source.h"
 #include "formats/snapshot.h"
-#include "io/files.h"
+#include "io/os/files.h"
 
 namespace evenkeel::cli {
 

@@ -6,7 +6,7 @@
 #include "cli/live_source.h"
 #include "cli/terminal.h"
 #include "cli/watched_search.h"
-#include "io/clock.h"
+#include "io/os/clock.h"
 
 namespace evenkeel::cli {
 
@@ -26,7 +26,7 @@ void Source::fetch_details(const std::vector<Step>& steps) {
 }
 
 Plan Source::plan() {
-  const control::Planner planner = planner_for(*options_);
+  const service::Planner planner = planner_for(*options_);
   return observer_ ? observer_->plan(planner) : planner(PlanningContext(dump_, options_->policy));
 }
 
@@ -37,10 +37,10 @@ Cluster Source::bare(const Options& options) {
   unruled.policy.house = {};
   if (!platform) return Source(unruled).cluster();
   if (!platform->leaves_details_out())
-    return control::Observer(*platform, unruled.policy, io::SystemClock().now()).cluster();
-  control::Observer observer(*platform, options.policy, io::SystemClock().now());
+    return service::Observer(*platform, unruled.policy, io::SystemClock().now()).cluster();
+  service::Observer observer(*platform, options.policy, io::SystemClock().now());
   static_cast<void>(observer.plan(planner_for(options)));
-  Cluster cluster = control::Observer(*platform, unruled.policy, io::SystemClock().now()).cluster();
+  Cluster cluster = service::Observer(*platform, unruled.policy, io::SystemClock().now()).cluster();
   cluster.gaps.push_back(fmt::format("the details of {}s that its plan had no reason to move", cluster.noun));
   return cluster;
 }

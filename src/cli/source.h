@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/options.h"
-#include "control/observation.h"
+#include "service/observation.h"
 
 namespace evenkeel::cli {
 
@@ -24,8 +24,8 @@ class Source {
 
  private:
   const Options* options_;
-  std::unique_ptr<apply::Platform> platform_;
-  std::optional<control::Observer> observer_;
+  std::unique_ptr<platform::Platform> platform_;
+  std::optional<service::Observer> observer_;
   Cluster dump_;
 };
 

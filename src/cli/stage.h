@@ -4,23 +4,23 @@
 #include <string>
 #include <vector>
 
-#include "apply/executor.h"
 #include "cli/options.h"
-#include "io/signals.h"
+#include "execution/executor.h"
+#include "io/os/signals.h"
 #include "model/outcome.h"
 
 namespace evenkeel::cli {
 
-[[nodiscard]] apply::Pace pace_for(const Options& options, const apply::Pace& usual);
+[[nodiscard]] platform::Pace pace_for(const Options& options, const platform::Pace& usual);
 
 /// All that a command needs in order to act, with the sole right to do so.
 class Stage {
  public:
   /// Opens the journal, takes the turn, and recovers from any run that was killed. Throws InputError.
-  Stage(apply::Platform& platform, const Options& options);
+  Stage(platform::Platform& platform, const Options& options);
 
   [[nodiscard]] const std::vector<std::string>& recovered() const { return recovered_; }
-  [[nodiscard]] const apply::ExecutionContext& execution() const { return execution_; }
+  [[nodiscard]] const execution::ExecutionContext& execution() const { return execution_; }
 
   /// To the end, or until interrupted. Only with `may_replan` does it plan again when reality differs.
   [[nodiscard]] RunReport carry_out(const PlanningContext& context, const Plan& plan, bool may_replan);
@@ -29,9 +29,9 @@ class Stage {
   const Options* options_;
   io::Interruption interruption_;
   std::unique_ptr<io::Clock> clock_;
-  apply::Journal journal_;
-  std::unique_ptr<apply::Actuator> actuator_;
-  apply::ExecutionContext execution_;
+  state::Journal journal_;
+  std::unique_ptr<platform::Actuator> actuator_;
+  execution::ExecutionContext execution_;
   std::vector<std::string> recovered_;
 };
 

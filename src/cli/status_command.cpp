@@ -2,7 +2,7 @@
 #include "cli/output.h"
 #include "cli/source.h"
 #include "formats/json_output.h"
-#include "io/files.h"
+#include "io/os/files.h"
 #include "planner/planner.h"
 #include "report/views.h"
 

@@ -4,10 +4,10 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "io/files.h"
-#include "io/machine.h"
-#include "io/signals.h"
-#include "model/words.h"
+#include "base/text.h"
+#include "io/os/files.h"
+#include "io/os/machine.h"
+#include "io/os/signals.h"
 #include "report/document.h"
 
 namespace evenkeel::cli {
@@ -32,7 +32,7 @@ bool confirm(const std::string& question) {
 
 void say(const std::string& line) { io::write_standard_error(report::printable(line) + "\n"); }
 
-apply::Host terminal_host() { return {say, io::Interruption::happened}; }
+platform::Host terminal_host() { return {say, io::Interruption::happened}; }
 
 void require_approval(const Options& options, const std::string& question) {
   if (!options.auto_approve && !io::input_is_terminal()) {

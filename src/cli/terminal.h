@@ -2,15 +2,15 @@
 
 #include <string>
 
-#include "apply/platform.h"
 #include "cli/options.h"
+#include "platform/platform.h"
 
 /// Talking to whoever runs the command.
 namespace evenkeel::cli {
 
 /// One line of progress, on standard error.
 void say(const std::string& line);
-[[nodiscard]] apply::Host terminal_host();
+[[nodiscard]] platform::Host terminal_host();
 /// Throws PolicyError unless the options approve, or whoever is at the terminal does.
 void require_approval(const Options& options, const std::string& question);
 

@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/text.h"
 #include "io/time.h"
-#include "model/words.h"
 
 namespace evenkeel::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "io/weekly.h"
-#include "io/yaml_tree.h"
+#include "io/yaml/yaml_tree.h"
 #include "model/names.h"
 #include "model/policy.h"
 

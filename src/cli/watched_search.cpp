@@ -5,13 +5,13 @@
 #include <chrono>
 #include <thread>
 
-#include "control/round.h"
-#include "io/files.h"
-#include "io/machine.h"
-#include "io/nap.h"
-#include "io/signals.h"
-#include "model/words.h"
+#include "base/text.h"
+#include "io/os/files.h"
+#include "io/os/machine.h"
+#include "io/os/nap.h"
+#include "io/os/signals.h"
 #include "search/search.h"
+#include "service/round.h"
 
 namespace evenkeel::cli {
 namespace {
@@ -43,13 +43,13 @@ Plan watched_plan(const PlanningContext& context, const Options& options) {
   search::Signals signals;
   const io::Interruption ctrl_c({SIGINT});
   const std::jthread watcher(watch, options.time_limit, std::ref(signals));
-  return control::checked_plan(context,
+  return service::checked_plan(context,
                                {options.threads > 0 ? options.threads : io::available_cores(), &signals});
 }
 
 }  // namespace
 
-control::Planner planner_for(const Options& options) {
+service::Planner planner_for(const Options& options) {
   return [&options](const PlanningContext& context) { return watched_plan(context, options); };
 }
 

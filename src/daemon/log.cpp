@@ -1,7 +1,7 @@
 #include "daemon/log.h"
 
-#include "io/files.h"
-#include "io/machine.h"
+#include "io/os/files.h"
+#include "io/os/machine.h"
 #include "io/time.h"
 #include "report/document.h"
 

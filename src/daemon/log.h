@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "daemon/settings.h"
-#include "io/json_text.h"
+#include "io/json/json_text.h"
 
 namespace evenkeel::daemon {
 

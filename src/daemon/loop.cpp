@@ -6,12 +6,12 @@
 #include <cmath>
 #include <list>
 
+#include "base/text.h"
 #include "daemon/notifier.h"
 #include "daemon/web.h"
-#include "io/files.h"
-#include "io/service.h"
-#include "io/signals.h"
-#include "model/words.h"
+#include "io/os/files.h"
+#include "io/os/service.h"
+#include "io/os/signals.h"
 
 namespace evenkeel::daemon {
 namespace {
@@ -64,8 +64,8 @@ class Loop {
 
   /// Changes nothing if it throws.
   void load() {
-    const apply::Host host{[this](const std::string& line) { log_(Level::kInfo, line); },
-                           [this] { return is_interrupted(); }};
+    const platform::Host host{[this](const std::string& line) { log_(Level::kInfo, line); },
+                              [this] { return is_interrupted(); }};
     Setup setup = configure_(host);
     Settings settings = setup.settings;
     const Log log{settings.log_level, settings.logs_json};

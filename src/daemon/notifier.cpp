@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "formats/json_output.h"
-#include "io/error.h"
-#include "io/http.h"
+#include "io/http/http.h"
 #include "report/views.h"
 
 namespace evenkeel::daemon {
@@ -41,8 +41,8 @@ Notifier::Notifier(Dialect dialect, const std::string& url, Log log)
       log_(log) {
   try {
     const io::HttpClient trial({.url = origin_}, kTimeout);
-  } catch (const io::InputError&) {
-    throw io::InputError("the address for notices is no URL. Write it like https://host/path.");
+  } catch (const InputError&) {
+    throw InputError("the address for notices is no URL. Write it like https://host/path.");
   }
   courier_ = std::jthread([this](const std::stop_token& stop) { deliver(stop); });
 }

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "control/run.h"
-#include "model/words.h"
+#include "base/text.h"
+#include "service/run.h"
 
 namespace evenkeel::daemon {
 namespace {
@@ -18,7 +18,7 @@ constexpr double kPauseLooks = 2;
 
 }  // namespace
 
-Reconciler::Reconciler(Setup setup, Memory& memory, io::Clock& clock, apply::Host host, Log log)
+Reconciler::Reconciler(Setup setup, Memory& memory, io::Clock& clock, platform::Host host, Log log)
     : setup_(std::move(setup)),
       memory_(memory),
       clock_(clock),
@@ -26,7 +26,7 @@ Reconciler::Reconciler(Setup setup, Memory& memory, io::Clock& clock, apply::Hos
       log_(log),
       journal_(setup_.state_folder) {}
 
-apply::ExecutionContext Reconciler::execution() {
+execution::ExecutionContext Reconciler::execution() {
   return {*setup_.platform,
           *actuator_,
           journal_,
@@ -83,7 +83,7 @@ std::pair<Role, std::string> Reconciler::choose_role() {
   if (auto held = restraint()) return std::move(*held);
   try {
     acquire();
-  } catch (const apply::Busy& busy) {
+  } catch (const Busy& busy) {
     return {Role::kStandingBy, busy.what()};
   }
   return {Role::kActing, ""};
@@ -94,8 +94,9 @@ void Reconciler::acquire() {
   actuator_->require();
   if (!must_recover_) return;
   // What was lingering is unfinished in the journal, and is adopted from there.
-  lingering_ = std::make_unique<apply::InFlight>(*actuator_, journal_, host_.say, setup_.pace.step_timeout);
-  for (const std::string& line : control::recover(execution(), host_.interrupted))
+  lingering_ =
+      std::make_unique<execution::InFlight>(*actuator_, journal_, host_.say, setup_.pace.step_timeout);
+  for (const std::string& line : service::recover(execution(), host_.interrupted))
     log_(Level::kWarning, "recovery " + line);
   memory_.stabilizer.recall_moves(setup_.platform->history(true), clock_.now());
   must_recover_ = false;
@@ -122,7 +123,7 @@ RunReport Reconciler::attempt() {
   Stabilizer& stabilizer = memory_.stabilizer;
   const Policy given = setup_.policy_at(std::llround(clock_.wall()));
   stabilizer.next_round();
-  control::Observer observer(*setup_.platform, given, clock_.now(),
+  service::Observer observer(*setup_.platform, given, clock_.now(),
                              [&](Cluster& cluster) { stabilizer.smooth(damping, cluster); });
   view.held.clear();
   const Policy policy =
@@ -152,17 +153,17 @@ RunReport Reconciler::attempt() {
 RunReport Reconciler::act(const Planned& planned) {
   log_(Level::kDebug, setup_.platform->prepare(planned.cluster, planned.plan));
   // It does not plan again by itself, since the next round does, on smoothed figures.
-  control::Run run(execution(), PlanningContext(planned.cluster, planned.policy), planned.plan, nullptr);
+  service::Run run(execution(), PlanningContext(planned.cluster, planned.policy), planned.plan, nullptr);
   double looked_at = clock_.now();
   bool restrained = false;
   is_running_ = true;
-  control::drive(run, clock_, [&] {
+  service::drive(run, clock_, [&] {
     if (!restrained && clock_.now() - looked_at >= kPauseLooks) {
       looked_at = clock_.now();
       tend();
       try {
         restrained = restraint().has_value();
-      } catch (const io::InputError&) {  // NOLINT(bugprone-empty-catch)
+      } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
         // The run meets the same outage, and rides it out.
       }
     }
@@ -174,7 +175,7 @@ RunReport Reconciler::act(const Planned& planned) {
   return report;
 }
 
-void Reconciler::take(const control::Binding& binding, apply::Scheduler& scheduler) {
+void Reconciler::take(const service::Binding& binding, platform::Scheduler& scheduler) {
   try {
     if (!binding.node.empty() && scheduler.bind(binding.workload, binding.node)) {
       ++memory_.view.placed;
@@ -183,9 +184,9 @@ void Reconciler::take(const control::Binding& binding, apply::Scheduler& schedul
       ++memory_.view.unschedulable;
       log_(Level::kInfo, "cannot place", {{"workload", binding.workload}, {"why", binding.refusal}});
     }
-  } catch (const apply::Outage&) {
+  } catch (const Outage&) {
     throw;
-  } catch (const io::InputError& refusal) {
+  } catch (const InputError& refusal) {
     // The rest of the batch must not wait for this one.
     log_(Level::kWarning, "cannot place", {{"workload", binding.workload}, {"why", refusal.what()}});
   }
@@ -193,7 +194,7 @@ void Reconciler::take(const control::Binding& binding, apply::Scheduler& schedul
 
 void Reconciler::place_new_work() {
   View& view = memory_.view;
-  apply::Scheduler* scheduler = setup_.platform->scheduler();
+  platform::Scheduler* scheduler = setup_.platform->scheduler();
   // A time window is for disruptions, and holds no new work back.
   const bool may = view.role == Role::kActing || view.role == Role::kWaiting;
   if (scheduler == nullptr || !may || clock_.now() < placing_from_ || !scheduler->has_news()) return;
@@ -201,14 +202,14 @@ void Reconciler::place_new_work() {
   try {
     if (!pause_note().empty()) return;
     if (!is_running_) acquire();
-    for (const control::Binding& binding :
-         control::find_bindings(scheduler->queue(), setup_.policy_at(std::llround(clock_.wall())))) {
+    for (const service::Binding& binding :
+         service::find_bindings(scheduler->queue(), setup_.policy_at(std::llround(clock_.wall())))) {
       if (host_.interrupted()) break;
       actuator_->require();
       take(binding, *scheduler);
     }
     placing_from_ = 0;
-  } catch (const apply::Busy& busy) {
+  } catch (const Busy& busy) {
     view.role = Role::kStandingBy;
     view.why = busy.what();
   } catch (const std::exception& error) {
@@ -226,7 +227,7 @@ void Reconciler::tend() {
       pause_seen_at_ = clock_.now();
     }
     if (!is_paused_) lingering_->poll(clock_.now());
-  } catch (const apply::Outage& outage) {
+  } catch (const Outage& outage) {
     log_(Level::kDebug, outage.what());
   } catch (const std::runtime_error& error) {
     log_(Level::kError, error.what());
@@ -236,7 +237,8 @@ void Reconciler::tend() {
 
 void Reconciler::account_for(RunReport& report) {
   View& view = memory_.view;
-  for (apply::StepResult& result : lingering_ ? lingering_->take_landed() : std::vector<apply::StepResult>{})
+  for (execution::StepResult& result :
+       lingering_ ? lingering_->take_landed() : std::vector<execution::StepResult>{})
     report.entries.push_back(std::move(result.entry));
   for (const Entry& entry : report.entries) ++view.actions[{entry.step.kind, entry.outcome}];
   const std::int64_t astray = report.disruptions(Outcome::kFailed) + report.disruptions(Outcome::kMissed);

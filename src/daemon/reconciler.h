@@ -5,12 +5,12 @@
 #include <optional>
 #include <string>
 
-#include "apply/executor.h"
-#include "control/binding.h"
-#include "control/observation.h"
 #include "daemon/log.h"
 #include "daemon/stabilizer.h"
 #include "daemon/view.h"
+#include "execution/executor.h"
+#include "service/binding.h"
+#include "service/observation.h"
 
 namespace evenkeel::daemon {
 
@@ -20,12 +20,12 @@ inline constexpr std::string_view kPause = "pause";
 /// All that one configuration decides.
 struct Setup {
   Settings settings;
-  std::unique_ptr<apply::Platform> platform;
-  apply::Pace pace;
+  std::unique_ptr<platform::Platform> platform;
+  platform::Pace pace;
   /// Empty keeps the journal in memory.
   std::string state_folder;
   std::function<Policy(std::int64_t)> policy_at;
-  control::Planner planner;
+  service::Planner planner;
   /// If set, says why this copy may not act, or nothing.
   std::function<std::string()> veto;
 };
@@ -41,7 +41,7 @@ struct Memory {
 /// Observes, plans and perhaps acts, one round at a time. It keeps the turn for as long as it may act.
 class Reconciler {
  public:
-  Reconciler(Setup setup, Memory& memory, io::Clock& clock, apply::Host host, Log log);
+  Reconciler(Setup setup, Memory& memory, io::Clock& clock, platform::Host host, Log log);
 
   /// All that ended since the last one. An error is logged and shown, never thrown.
   [[nodiscard]] RunReport run();
@@ -57,21 +57,21 @@ class Reconciler {
   [[nodiscard]] std::pair<Role, std::string> choose_role();
   [[nodiscard]] std::string pause_note() const;
   void place_new_work();
-  void take(const control::Binding& binding, apply::Scheduler& scheduler);
+  void take(const service::Binding& binding, platform::Scheduler& scheduler);
   void acquire();
   void release_lock();
   RunReport act(const Planned& planned);
   void account_for(RunReport& report);
-  [[nodiscard]] apply::ExecutionContext execution();
+  [[nodiscard]] execution::ExecutionContext execution();
 
   Setup setup_;
   Memory& memory_;
   io::Clock& clock_;
-  apply::Host host_;
+  platform::Host host_;
   Log log_;
-  apply::Journal journal_;
-  std::unique_ptr<apply::Actuator> actuator_;
-  std::unique_ptr<apply::InFlight> lingering_;
+  state::Journal journal_;
+  std::unique_ptr<platform::Actuator> actuator_;
+  std::unique_ptr<execution::InFlight> lingering_;
   /// A run may have left marks, or steps whose end nobody has seen.
   bool must_recover_ = true;
   bool is_running_ = false;

@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "daemon/page.h"
 #include "formats/json_output.h"
 #include "io/base64.h"
-#include "io/error.h"
-#include "io/files.h"
-#include "io/json_text.h"
+#include "io/json/json_text.h"
+#include "io/os/files.h"
 #include "io/time.h"
-#include "model/words.h"
 
 #include "planner/planner.h"
 
@@ -97,11 +97,11 @@ std::unique_ptr<io::HttpServer> serve(const Listening& listening, const SharedSt
   const auto content = [](const std::string& file) { return file.empty() ? "" : io::read_file(file); };
   const std::string token = listening.token_file.empty() ? "" : io::read_token(listening.token_file);
   if (token.empty() && (!io::is_loopback(listening.address) || !listening.token_file.empty())) {
-    throw io::InputError(
+    throw InputError(
         fmt::format("--listen {} needs --listen-token-file, with a token in it.", listening.address));
   }
   if (listening.certificate_file.empty() != listening.key_file.empty())
-    throw io::InputError("give both --tls-cert and --tls-key, or neither.");
+    throw InputError("give both --tls-cert and --tls-key, or neither.");
   return std::make_unique<io::HttpServer>(
       io::HttpServer::Setup{"--listen", listening.address, content(listening.certificate_file),
                             content(listening.key_file)},

@@ -4,7 +4,7 @@
 
 #include "daemon/settings.h"
 #include "daemon/view.h"
-#include "io/http_server.h"
+#include "io/http/http_server.h"
 
 namespace evenkeel::daemon {
 

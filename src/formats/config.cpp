@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "io/error.h"
-#include "io/json_text.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "io/json/json_text.h"
 #include "model/names.h"
-#include "model/words.h"
 
 namespace evenkeel::formats {
 namespace {
@@ -32,7 +32,7 @@ HouseRule read_rule(const Yaml& entry) {
   try {
     static_cast<void>(parse_selector(selector.labels));
   } catch (const PolicyError& error) {
-    throw io::InputError(fmt::format("{}: {}", entry["labels"].place(), error.what()));
+    throw InputError(fmt::format("{}: {}", entry["labels"].place(), error.what()));
   }
   if (!rule.name.empty()) return rule;
   for (const auto* list : {&selector.names, &selector.tags, &selector.pools}) {
@@ -164,7 +164,7 @@ Config read_config(const std::string& file, std::string_view text) {
     if (document["format"].present()) return read_own(document);
     if (is_proxlb(document)) return import_proxlb(document);
   }
-  throw io::InputError(
+  throw InputError(
       fmt::format("{}: this is not a configuration that evenkeel knows. Start its own with the line "
                   "\"format: {}\", or give a "
                   "proxlb.yaml or a DeschedulerPolicy.",

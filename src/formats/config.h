@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/yaml_tree.h"
+#include "io/yaml/yaml_tree.h"
 #include "model/house_rules.h"
 
 namespace evenkeel::formats {

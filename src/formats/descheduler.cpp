@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
 #include "formats/config.h"
-#include "model/words.h"
 
 namespace evenkeel::formats {
 namespace {

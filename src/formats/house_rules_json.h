@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/json.h"
-#include "io/json_text.h"
+#include "io/json/json.h"
+#include "io/json/json_text.h"
 #include "model/house_rules.h"
 
 /// A saved plan carries the rules under which it was made, so that they hold when it is applied.

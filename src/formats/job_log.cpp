@@ -6,9 +6,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "io/error.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "io/lines.h"
-#include "model/words.h"
 
 namespace evenkeel::formats {
 namespace {
@@ -29,8 +29,8 @@ JobLog read_job_log(io::ByteSource& source) {
   JobLog log;
   io::read_lines(source, [&](std::string_view line, std::size_t number) {
     const auto fail = [&](std::string_view problem) {
-      throw io::InputError(fmt::format("{}:{}: {}. Give a log in the Standard Workload Format.",
-                                       source.name(), number, problem));
+      throw InputError(fmt::format("{}:{}: {}. Give a log in the Standard Workload Format.", source.name(),
+                                   number, problem));
     };
     if (const std::size_t comment = line.find_first_of(";#"); comment != std::string_view::npos) {
       const auto words = words_in(lower_case(line.substr(comment + 1)), " \t:");
@@ -55,8 +55,8 @@ JobLog read_job_log(io::ByteSource& source) {
     if (job.submitted >= 0 && job.seconds > 0 && job.processors > 0) log.jobs.push_back(job);
   });
   if (log.jobs.empty())
-    throw io::InputError(fmt::format(
-        "{}: it holds no job that ran. Give a log in the Standard Workload Format.", source.name()));
+    throw InputError(fmt::format("{}: it holds no job that ran. Give a log in the Standard Workload Format.",
+                                 source.name()));
   std::ranges::stable_sort(log.jobs, {}, &LoggedJob::submitted);
   return log;
 }

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <limits>
 
+#include "base/error.h"
 #include "formats/fields.h"
 #include "formats/house_rules_json.h"
 #include "formats/json_output.h"
 #include "io/documents.h"
-#include "io/error.h"
 
 namespace evenkeel::formats {
 namespace {
@@ -95,16 +95,16 @@ SavedPlan read_plan(io::ByteSource& source) {
       const io::Json json = parser.parse_padded(piece.text);
       const std::string_view format = json.is_object() ? json["format"].text() : "";
       if (piece.role != io::Piece::Role::kDocument || !format.starts_with("evenkeel.plan/")) {
-        throw io::InputError("this is not a plan");
+        throw InputError("this is not a plan");
       }
       if (format != kPlanFormat) {
-        throw io::InputError(fmt::format("this plan is {}, which needs a newer evenkeel", format));
+        throw InputError(fmt::format("this plan is {}, which needs a newer evenkeel", format));
       }
-      if (saved) throw io::InputError("a second plan starts here");
+      if (saved) throw InputError("a second plan starts here");
       saved = read_document(json);
     });
   });
-  if (!saved) throw io::InputError(fmt::format("{}: it holds no plan. {}", source.name(), kRemedy));
+  if (!saved) throw InputError(fmt::format("{}: it holds no plan. {}", source.name(), kRemedy));
   return std::move(*saved);
 }
 

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
+#include "base/text.h"
 #include "formats/config.h"
-#include "model/words.h"
 
 namespace evenkeel::formats {
 namespace {

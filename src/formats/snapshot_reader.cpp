@@ -2,9 +2,9 @@
 #include <array>
 #include <limits>
 
+#include "base/error.h"
 #include "formats/fields.h"
 #include "formats/snapshot.h"
-#include "io/error.h"
 
 namespace evenkeel::formats {
 namespace {
@@ -196,9 +196,9 @@ constexpr std::array kRecordTypes{
 void SnapshotReader::add(const io::Piece& piece, io::Json value) {
   // The format may follow the items. The envelope always has it.
   if (!piece.list_kind.empty() && piece.list_kind != kSnapshotFormat) {
-    throw io::InputError(fmt::format("this snapshot is {}, which needs a newer evenkeel", piece.list_kind));
+    throw InputError(fmt::format("this snapshot is {}, which needs a newer evenkeel", piece.list_kind));
   }
-  if (closed_) throw io::InputError("a second snapshot starts here, and snapshots cannot be merged");
+  if (closed_) throw InputError("a second snapshot starts here, and snapshots cannot be merged");
   if (piece.role != io::Piece::Role::kItem) {
     close(value);
     return;
@@ -214,11 +214,11 @@ void SnapshotReader::add(const io::Piece& piece, io::Json value) {
 
 void SnapshotReader::close(io::Json envelope) {
   if (envelope["records"].integer(-1) != records_) {
-    throw io::InputError(fmt::format("the snapshot is cut off or edited: \"records\" is not {}", records_));
+    throw InputError(fmt::format("the snapshot is cut off or edited: \"records\" is not {}", records_));
   }
   if (cluster_.platform.empty() || cluster_.find_resource("cpu") != kCpu ||
       cluster_.find_resource("memory") != kMemory) {
-    throw io::InputError("the snapshot must begin with its cluster, cpu and memory records");
+    throw InputError("the snapshot must begin with its cluster, cpu and memory records");
   }
   closed_ = true;
 }

@@ -5,10 +5,10 @@
 #include <charconv>
 #include <filesystem>
 
-#include "io/error.h"
-#include "io/files.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "io/lines.h"
-#include "model/words.h"
+#include "io/os/files.h"
 
 namespace evenkeel::formats {
 namespace {
@@ -26,7 +26,7 @@ UsageSeries read_series(const std::string& folder, const std::string& path) {
     const bool whole = std::from_chars(word.begin(), word.end(), percent).ptr == word.end();
     const bool in_range = percent >= 0 && percent <= kHighestPercent;
     if (!whole || words.size() > 1 || !in_range) {
-      throw io::InputError(
+      throw InputError(
           fmt::format("{}:{}: this is no percentage. Give one number on each line.", path, number));
     }
     series.percent.push_back(percent);
@@ -41,14 +41,14 @@ std::vector<UsageSeries> read_usage_trace(const std::string& folder) {
   for (const std::string& path : io::files_in(folder)) {
     const std::size_t samples = all.emplace_back(read_series(folder, path)).percent.size();
     if (samples == 0 || samples != all.front().percent.size()) {
-      throw io::InputError(
+      throw InputError(
           fmt::format("{}: it has {}, and {} has {}. Give each workload the same number, and at least one.",
                       path, count_of(static_cast<std::int64_t>(samples), "sample"), all.front().name,
                       all.front().percent.size()));
     }
   }
   if (all.empty())
-    throw io::InputError(folder + ": this folder is empty. Give one with a file for each workload.");
+    throw InputError(folder + ": this folder is empty. Give one with a file for each workload.");
   return all;
 }
 

@@ -9,11 +9,11 @@
 #include <cstring>
 #include <system_error>
 
+#include "base/error.h"
 #include "io/decoding.h"
-#include "io/descriptor.h"
-#include "io/error.h"
-#include "io/json.h"
+#include "io/json/json.h"
 #include "io/limits.h"
+#include "io/os/descriptor.h"
 
 namespace evenkeel::io {
 namespace {

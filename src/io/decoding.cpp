@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <cstdint>
 
-#include "io/error.h"
+#include "base/error.h"
 #include "io/limits.h"
 
 namespace evenkeel::io {

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
 #include "io/byte_source.h"
-#include "io/error.h"
-#include "io/json.h"
+#include "io/json/json.h"
 
 namespace evenkeel::io {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "io/error.h"
+#include "base/error.h"
 
 namespace evenkeel::io {
 

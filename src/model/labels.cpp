@@ -6,8 +6,8 @@
 #include <charconv>
 #include <optional>
 
+#include "base/text.h"
 #include "model/policy.h"
-#include "model/words.h"
 
 namespace evenkeel {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text.h"
 #include "model/names.h"
-#include "model/words.h"
 
 namespace evenkeel {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "model/load_metric.h"
-#include "model/words.h"
 
 namespace evenkeel {
 

@@ -3,11 +3,11 @@
 #include <map>
 #include <memory>
 
-#include "planner/findings.h"
-#include "planner/power_plan.h"
-#include "planner/reasons.h"
-#include "planner/round.h"
-#include "planner/tasks.h"
+#include "planner/descheduling/tasks.h"
+#include "planner/explain/findings.h"
+#include "planner/explain/reasons.h"
+#include "planner/sizing/power_plan.h"
+#include "planner/steps/round.h"
 #include "planner/waves.h"
 
 namespace evenkeel::planner {

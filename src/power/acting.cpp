@@ -3,7 +3,7 @@
 
 namespace evenkeel::power {
 
-class Powered::Acting final : public apply::Actuator {
+class Powered::Acting final : public platform::Actuator {
  public:
   explicit Acting(Powered& powered) : powered_(powered), inner_(powered.inner_->acquire()) {
     powered_.journal_.emplace(powered_.setup_.state_folder);
@@ -12,15 +12,15 @@ class Powered::Acting final : public apply::Actuator {
   Acting(const Acting&) = delete;
   Acting& operator=(const Acting&) = delete;
 
-  std::unique_ptr<apply::Operation> begin(const Step& step) override {
+  std::unique_ptr<platform::Operation> begin(const Step& step) override {
     if (auto operation = takes_a_workload(step.kind) ? nullptr : on_a_pool(step, false)) return operation;
     if (!is_about_power(step.kind)) return inner_->begin(step);
-    return apply::at_once([] {
-      return apply::Progress{Outcome::kFailed, "no pool of the configuration has a driver for that"};
+    return platform::at_once([] {
+      return platform::Progress{Outcome::kFailed, "no pool of the configuration has a driver for that"};
     });
   }
 
-  std::unique_ptr<apply::Operation> adopt(const Entry& entry) override {
+  std::unique_ptr<platform::Operation> adopt(const Entry& entry) override {
     return is_about_power(entry.step.kind) ? on_a_pool(entry.step, true) : inner_->adopt(entry);
   }
 
@@ -33,7 +33,7 @@ class Powered::Acting final : public apply::Actuator {
   std::string fall_back() override { return inner_->fall_back(); }
 
  private:
-  std::unique_ptr<apply::Operation> on_a_pool(const Step& step, bool resumed) {
+  std::unique_ptr<platform::Operation> on_a_pool(const Step& step, bool resumed) {
     if (step.kind == ActionKind::kGrow) {
       const PoolDrivers& gear = powered_.setup_.gear[step.node];
       if (gear.grow.empty()) return nullptr;
@@ -66,9 +66,9 @@ class Powered::Acting final : public apply::Actuator {
   }
 
   Powered& powered_;
-  std::unique_ptr<apply::Actuator> inner_;
+  std::unique_ptr<platform::Actuator> inner_;
 };
 
-std::unique_ptr<apply::Actuator> Powered::acquire() { return std::make_unique<Acting>(*this); }
+std::unique_ptr<platform::Actuator> Powered::acquire() { return std::make_unique<Acting>(*this); }
 
 }  // namespace evenkeel::power

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "model/load_metric.h"
-#include "model/words.h"
 #include "power/powered.h"
 
 namespace evenkeel::power {
@@ -202,10 +202,10 @@ class Powered::Annotation {
   Powered& powered_;
   Cluster& cluster_;
   std::int64_t now_;
-  apply::Notes states_;
-  apply::Notes disabled_;
-  apply::Notes resets_;
-  apply::Notes changes_;
+  state::Notes states_;
+  state::Notes disabled_;
+  state::Notes resets_;
+  state::Notes changes_;
   std::map<std::string, Answer> statuses_;
 };
 

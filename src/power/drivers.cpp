@@ -2,15 +2,15 @@
 
 #include <fmt/core.h>
 
-#include "apply/commands.h"
-#include "io/error.h"
-#include "io/files.h"
-#include "model/words.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "io/os/files.h"
+#include "platform/commands.h"
 
 namespace evenkeel::power {
 namespace {
 
-class WithCommands final : public apply::PowerDriver {
+class WithCommands final : public platform::PowerDriver {
  public:
   WithCommands(Target target, Driver base) : target_(std::move(target)), base_(std::move(base)) {}
 
@@ -22,7 +22,7 @@ class WithCommands final : public apply::PowerDriver {
     if (command(order).empty())
       return can(order) ? base_->carry_out(order) : Answer{"its driver cannot do that"};
     const io::Exit exit =
-        run_briefly(apply::program_for(command(order), {{"node", target_.node}}), target_.timeout);
+        run_briefly(platform::program_for(command(order), {{"node", target_.node}}), target_.timeout);
     return answer_of(command(order).front(), exit, order == PowerCommand::kStatus);
   }
 
@@ -48,7 +48,7 @@ Driver driver_for(const std::string& node, const PoolDrivers& gear, const Driver
   Target target{node, gear.machine_of(node), gear.command_timeout};
   Machine& machine = target.machine;
   const auto fill = [&](std::string& text) {
-    text = apply::program_for({text}, {{"node", node}}).words.front();
+    text = platform::program_for({text}, {{"node", node}}).words.front();
   };
   fill(machine.address);
   for (auto& option : machine.options) fill(option.second);
@@ -73,7 +73,7 @@ io::Exit run_briefly(const io::Program& program, double timeout) {
   try {
     return io::Process(program).wait(timeout).value_or(
         io::Exit{255, "", "no answer within " + duration_text(timeout)});
-  } catch (const io::InputError& error) {
+  } catch (const InputError& error) {
     return {255, "", error.what()};
   }
 }
@@ -90,7 +90,7 @@ std::future<Answer> ask(const Driver& driver, PowerCommand order) {
 
 std::future<Answer> run_aside(const Command& command, const std::map<std::string, std::string>& facts,
                               double timeout) {
-  return std::async(std::launch::async, [program = apply::program_for(command, facts), timeout] {
+  return std::async(std::launch::async, [program = platform::program_for(command, facts), timeout] {
     return answer_of(program.words.front(), run_briefly(program, timeout));
   });
 }

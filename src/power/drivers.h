@@ -5,15 +5,15 @@
 #include <memory>
 #include <string>
 
-#include "apply/power_driver.h"
-#include "io/process.h"
+#include "io/os/process.h"
+#include "platform/power_driver.h"
 #include "power/settings.h"
 
 namespace evenkeel::power {
 
-using apply::Answer;
-using apply::PowerCommand;
-using Driver = std::shared_ptr<const apply::PowerDriver>;
+using platform::Answer;
+using platform::PowerCommand;
+using Driver = std::shared_ptr<const platform::PowerDriver>;
 
 /// One machine, with its name filled in.
 struct Target {

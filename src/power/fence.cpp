@@ -5,7 +5,7 @@
 namespace evenkeel::power {
 namespace {
 
-class Fence final : public apply::PowerDriver {
+class Fence final : public platform::PowerDriver {
  public:
   explicit Fence(Target target) : target_(std::move(target)) {}
 

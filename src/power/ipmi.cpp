@@ -1,12 +1,12 @@
 #include <array>
 
-#include "model/words.h"
+#include "base/text.h"
 #include "power/drivers.h"
 
 namespace evenkeel::power {
 namespace {
 
-class Ipmi final : public apply::PowerDriver {
+class Ipmi final : public platform::PowerDriver {
  public:
   explicit Ipmi(Target target) : target_(std::move(target)) {}
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/words.h"
+#include "base/text.h"
 
 namespace evenkeel::power {
 

@@ -5,18 +5,18 @@
 #include <optional>
 #include <string>
 
-#include "apply/journal.h"
-#include "apply/platform.h"
-#include "io/clock.h"
+#include "io/os/clock.h"
 #include "model/power.h"
+#include "platform/platform.h"
 #include "power/drivers.h"
 #include "power/memory.h"
+#include "state/journal.h"
 
 namespace evenkeel::power {
 
 /// A platform, and the means to stop and wake its nodes. It adds to each observation what the drivers
 /// and our notes know, and carries out the steps that concern power.
-class Powered final : public apply::Platform {
+class Powered final : public platform::Platform {
  public:
   struct Setup {
     std::vector<PowerPool> pools;
@@ -28,7 +28,7 @@ class Powered final : public apply::Platform {
     std::shared_ptr<io::Clock> clock;
   };
 
-  Powered(std::unique_ptr<apply::Platform> inner, Setup setup)
+  Powered(std::unique_ptr<platform::Platform> inner, Setup setup)
       : inner_(std::move(inner)), setup_(std::move(setup)) {}
 
   [[nodiscard]] Cluster observe() override { return annotated(inner_->observe()); }
@@ -36,7 +36,7 @@ class Powered final : public apply::Platform {
   [[nodiscard]] std::optional<Cluster> fetch_details(const std::vector<Step>& steps) override;
   [[nodiscard]] std::string identity() override { return inner_->identity(); }
   [[nodiscard]] History history(bool with_moves) override { return inner_->history(with_moves); }
-  [[nodiscard]] apply::StateStore& state_store() override { return inner_->state_store(); }
+  [[nodiscard]] state::StateStore& state_store() override { return inner_->state_store(); }
   [[nodiscard]] std::string maintenance_blocker(const std::string& leaving) override {
     return inner_->maintenance_blocker(leaving);
   }
@@ -45,16 +45,16 @@ class Powered final : public apply::Platform {
   }
   [[nodiscard]] std::string boot_id(const std::string& node) override { return inner_->boot_id(node); }
   [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
-  [[nodiscard]] apply::Scheduler* scheduler() override { return inner_->scheduler(); }
+  [[nodiscard]] platform::Scheduler* scheduler() override { return inner_->scheduler(); }
   [[nodiscard]] Driver power_driver(const std::string& node) override { return inner_->power_driver(node); }
   [[nodiscard]] std::string obstacle_to_rebooting() override { return inner_->obstacle_to_rebooting(); }
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
-  [[nodiscard]] apply::Pace usual_pace() const override { return inner_->usual_pace(); }
+  [[nodiscard]] platform::Pace usual_pace() const override { return inner_->usual_pace(); }
   std::string prepare(const Cluster& cluster, const Plan& plan) override {
     return inner_->prepare(cluster, plan);
   }
   [[nodiscard]] std::string dry_run(const Step& step) override;
-  [[nodiscard]] std::unique_ptr<apply::Actuator> acquire() override;
+  [[nodiscard]] std::unique_ptr<platform::Actuator> acquire() override;
 
   /// Asks the drivers of all these nodes at once. One that cannot tell has an answer with nothing in it.
   [[nodiscard]] std::map<std::string, Answer> statuses(const std::vector<std::string>& nodes);
@@ -77,13 +77,13 @@ class Powered final : public apply::Platform {
   [[nodiscard]] std::int64_t now() const;
   void log(const std::string& node, Power power, std::optional<double> measured_watts = {});
 
-  std::unique_ptr<apply::Platform> inner_;
+  std::unique_ptr<platform::Platform> inner_;
   Setup setup_;
   std::map<std::string, Known> known_;
   std::string cluster_name_;
   bool keeps_quorum_ = false;
   /// Set while we have the turn, and so may write.
-  std::optional<apply::Journal> journal_;
+  std::optional<state::Journal> journal_;
 };
 
 /// Why a driver cannot be trusted to be this node's, or empty.

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "io/base64.h"
-#include "io/error.h"
-#include "io/files.h"
-#include "io/http.h"
-#include "io/json.h"
-#include "io/json_text.h"
+#include "io/http/http.h"
+#include "io/json/json.h"
+#include "io/json/json_text.h"
+#include "io/os/files.h"
 #include "power/drivers.h"
 
 namespace evenkeel::power {
@@ -66,16 +66,15 @@ class Session {
   io::Reply send(const io::Request& request) {
     // The paths come from the BMC, and must not lead to another host.
     if (!request.path.starts_with('/'))
-      throw io::InputError(fmt::format("\"{}\" is no path on its BMC", request.path));
+      throw InputError(fmt::format("\"{}\" is no path on its BMC", request.path));
     return http_.send(request, identity_);
   }
 
   io::Reply require(const io::Request& request) {
     io::Reply reply = send(request);
     if (reply.ok()) return reply;
-    throw io::InputError(
-        fmt::format("{}{}: {}", machine_.address, request.path,
-                    reply.status == 0 ? reply.failure : fmt::format("HTTP {}", reply.status)));
+    throw InputError(fmt::format("{}{}: {}", machine_.address, request.path,
+                                 reply.status == 0 ? reply.failure : fmt::format("HTTP {}", reply.status)));
   }
 
   io::Json system() {
@@ -88,7 +87,7 @@ class Session {
       }
     }
     if (paths.size() != 1)
-      throw io::InputError(fmt::format("its BMC has {} systems. Name one with the key system", paths.size()));
+      throw InputError(fmt::format("its BMC has {} systems. Name one with the key system", paths.size()));
     return parser_.parse(require({.path = paths.front()}).body);
   }
 
@@ -98,7 +97,7 @@ class Session {
   io::JsonParser parser_;
 };
 
-class Redfish final : public apply::PowerDriver {
+class Redfish final : public platform::PowerDriver {
  public:
   explicit Redfish(Target target) : target_(std::move(target)) {}
 

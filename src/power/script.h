@@ -6,29 +6,30 @@
 #include <optional>
 #include <string>
 
-#include "apply/platform.h"
-#include "apply/power_driver.h"
+#include "platform/platform.h"
+#include "platform/power_driver.h"
 
 namespace evenkeel::power {
 
 /// An operation written as a list of stages. Drivers and hooks answer on other threads, so one that
 /// is slow holds up nothing else.
-class Script : public apply::Operation {
+class Script : public platform::Operation {
  public:
-  [[nodiscard]] apply::Progress poll(double now) override;
-  [[nodiscard]] apply::Progress abandon() override;
+  [[nodiscard]] platform::Progress poll(double now) override;
+  [[nodiscard]] platform::Progress abandon() override;
   [[nodiscard]] bool times_itself() const override { return true; }
   [[nodiscard]] bool can_linger() const override { return lingers_; }
 
  protected:
   /// Nothing means that the stage is over. A stage that throws is run again.
-  using Result = std::optional<apply::Progress>;
+  using Result = std::optional<platform::Progress>;
 
   void then(std::function<Result()> stage) { stages_.push_back(std::move(stage)); }
   /// Starts `launch` once, and gives its answer when it is there.
-  [[nodiscard]] std::optional<apply::Answer> await(const std::function<std::future<apply::Answer>()>& launch);
+  [[nodiscard]] std::optional<platform::Answer> await(
+      const std::function<std::future<platform::Answer>()>& launch);
   /// Runs another operation to its end, which must be kDone.
-  [[nodiscard]] Result delegate(const std::function<std::unique_ptr<apply::Operation>()>& begin);
+  [[nodiscard]] Result delegate(const std::function<std::unique_ptr<platform::Operation>()>& begin);
 
   /// From here on, an interruption leaves it for a later run to finish.
   void commit() { committed_ = true; }
@@ -37,12 +38,12 @@ class Script : public apply::Operation {
   void remark(std::string note) { remark_ = std::move(note); }
   [[nodiscard]] double now() const { return now_; }
   [[nodiscard]] double seconds_in_stage() const { return now_ - stage_start_.value_or(now_); }
-  [[nodiscard]] static apply::Progress waiting(std::string note) { return {.note = std::move(note)}; }
+  [[nodiscard]] static platform::Progress waiting(std::string note) { return {.note = std::move(note)}; }
 
  private:
   std::deque<std::function<Result()>> stages_;
-  std::future<apply::Answer> pending_;
-  std::unique_ptr<apply::Operation> delegate_;
+  std::future<platform::Answer> pending_;
+  std::unique_ptr<platform::Operation> delegate_;
   double now_ = 0;
   std::optional<double> stage_start_;
   bool committed_ = false;

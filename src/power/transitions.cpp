@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/words.h"
+#include "base/text.h"
 #include "power/powered.h"
 #include "power/script.h"
 
 namespace evenkeel::power {
 namespace {
 
-using apply::Progress;
+using platform::Progress;
 
 /// Between two questions to a BMC or a platform about one node, and two looks at a growing pool.
 constexpr double kAskEvery = 2;
@@ -304,7 +304,7 @@ class Transition final : public Script {
 
 }  // namespace
 
-std::unique_ptr<apply::Operation> transition(TransitionContext context, const Step& step, bool resumed) {
+std::unique_ptr<platform::Operation> transition(TransitionContext context, const Step& step, bool resumed) {
   return std::make_unique<Transition>(std::move(context), step, resumed);
 }
 

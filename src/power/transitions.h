@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "apply/platform.h"
+#include "platform/platform.h"
 #include "power/drivers.h"
 #include "power/memory.h"
 
@@ -13,9 +13,9 @@ namespace evenkeel::power {
 
 /// What one step on a node or a pool works with.
 struct TransitionContext {
-  apply::Platform& platform;
+  platform::Platform& platform;
   /// The platform's own, which closes and opens.
-  apply::Actuator& actuator;
+  platform::Actuator& actuator;
   std::string pool;
   const PoolDrivers& gear;
   Driver driver;
@@ -26,7 +26,7 @@ struct TransitionContext {
 };
 
 /// With `resumed`, it follows what an earlier run began.
-[[nodiscard]] std::unique_ptr<apply::Operation> transition(TransitionContext context, const Step& step,
-                                                           bool resumed);
+[[nodiscard]] std::unique_ptr<platform::Operation> transition(TransitionContext context, const Step& step,
+                                                              bool resumed);
 
 }  // namespace evenkeel::power

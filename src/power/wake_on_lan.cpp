@@ -4,14 +4,14 @@
 #include <cerrno>
 #include <system_error>
 
-#include "io/descriptor.h"
-#include "model/words.h"
+#include "base/text.h"
+#include "io/os/descriptor.h"
 #include "power/drivers.h"
 
 namespace evenkeel::power {
 namespace {
 
-class WakeOnLan final : public apply::PowerDriver {
+class WakeOnLan final : public platform::PowerDriver {
  public:
   explicit WakeOnLan(Machine machine) : machine_(std::move(machine)) {}
 

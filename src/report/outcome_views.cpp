@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "model/names.h"
-#include "model/words.h"
 #include "report/views.h"
 
 namespace evenkeel::report {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/text.h"
 #include "model/names.h"
-#include "model/words.h"
 #include "report/views.h"
 
 namespace evenkeel::report {

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "control/round.h"
-#include "control/run.h"
 #include "platforms/simulated/batch.h"
 #include "power/powered.h"
+#include "service/round.h"
+#include "service/run.h"
 
 namespace evenkeel::simulation {
 namespace {
@@ -21,7 +21,7 @@ Replayed replay_jobs(const std::vector<LoggedJob>& jobs, std::int64_t nodes, con
   const auto clock = std::make_shared<io::ManualClock>(static_cast<double>(start));
   auto owned = std::make_unique<simulated::Batch>(jobs, nodes, model, *clock);
   simulated::Batch& batch = *owned;
-  const apply::Host host;
+  const platform::Host host;
   Policy policy{.goal = Goal::kMend, .resources = {"cpu"}};
   power::Gear gear;
   if (pool_at) {
@@ -29,10 +29,10 @@ Replayed replay_jobs(const std::vector<LoggedJob>& jobs, std::int64_t nodes, con
     gear[policy.pools.front().name] = {.boot_timeout = kWeek, .off_timeout = kWeek};
   }
   power::Powered platform(std::move(owned), {policy.pools, gear, "", "", clock});
-  apply::Journal journal;
+  state::Journal journal;
   const auto actuator = platform.acquire();
-  apply::InFlight lingering(*actuator, journal, host.say, kWeek);
-  const apply::ExecutionContext execution{platform, *actuator, journal, *clock, {}, host.say, &lingering};
+  execution::InFlight lingering(*actuator, journal, host.say, kWeek);
+  const execution::ExecutionContext execution{platform, *actuator, journal, *clock, {}, host.say, &lingering};
 
   std::optional<double> timer;
   for (double stalled_since = clock->now();;) {
@@ -45,10 +45,10 @@ Replayed replay_jobs(const std::vector<LoggedJob>& jobs, std::int64_t nodes, con
       if (has_schedules) policy.pools = {pool_at(std::llround(clock->now()))};
       const Cluster cluster = platform.observe();
       const PlanningContext context(cluster, policy);
-      const Plan plan = control::checked_plan(context);
+      const Plan plan = service::checked_plan(context);
       if (!plan.actions.empty()) {
         // Every step here is taken at once, so the executor's pauses need no time.
-        for (control::Run run(execution, context, plan, nullptr); run.advance();) {
+        for (service::Run run(execution, context, plan, nullptr); run.advance();) {
         }
         batch.catch_up();
       }

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "control/round.h"
 #include "daemon/reconciler.h"
 #include "platforms/simulated/simulated.h"
 #include "search/random.h"
+#include "service/round.h"
 
 namespace evenkeel::simulation {
 namespace {
@@ -74,7 +74,7 @@ UsageReplay replay_usage(const std::vector<UsageSeries>& trace, const UsageModel
        .platform = std::move(owned),
        .state_folder = state_folder,
        .policy_at = [&](std::int64_t /*time*/) { return policy; },
-       .planner = [](const PlanningContext& context) { return control::checked_plan(context); }},
+       .planner = [](const PlanningContext& context) { return service::checked_plan(context); }},
       memory, clock, {}, {daemon::Level::kError});
   for (std::int64_t sample = 0; sample < replay.samples; ++sample) {
     clock.sleep(std::max(0.0, origin + static_cast<double>(sample) * model.sample_seconds - clock.now()));

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/error.h"
-#include "io/files.h"
-#include "io/json.h"
-#include "io/machine.h"
+#include "base/error.h"
+#include "io/json/json.h"
+#include "io/os/files.h"
+#include "io/os/machine.h"
 
 namespace evenkeel::usage {
 namespace {
@@ -38,12 +38,12 @@ std::string subject_of(io::Json labels, bool pod) {
 }
 
 std::map<std::string, double> values_in(const io::Reply& reply, bool pods) {
-  if (reply.status == 0) throw io::InputError(reply.failure);
+  if (reply.status == 0) throw InputError(reply.failure);
   if (!reply.body.starts_with('{'))
-    throw io::InputError(fmt::format("HTTP {} with a reply that is not JSON", reply.status));
+    throw InputError(fmt::format("HTTP {} with a reply that is not JSON", reply.status));
   io::JsonParser parser;
   const io::Json answer = parser.parse(reply.body);
-  if (!reply.ok()) throw io::InputError(fmt::format("HTTP {}: {}", reply.status, answer["error"].text()));
+  if (!reply.ok()) throw InputError(fmt::format("HTTP {}: {}", reply.status, answer["error"].text()));
   std::map<std::string, double> values;
   for (const io::Json series : answer.required("data").required("result").elements()) {
     io::Json value;
@@ -74,10 +74,9 @@ std::map<std::string, double> Prometheus::by_node(const std::string& expression)
   try {
     return values_in(http_.send({.path = "/api/v1/query?query=" + io::url_encoded(expression)}, identity_),
                      false);
-  } catch (const io::InputError& error) {
-    throw io::InputError(
-        fmt::format("Prometheus, query {}: {}. Check its address and --prometheus-token-file.", expression,
-                    error.what()));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("Prometheus, query {}: {}. Check its address and --prometheus-token-file.",
+                                 expression, error.what()));
   }
 }
 
@@ -111,9 +110,9 @@ Prometheus::Values Prometheus::ask(std::size_t query, const std::string& express
   try {
     const std::string path = fmt::format("/api/v1/query?time={}&query={}", time, io::url_encoded(expression));
     return values_in(http_.send({.path = path}, identity_), is_about_pods(query));
-  } catch (const io::InputError& error) {
-    throw io::InputError(fmt::format("Prometheus, query {}: {}. Check --prometheus, its token and --query.",
-                                     kQueryNames.at(query), error.what()));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("Prometheus, query {}: {}. Check --prometheus, its token and --query.",
+                                 kQueryNames.at(query), error.what()));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/http.h"
+#include "io/http/http.h"
 #include "model/readings.h"
 
 namespace evenkeel::usage {

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "control/round.h"
+#include "service/round.h"
 #include "support/cluster_builder.h"
 #include "support/expect.h"
 
@@ -142,8 +142,8 @@ TEST(Checker, RefusesAWaveThatOverspendsABudget) {
 
 TEST(AnIllegalPlan, IsReportedAsABug) {
   const Cluster cluster = two_replicas().build();
-  EXPECT_THROW(control::require_legal(PlanningContext(cluster, {}), plan_of(cluster, {"1 web-0 a>b"})),
-               control::Bug);
+  EXPECT_THROW(service::require_legal(PlanningContext(cluster, {}), plan_of(cluster, {"1 web-0 a>b"})),
+               service::Bug);
 }
 
 }  // namespace

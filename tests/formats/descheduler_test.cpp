@@ -2,8 +2,8 @@
 
 #include "cli/configuration.h"
 #include "cli/descheduling.h"
-#include "io/files.h"
-#include "io/machine.h"
+#include "io/os/files.h"
+#include "io/os/machine.h"
 
 namespace evenkeel::testing {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "fuzz/targets.h"
 #include "io/base64.h"
-#include "io/files.h"
+#include "io/os/files.h"
 
 namespace evenkeel::testing {
 namespace {

@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "fuzz/targets.h"
-#include "io/machine.h"
+#include "io/os/machine.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming, misc-use-internal-linkage): libFuzzer calls it by this name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -2,17 +2,18 @@
 
 #include <stdexcept>
 
+#include "base/host_list.h"
 #include "formats/config.h"
 #include "formats/job_log.h"
 #include "formats/snapshot.h"
 #include "io/decoding.h"
-#include "io/json_text.h"
+#include "io/json/json_text.h"
 #include "io/time.h"
 #include "io/weekly.h"
 #include "model/policy.h"
-#include "platforms/kubernetes/dump_reader.h"
-#include "platforms/kubernetes/lower.h"
-#include "platforms/kubernetes/quantity.h"
+#include "platforms/kubernetes/decode/dump_reader.h"
+#include "platforms/kubernetes/decode/quantity.h"
+#include "platforms/kubernetes/lower/lower.h"
 #include "platforms/proxmox/decode.h"
 #include "platforms/proxmox/lower.h"
 #include "platforms/slurm/records.h"
@@ -26,7 +27,7 @@ void require(bool holds, const char* what) {
 
 template <typename Value>
 Value taken(const std::optional<Value>& value) {
-  if (!value) throw io::InputError("refused");
+  if (!value) throw InputError("refused");
   return *value;
 }
 
@@ -65,7 +66,7 @@ void tags(const std::string& input) {
     static_cast<void>(proxmox::decode_config(parser.parse(io::object({{key, input}}).text()), key[1] == 'p'));
 }
 
-void host_lists(const std::string& input) { static_cast<void>(slurm::expand_hosts(input)); }
+void host_lists(const std::string& input) { static_cast<void>(expand_hosts(input)); }
 
 /// The outputs of nodes, queue, jobs and the rest, with a form feed after each.
 void slurm_output(const std::string& input) {
@@ -150,7 +151,7 @@ bool feed(const FuzzTarget& target, const std::string& input) {
   try {
     target.feed(input);
     return true;
-  } catch (const io::InputError&) {
+  } catch (const InputError&) {
     return false;
   } catch (const PolicyError&) {
     return false;

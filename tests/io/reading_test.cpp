@@ -1,6 +1,6 @@
 #include "formats/snapshot.h"
 #include "io/documents.h"
-#include "io/machine.h"
+#include "io/os/machine.h"
 #include "platforms/simulated/simulated.h"
 #include "support/dumps.h"
 #include "support/expect.h"

@@ -1,5 +1,5 @@
-#include "control/round.h"
 #include "search/search.h"
+#include "service/round.h"
 #include "support/cluster_builder.h"
 #include "support/expect.h"
 
@@ -201,7 +201,7 @@ TEST(AStoppedSearch, GivesALegalPlanThatSaysSo) {
   const Cluster cluster = ClusterBuilder("ab").app("web", "aaaa", 20).build();
   search::Signals signals;
   signals.stop = true;
-  const Plan plan = control::checked_plan(PlanningContext(cluster, {}), {.signals = &signals});
+  const Plan plan = service::checked_plan(PlanningContext(cluster, {}), {.signals = &signals});
   EXPECT_TRUE(plan.cut_short);
   EXPECT_THAT(plan.findings.at(0).message, HasSubstr("stopped early"));
 }

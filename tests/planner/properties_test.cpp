@@ -4,7 +4,7 @@
 #include "check/checker.h"
 #include "formats/snapshot.h"
 #include "planner/planner.h"
-#include "planner/round.h"
+#include "planner/steps/round.h"
 #include "platforms/simulated/simulated.h"
 #include "support/dumps.h"
 #include "support/expect.h"

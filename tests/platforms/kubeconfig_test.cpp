@@ -1,11 +1,11 @@
-#include "platforms/kubernetes/kubeconfig.h"
+#include "platforms/kubernetes/api/kubeconfig.h"
 
 #include <unistd.h>
 
 #include <filesystem>
 
-#include "io/files.h"
-#include "platforms/kubernetes/credentials.h"
+#include "io/os/files.h"
+#include "platforms/kubernetes/api/credentials.h"
 #include "support/expect.h"
 
 namespace evenkeel::testing {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "planner/planner.h"
-#include "platforms/kubernetes/quantity.h"
+#include "platforms/kubernetes/decode/quantity.h"
 #include "support/cluster_builder.h"
 #include "support/dumps.h"
 #include "support/expect.h"

@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "io/error.h"
-#include "io/files.h"
+#include "base/error.h"
+#include "base/host_list.h"
+#include "io/os/files.h"
 #include "model/step.h"
 #include "platforms/slurm/records.h"
 #include "support/cluster_builder.h"
@@ -59,7 +60,7 @@ TEST(SlurmNodes, InAStateThatIsNotKnownOrWithAStaleReasonOfOursAreNotOurs) {
                             node_line("c", "IDLE+COMPLETING") +
                             node_line("d", "IDLE+DRAIN", "Reason=evenkeel keeps killing this: bad DIMM");
   EXPECT_THAT(steps(slurm::lower({.nodes = slurm::parse_nodes(nodes)}, 0)), IsEmpty());
-  EXPECT_THROW(static_cast<void>(slurm::parse_nodes("")), io::InputError);
+  EXPECT_THROW(static_cast<void>(slurm::parse_nodes("")), InputError);
 }
 
 TEST(SlurmJobs, WakeOnlyNodesWithTheirFeaturesGresAndMemory) {
@@ -113,10 +114,10 @@ TEST(SlurmPartitions, ThatSavePowerKeepTheirNodes) {
 }
 
 TEST(SlurmHostLists, ExpandWithTheirPadding) {
-  EXPECT_THAT(slurm::expand_hosts("n[08-10,3],m,r[1-2]x[0]"),
+  EXPECT_THAT(expand_hosts("n[08-10,3],m,r[1-2]x[0]"),
               ElementsAre("n08", "n09", "n10", "n3", "m", "r1x0", "r2x0"));
   for (const char* list : {"n[1", "n[2-1]", "n[]", "n[0-999999999]", "[0-999][0-999]"}) {
-    EXPECT_THROW(static_cast<void>(slurm::expand_hosts(list)), io::InputError) << list;
+    EXPECT_THROW(static_cast<void>(expand_hosts(list)), InputError) << list;
   }
 }
 

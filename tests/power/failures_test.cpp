@@ -1,23 +1,23 @@
 #include <gmock/gmock.h>
 
-#include "control/round.h"
-#include "control/run.h"
 #include "platforms/simulated/simulated.h"
 #include "power/powered.h"
+#include "service/round.h"
+#include "service/run.h"
 #include "support/cluster_builder.h"
 
 namespace evenkeel::testing {
 namespace {
 
-using apply::Answer;
-using apply::PowerCommand;
+using platform::Answer;
+using platform::PowerCommand;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 /// The machines behind a simulated cluster, which can misbehave.
-struct Rack final : apply::Platform {
-  struct Bmc final : apply::PowerDriver {
+struct Rack final : platform::Platform {
+  struct Bmc final : platform::PowerDriver {
     Bmc(Rack& own, std::string name) : rack(&own), node(std::move(name)) {}
 
     [[nodiscard]] bool can(PowerCommand /*order*/) const override { return true; }
@@ -45,19 +45,19 @@ struct Rack final : apply::Platform {
     return world.cluster.nodes[world.cluster.find_node(name).value_or(NodeId{})];
   }
   Cluster observe() override {
-    if (unreachable) throw apply::Outage("down");
+    if (unreachable) throw Outage("down");
     return world.observe();
   }
   std::string identity() override { return {}; }
   History history(bool /*with_moves*/) override { return {}; }
-  apply::StateStore& state_store() override { return world.state_store(); }
+  state::StateStore& state_store() override { return world.state_store(); }
   std::string boot_id(const std::string& name) override { return world.boot_id(name); }
   power::Driver power_driver(const std::string& name) override { return std::make_shared<Bmc>(*this, name); }
   std::vector<Diagnosis> diagnose() override { return {}; }
-  [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
+  [[nodiscard]] platform::Pace usual_pace() const override { return {}; }
   std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
   std::string dry_run(const Step& /*step*/) override { return {}; }
-  std::unique_ptr<apply::Actuator> acquire() override { return world.acquire(); }
+  std::unique_ptr<platform::Actuator> acquire() override { return world.acquire(); }
 
   simulated::Simulation world;
   std::vector<std::string> orders;
@@ -84,26 +84,27 @@ class PowerFailures : public ::testing::Test {
 
   void start_job() const { rack->world.cluster.profiles[ProfileId{0}].protections.clear(); }
 
-  RunReport apply(const std::function<bool()>& interrupted = apply::Host().interrupted) {
+  RunReport apply(const std::function<bool()>& interrupted = platform::Host().interrupted) {
     rack->orders.clear();
     const auto actuator = platform->acquire();
-    const apply::ExecutionContext execution{*platform, *actuator, journal, *clock, {}, apply::Host().say};
-    recovered = control::recover(execution, [] { return false; });
-    const control::Planner planner = [](const PlanningContext& context) {
-      return control::checked_plan(context);
+    const execution::ExecutionContext execution{*platform, *actuator, journal,
+                                                *clock,    {},        platform::Host().say};
+    recovered = service::recover(execution, [] { return false; });
+    const service::Planner planner = [](const PlanningContext& context) {
+      return service::checked_plan(context);
     };
-    control::Observer observer(*platform, policy, clock->now());
+    service::Observer observer(*platform, policy, clock->now());
     const Plan plan = observer.plan(planner);
     findings.clear();
     for (const Finding& finding : plan.findings) findings += finding.message;
-    control::Run run(execution, PlanningContext(observer.cluster(), policy), plan, planner);
-    control::drive(run, *clock, interrupted);
+    service::Run run(execution, PlanningContext(observer.cluster(), policy), plan, planner);
+    service::drive(run, *clock, interrupted);
     return run.report();
   }
 
   Policy policy{.goal = Goal::kMend, .pools = {{.name = "p", .idle_time = 0, .power_off = true}}};
   std::shared_ptr<io::ManualClock> clock = std::make_shared<io::ManualClock>(1e9);
-  apply::Journal journal;
+  state::Journal journal;
   Rack* rack = nullptr;
   std::unique_ptr<power::Powered> platform;
   std::vector<std::string> recovered;
@@ -223,7 +224,7 @@ TEST_F(PowerFailures, PlanningAgainStopsNoNodeWhoseTimerHasRunOutMeanwhile) {
   int tries = 0;
   rack->world.fate = [&](Step& /*step*/) {
     clock->sleep(100);
-    return apply::Progress{++tries == 1 ? Outcome::kOvertaken : Outcome::kDone};
+    return platform::Progress{++tries == 1 ? Outcome::kOvertaken : Outcome::kDone};
   };
   EXPECT_GT(apply().replans, 0);
   EXPECT_THAT(rack->orders, IsEmpty());

@@ -9,14 +9,14 @@ namespace {
 struct SlowBootThenStuck final : power::Script {
   SlowBootThenStuck() {
     then([this] { return now() < 3600 ? Result(waiting("booting")) : std::nullopt; });
-    then([this] { return delegate([] { return apply::at_once([] { return waiting("opening"); }); }); });
+    then([this] { return delegate([] { return platform::at_once([] { return waiting("opening"); }); }); });
   }
 };
 
 TEST(PowerScript, GivesAPlatformsStepTenMinutesFromItsOwnStart) {
   SlowBootThenStuck script;
   for (const double now : {0, 3600, 4199}) EXPECT_EQ(script.poll(now).outcome, Outcome::kUnderWay) << now;
-  const apply::Progress end = script.poll(4200);
+  const platform::Progress end = script.poll(4200);
   EXPECT_EQ(end.outcome, Outcome::kFailed);
   EXPECT_EQ(end.note, "still opening after 10 min");
 }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "control/round.h"
+#include "service/round.h"
 
 namespace evenkeel::testing {
 
@@ -104,7 +104,7 @@ Cluster ClusterBuilder::build() const {
 Planned::Planned(const ClusterBuilder& builder, const Policy& policy) : Planned(builder.build(), policy) {}
 
 Planned::Planned(Cluster given, const Policy& policy)
-    : cluster(std::move(given)), plan(control::checked_plan(PlanningContext(cluster, policy))) {}
+    : cluster(std::move(given)), plan(service::checked_plan(PlanningContext(cluster, policy))) {}
 
 std::string Planned::homes(std::string_view app) const {
   const Positions end = positions_after(cluster, plan);

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "cli/dumps.h"
-#include "io/error.h"
 #include "model/words.h"
 
 namespace evenkeel::testing {
@@ -27,7 +27,7 @@ Cluster read_text(const std::string& text) {
 std::string error_from(const std::string& text) {
   try {
     static_cast<void>(read_text(text));
-  } catch (const io::InputError& error) {
+  } catch (const InputError& error) {
     return error.what();
   }
   return {};

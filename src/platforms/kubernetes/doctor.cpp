@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "model/words.h"
+#include "base/text.h"
+#include "platforms/kubernetes/act/steering.h"
+#include "platforms/kubernetes/api/metrics.h"
 #include "platforms/kubernetes/marks.h"
-#include "platforms/kubernetes/metrics.h"
 #include "platforms/kubernetes/platform.h"
-#include "platforms/kubernetes/steering.h"
 
 namespace evenkeel::kubernetes {
 namespace {
@@ -107,7 +107,7 @@ Diagnosis check_usage(Client& client, const Measuring& measuring, const Cluster&
     return {"usage", unread.size() == cluster.nodes.size() ? Health::kBroken : Health::kWarning,
             fmt::format("no reading for {}, where nothing can then arrive", some_of(unread)),
             measuring.remedy};
-  } catch (const io::InputError& error) {
+  } catch (const InputError& error) {
     if (needed) return {"usage", Health::kBroken, error.what(), measuring.remedy};
     return {"usage", Health::kOk, "requests; --usage actual would need metrics-server or --prometheus"};
   }
@@ -122,7 +122,7 @@ Diagnosis check_steering(Client& client, const Cluster& cluster, Steer asked) {
         "steering", method == Steer::kNone || !obstacle.empty() ? Health::kWarning : Health::kOk,
         fmt::format("{}{}{}", name_of(method), obstacle.empty() ? "" : ", although ", obstacle),
         "The gate steers many moves at once and touches no node: kubectl apply -f deploy/steering-gate.yaml"};
-  } catch (const io::InputError& error) {
+  } catch (const InputError& error) {
     return {"steering", Health::kBroken, "no method will do", error.what()};
   }
 }
@@ -160,7 +160,7 @@ std::vector<Diagnosis> Kubernetes::diagnose() {
     found.push_back(check_usage(client_, setup_.measuring, cluster));
     found.push_back(check_steering(client_, cluster, setup_.settings.steer));
     found.push_back(check_rivals(client_, cluster));
-  } catch (const io::InputError& error) {
+  } catch (const InputError& error) {
     found.push_back(
         {found.empty() ? "API server" : "the rest", Health::kBroken, "cannot be checked", error.what()});
   }

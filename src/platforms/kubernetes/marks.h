@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/json.h"
+#include "io/json/json.h"
 
 /// Everything by which evenkeel knows its own changes to a cluster.
 namespace evenkeel::kubernetes {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <charconv>
 
-#include "io/machine.h"
-#include "platforms/kubernetes/lower.h"
+#include "io/os/machine.h"
+#include "platforms/kubernetes/act/nodes.h"
+#include "platforms/kubernetes/act/steering.h"
+#include "platforms/kubernetes/lower/lower.h"
 #include "platforms/kubernetes/marks.h"
-#include "platforms/kubernetes/nodes.h"
-#include "platforms/kubernetes/steering.h"
 
 namespace evenkeel::kubernetes {
 
@@ -66,8 +66,8 @@ Cluster Kubernetes::observe() {
   Cluster cluster = unmeasured();
   attach(readings, cluster);
   if (std::ranges::none_of(cluster.nodes, [](const Node& node) { return node.own_use.has_value(); })) {
-    throw io::InputError(fmt::format("--usage actual: no node of {} has a reading. {}", cluster.name,
-                                     setup_.measuring.remedy));
+    throw InputError(fmt::format("--usage actual: no node of {} has a reading. {}", cluster.name,
+                                 setup_.measuring.remedy));
   }
   return cluster;
 }
@@ -81,7 +81,7 @@ std::string Kubernetes::identity() {
 
 History Kubernetes::history(bool with_moves) {
   History history;
-  for (const auto& [pod, time] : with_moves ? state_store_.read(kMoved) : apply::Notes{}) {
+  for (const auto& [pod, time] : with_moves ? state_store_.read(kMoved) : state::Notes{}) {
     std::from_chars(time.data(), time.data() + time.size(), history.moved_at[pod]);
   }
   return history;

@@ -3,13 +3,13 @@
 #include <functional>
 #include <optional>
 
-#include "apply/platform.h"
 #include "model/new_workload.h"
 #include "model/readings.h"
-#include "platforms/kubernetes/config_map_store.h"
-#include "platforms/kubernetes/move.h"
+#include "platform/platform.h"
+#include "platforms/kubernetes/act/move.h"
+#include "platforms/kubernetes/api/config_map_store.h"
+#include "platforms/kubernetes/api/watch_cache.h"
 #include "platforms/kubernetes/settings.h"
-#include "platforms/kubernetes/watch_cache.h"
 
 namespace evenkeel::kubernetes {
 
@@ -24,7 +24,7 @@ struct Measuring {
 };
 
 /// A live cluster.
-class Kubernetes final : public apply::Platform {
+class Kubernetes final : public platform::Platform {
  public:
   struct Setup {
     Access access;
@@ -32,7 +32,7 @@ class Kubernetes final : public apply::Platform {
     Settings settings;
     bool surge = false;
     Measuring measuring;
-    apply::Host host;
+    platform::Host host;
     std::optional<NewWorkload> new_workload;
     /// Takes a Prometheus' address and a query, and gives a figure for each node.
     std::function<std::map<std::string, double>(const std::string&, const std::string&)> ask;
@@ -48,15 +48,15 @@ class Kubernetes final : public apply::Platform {
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] std::string identity() override;
   [[nodiscard]] History history(bool with_moves) override;
-  [[nodiscard]] apply::StateStore& state_store() override { return state_store_; }
+  [[nodiscard]] state::StateStore& state_store() override { return state_store_; }
   [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
-  [[nodiscard]] apply::Scheduler* scheduler() override;
+  [[nodiscard]] platform::Scheduler* scheduler() override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
-  [[nodiscard]] apply::Pace usual_pace() const override { return {.settle = setup_.measuring.lag}; }
+  [[nodiscard]] platform::Pace usual_pace() const override { return {.settle = setup_.measuring.lag}; }
   std::string prepare(const Cluster& cluster, const Plan& plan) override;
   [[nodiscard]] std::string dry_run(const Step& step) override;
-  [[nodiscard]] std::unique_ptr<apply::Actuator> acquire() override;
+  [[nodiscard]] std::unique_ptr<platform::Actuator> acquire() override;
 
  private:
   class Acting;
@@ -72,7 +72,7 @@ class Kubernetes final : public apply::Platform {
   ConfigMapStore state_store_;
   std::unique_ptr<WatchCache> watch_cache_;
   Traffic traffic_;
-  std::unique_ptr<apply::Scheduler> scheduler_;
+  std::unique_ptr<platform::Scheduler> scheduler_;
   Steer steer_ = Steer::kNone;
   bool may_fall_back_ = false;
 };

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "model/names.h"
-#include "platforms/kubernetes/plugin_config.h"
+#include "platforms/kubernetes/descheduler/plugin_config.h"
 
 namespace evenkeel::kubernetes {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "apply/platform.h"
 #include "io/documents.h"
+#include "platform/platform.h"
 
 namespace evenkeel::proxmox {
 namespace {
@@ -32,7 +32,7 @@ std::string words_of(const io::Reply& reply) {
     if (words.find(message) == std::string::npos) words = message;
     for (const io::Json error : body["errors"].members())
       words += fmt::format(" ({}: {})", error.key(), error.text());
-  } catch (const io::InputError&) {  // NOLINT(bugprone-empty-catch): older versions send no body.
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): older versions send no body.
   }
   return words;
 }
@@ -84,8 +84,8 @@ void Api::fail(std::string_view doing, const io::Reply& reply) const {
   const std::string status = reply.status == 0 ? "" : fmt::format("HTTP {}: ", reply.status);
   const std::string message =
       fmt::format("{}: cannot {}: {}{}. {}", name(), doing, status, words_of(reply), remedy_for(reply));
-  if (reply.status == 0 || reply.status >= kServerError) throw apply::Outage(message);
-  throw io::InputError(message);
+  if (reply.status == 0 || reply.status >= kServerError) throw Outage(message);
+  throw InputError(message);
 }
 
 bool is_lost(const io::Reply& reply) {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "io/json.h"
+#include "io/json/json.h"
 #include "platforms/proxmox/transport.h"
 
 namespace evenkeel::proxmox {

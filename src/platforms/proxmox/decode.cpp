@@ -7,8 +7,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "io/error.h"
-#include "model/words.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace evenkeel::proxmox {
 namespace {
@@ -42,7 +42,7 @@ std::vector<std::string> split_tags(std::string_view text) {
 template <typename Record>
 void store(std::map<std::string, Record>& table, const std::string& key, const Record& record) {
   if (table.try_emplace(key, record).first->second != record) {
-    throw io::InputError("it appears twice, with different content");
+    throw InputError("it appears twice, with different content");
   }
 }
 
@@ -122,8 +122,8 @@ void decode(io::Json row, Records& records) {
     } else if (row["vmid"].present() || row["id"].text().starts_with("node/")) {
       row["type"].fail(fmt::format("must be node, qemu or lxc here, not \"{}\"", type));
     }
-  } catch (const io::InputError& error) {
-    throw io::InputError(fmt::format("{}: {}", row["id"].present() ? row["id"].text() : type, error.what()));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", row["id"].present() ? row["id"].text() : type, error.what()));
   }
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/json.h"
+#include "io/json/json.h"
 #include "platforms/proxmox/records.h"
 
 /// Each takes the `data` of one reply, and throws InputError naming the field.

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "model/words.h"
+#include "base/text.h"
 #include "platforms/proxmox/decode.h"
 
 namespace evenkeel::proxmox {

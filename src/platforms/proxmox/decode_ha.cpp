@@ -1,4 +1,4 @@
-#include "model/words.h"
+#include "base/text.h"
 #include "platforms/proxmox/decode.h"
 
 namespace evenkeel::proxmox {

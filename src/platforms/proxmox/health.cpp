@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "io/machine.h"
-#include "model/words.h"
+#include "base/text.h"
+#include "io/os/machine.h"
 #include "platforms/proxmox/platform.h"
 #include "platforms/proxmox/privileges.h"
 
@@ -104,7 +104,7 @@ std::vector<Diagnosis> Proxmox::diagnose() {
          records.ha.balances ? "the built-in one is on, so HA guests are left to it"
                              : "the built-in one is off",
          "To have evenkeel balance them too, remove ha-auto-rebalance from crs in /etc/pve/datacenter.cfg."});
-  } catch (const io::InputError& error) {
+  } catch (const InputError& error) {
     const bool reached = !found.empty();
     found.push_back(
         {reached ? "the rest" : "API", Health::kBroken, "cannot be checked",

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/clock.h"
-#include "io/machine.h"
-#include "model/words.h"
+#include "base/text.h"
+#include "io/os/clock.h"
+#include "io/os/machine.h"
 
 #include "platforms/proxmox/privileges.h"
 
@@ -49,7 +49,7 @@ void Inventory::check_privileges() {
     }
   }
   if (fatal.empty()) return;
-  throw io::InputError(
+  throw InputError(
       fmt::format("{}: this account lacks {}. evenkeel doctor prints the commands that grant what is needed.",
                   api_->name(), some_of(fatal, 8)));
 }
@@ -116,8 +116,7 @@ void Inventory::read_rules() {
     const std::string refusal =
         api_->try_get("/cluster/ha/groups", {}, [&](io::Json rows) { decode_ha_groups(rows, groups, ha); });
     if (!refusal.empty() && refusal.find("migrated to rules") == std::string::npos) {
-      throw apply::Outage(
-          fmt::format("{}: cannot read the HA groups: {}. Try again.", api_->name(), refusal));
+      throw Outage(fmt::format("{}: cannot read the HA groups: {}. Try again.", api_->name(), refusal));
     }
   }
   if (!ha.guests.empty() && version_ >= 9)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "apply/platform.h"
+#include "platform/platform.h"
 #include "platforms/proxmox/api.h"
 #include "platforms/proxmox/decode.h"
 #include "platforms/proxmox/lower.h"
@@ -26,7 +26,7 @@ class Inventory {
     double window = 3600;
     double lag = 0;
     bool needs_pools = false;
-    apply::Host host;
+    platform::Host host;
   };
 
   Inventory(Api& api, Setup setup) : api_(&api), setup_(std::move(setup)) {}

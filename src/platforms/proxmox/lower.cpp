@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "model/house_rules.h"
-#include "model/words.h"
 #include "platforms/proxmox/lowering.h"
 
 namespace evenkeel::proxmox {

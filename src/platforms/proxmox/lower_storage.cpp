@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "model/words.h"
+#include "base/text.h"
 #include "platforms/proxmox/lowering.h"
 
 namespace evenkeel::proxmox {

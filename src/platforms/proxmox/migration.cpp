@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "io/machine.h"
-#include "model/words.h"
+#include "base/text.h"
+#include "io/os/machine.h"
 #include "platforms/proxmox/tasks.h"
 
 namespace evenkeel::proxmox {
 namespace {
 
-using apply::Progress;
+using platform::Progress;
 
 /// Between our clock and a node's.
 constexpr std::int64_t kClockSkew = 120;
@@ -26,7 +26,7 @@ bool is_moved_by_ha(const GuestRecord& guest) {
   return guest.ha_state == "migrate" || guest.ha_state == "relocate";
 }
 
-class Migration final : public apply::Operation {
+class Migration final : public platform::Operation {
  public:
   Migration(Movers movers, Step step) : with_(std::move(movers)), step_(std::move(step)) {}
 
@@ -317,11 +317,11 @@ std::string objection_to(Api& api, Inventory& inventory, const Step& step) {
   return causes.empty() ? refusal : fmt::format("{} refuses it: {}", step.node, some_of(causes));
 }
 
-std::unique_ptr<apply::Operation> migration(Movers movers, Step step) {
+std::unique_ptr<platform::Operation> migration(Movers movers, Step step) {
   return std::make_unique<Migration>(std::move(movers), std::move(step));
 }
 
-std::unique_ptr<apply::Operation> adopted_migration(Movers movers, const Entry& entry) {
+std::unique_ptr<platform::Operation> adopted_migration(Movers movers, const Entry& entry) {
   auto operation = std::make_unique<Migration>(std::move(movers), entry.step);
   operation->adopt(entry);
   return operation;

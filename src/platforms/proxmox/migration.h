@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "apply/platform.h"
+#include "platform/platform.h"
 #include "platforms/proxmox/inventory.h"
 
 namespace evenkeel::proxmox {
@@ -18,9 +18,9 @@ struct Movers {
 };
 
 /// Done when the guest is on the target, however its task ended.
-[[nodiscard]] std::unique_ptr<apply::Operation> migration(Movers movers, Step step);
+[[nodiscard]] std::unique_ptr<platform::Operation> migration(Movers movers, Step step);
 /// Follows whatever an earlier run started, and starts nothing.
-[[nodiscard]] std::unique_ptr<apply::Operation> adopted_migration(Movers movers, const Entry& entry);
+[[nodiscard]] std::unique_ptr<platform::Operation> adopted_migration(Movers movers, const Entry& entry);
 
 /// What the cluster has against the step right now. Empty if nothing.
 [[nodiscard]] std::string objection_to(Api& api, Inventory& inventory, const Step& step);

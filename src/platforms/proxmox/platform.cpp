@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "apply/folder_lock.h"
-#include "apply/journal.h"
 #include "platforms/proxmox/migration.h"
+#include "state/folder_lock.h"
+#include "state/journal.h"
 
 namespace evenkeel::proxmox {
 namespace {
@@ -13,25 +13,25 @@ constexpr std::string_view kClosed = "closed";
 
 }  // namespace
 
-class Proxmox::Acting final : public apply::Actuator {
+class Proxmox::Acting final : public platform::Actuator {
  public:
   explicit Acting(Proxmox& cluster)
       : cluster_(cluster), lock_(cluster.setup_.state_folder, cluster.identity()) {}
 
-  std::unique_ptr<apply::Operation> begin(const Step& step) override {
+  std::unique_ptr<platform::Operation> begin(const Step& step) override {
     if (step.kind == ActionKind::kMove) return migration(movers(), step);
-    return apply::at_once([this, step] {
-      if (!read_membership(cluster_.api_).quorate) return apply::Progress{.note = "waiting for quorum"};
+    return platform::at_once([this, step] {
+      if (!read_membership(cluster_.api_).quorate) return platform::Progress{.note = "waiting for quorum"};
       const std::string_view purpose = step.spare ? kForSpare : kForMaintenance;
       if (!step.spare || cluster_.state_store_.read_one(kClosed, step.node) != kForMaintenance) {
         cluster_.state_store_.post(
             kClosed, {{step.node, std::string(step.kind == ActionKind::kClose ? purpose : "")}});
       }
-      return apply::Progress{Outcome::kDone};
+      return platform::Progress{Outcome::kDone};
     });
   }
 
-  std::unique_ptr<apply::Operation> adopt(const Entry& entry) override {
+  std::unique_ptr<platform::Operation> adopt(const Entry& entry) override {
     return entry.step.kind == ActionKind::kMove ? adopted_migration(movers(), entry) : nullptr;
   }
 
@@ -53,7 +53,7 @@ class Proxmox::Acting final : public apply::Actuator {
   }
 
   Proxmox& cluster_;
-  apply::FolderLock lock_;
+  state::FolderLock lock_;
 
   std::optional<Records> resources_;
 };
@@ -80,13 +80,13 @@ std::string Proxmox::identity() {
 }
 
 History Proxmox::history(bool with_moves) {
-  if (!with_moves || !apply::Journal::exists_in(setup_.state_folder)) return {};
-  return {apply::Journal(setup_.state_folder).arrivals(identity())};
+  if (!with_moves || !state::Journal::exists_in(setup_.state_folder)) return {};
+  return {state::Journal(setup_.state_folder).arrivals(identity())};
 }
 
 std::string Proxmox::prepare(const Cluster& cluster, const Plan& /*plan*/) {
   if (inventory_.records().quorate) return {};
-  throw io::InputError(fmt::format(
+  throw InputError(fmt::format(
       "{} has no quorum, so nothing was done. Bring its nodes back: see pvecm status.", cluster.name));
 }
 
@@ -99,6 +99,6 @@ std::string Proxmox::dry_run(const Step& step) {
              : "";
 }
 
-std::unique_ptr<apply::Actuator> Proxmox::acquire() { return std::make_unique<Acting>(*this); }
+std::unique_ptr<platform::Actuator> Proxmox::acquire() { return std::make_unique<Acting>(*this); }
 
 }  // namespace evenkeel::proxmox

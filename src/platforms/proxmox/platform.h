@@ -2,13 +2,13 @@
 
 #include <optional>
 
-#include "apply/platform.h"
+#include "platform/platform.h"
 #include "platforms/proxmox/inventory.h"
 
 namespace evenkeel::proxmox {
 
 /// A live cluster. Nothing in it can carry a mark of ours, so closures and cooldowns are in the journal.
-class Proxmox final : public apply::Platform {
+class Proxmox final : public platform::Platform {
  public:
   struct Setup {
     Settings settings;
@@ -29,19 +29,19 @@ class Proxmox final : public apply::Platform {
   [[nodiscard]] std::optional<Cluster> fetch_details(const std::vector<Step>& steps) override;
   [[nodiscard]] std::string identity() override;
   [[nodiscard]] History history(bool with_moves) override;
-  [[nodiscard]] apply::StateStore& state_store() override { return state_store_; }
+  [[nodiscard]] state::StateStore& state_store() override { return state_store_; }
   [[nodiscard]] std::string boot_id(const std::string& node) override;
-  [[nodiscard]] std::shared_ptr<const apply::PowerDriver> power_driver(const std::string& node) override;
+  [[nodiscard]] std::shared_ptr<const platform::PowerDriver> power_driver(const std::string& node) override;
   [[nodiscard]] std::string obstacle_to_rebooting() override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
-  [[nodiscard]] apply::Pace usual_pace() const override {
+  [[nodiscard]] platform::Pace usual_pace() const override {
     return {.step_timeout = 3600, .parallel = 2, .parallel_per_node = 1};
   }
   [[nodiscard]] std::string maintenance_blocker(const std::string& leaving) override;
   [[nodiscard]] std::optional<std::int64_t> booted_at(const std::string& node) override;
   std::string prepare(const Cluster& cluster, const Plan& plan) override;
   [[nodiscard]] std::string dry_run(const Step& step) override;
-  [[nodiscard]] std::unique_ptr<apply::Actuator> acquire() override;
+  [[nodiscard]] std::unique_ptr<platform::Actuator> acquire() override;
 
  private:
   class Acting;
@@ -49,7 +49,7 @@ class Proxmox final : public apply::Platform {
   Setup setup_;
   Api api_;
   Inventory inventory_;
-  apply::JournalStore state_store_;
+  state::JournalStore state_store_;
   std::string identity_;
 };
 

@@ -8,16 +8,16 @@
 namespace evenkeel::proxmox {
 namespace {
 
-using apply::PowerCommand;
+using platform::PowerCommand;
 
-class OwnApi final : public apply::PowerDriver {
+class OwnApi final : public platform::PowerDriver {
  public:
   OwnApi(Settings settings, double timeout, std::string node)
       : settings_(std::move(settings)), timeout_(timeout), node_(std::move(node)) {}
 
   [[nodiscard]] bool can(PowerCommand order) const override { return order != PowerCommand::kCut; }
 
-  [[nodiscard]] apply::Answer carry_out(PowerCommand order) const override {
+  [[nodiscard]] platform::Answer carry_out(PowerCommand order) const override {
     // This runs on a thread of its own, so it shares no connection.
     Api api(settings_, timeout_);
     if (order == PowerCommand::kStatus) return status(api);
@@ -28,7 +28,7 @@ class OwnApi final : public apply::PowerDriver {
   }
 
  private:
-  [[nodiscard]] apply::Answer status(Api& api) const {
+  [[nodiscard]] platform::Answer status(Api& api) const {
     const Membership membership = read_membership(api);
     if (!membership.online.contains(node_)) return {.on = false};
     if (membership.local == node_ && settings_.hosts.size() == 1)
@@ -48,7 +48,7 @@ class OwnApi final : public apply::PowerDriver {
 
 }  // namespace
 
-std::shared_ptr<const apply::PowerDriver> Proxmox::power_driver(const std::string& node) {
+std::shared_ptr<const platform::PowerDriver> Proxmox::power_driver(const std::string& node) {
   return std::make_shared<OwnApi>(setup_.settings, setup_.request_timeout, node);
 }
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "model/words.h"
+#include "base/text.h"
 
 namespace evenkeel::proxmox {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/words.h"
+#include "base/text.h"
 #include "platforms/proxmox/records.h"
 
 namespace evenkeel::proxmox {

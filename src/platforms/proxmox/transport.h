@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/http.h"
+#include "io/http/http.h"
 #include "platforms/proxmox/settings.h"
 
 namespace evenkeel::proxmox {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "io/clock.h"
-#include "io/error.h"
-#include "io/files.h"
-#include "io/json.h"
-#include "model/words.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "io/json/json.h"
+#include "io/os/clock.h"
+#include "io/os/files.h"
 #include "platforms/proxmox/privileges.h"
 #include "platforms/proxmox/transport.h"
 
@@ -24,7 +24,7 @@ std::string encoded(const Parameters& parameters) {
 
 std::string secret(const std::string& given, const std::string& file) {
   const std::vector<std::string> lines = words_in(file.empty() ? given : io::read_file(file), "\r\n");
-  if (lines.size() > 1) throw io::InputError("the Proxmox VE token or password must be one line of text.");
+  if (lines.size() > 1) throw InputError("the Proxmox VE token or password must be one line of text.");
   return lines.empty() ? "" : lines.front();
 }
 
@@ -37,7 +37,7 @@ class Https final : public Transport {
     const std::string& token = settings_.token;
     if (token.empty() ? settings_.user.empty() || settings_.password.empty()
                       : token.find('=', token.find('!')) == std::string::npos) {
-      throw io::InputError(
+      throw InputError(
           "--proxmox needs a token, written USER@REALM!NAME=SECRET, in EVENKEEL_PROXMOX_TOKEN or "
           "--proxmox-token-file; or --proxmox-user, with EVENKEEL_PROXMOX_PASSWORD or "
           "--proxmox-password-file. To make a token, on a node:\n" +
@@ -82,7 +82,7 @@ class Https final : public Transport {
     io::JsonParser parser;
     const io::Json data = parser.parse(reply.body)["data"];
     if (data["NeedTFA"].flag())
-      throw io::InputError(settings_.user + " needs a second factor. Use an API token instead.");
+      throw InputError(settings_.user + " needs a second factor. Use an API token instead.");
     identity_.headers = {"Cookie: PVEAuthCookie=" + io::url_encoded(data.required("ticket").text()),
                          "CSRFPreventionToken: " + data.required("CSRFPreventionToken").string()};
     logged_in_at_ = clock_.now();
@@ -119,9 +119,8 @@ class Https final : public Transport {
 
 std::string url_of_host(std::string host) {
   if (host.find('@') != std::string::npos)
-    throw io::InputError("--proxmox: an address may not hold a login. Give --proxmox-user.");
-  if (host.starts_with("http://"))
-    throw io::InputError(fmt::format("--proxmox {}: the API needs https.", host));
+    throw InputError("--proxmox: an address may not hold a login. Give --proxmox-user.");
+  if (host.starts_with("http://")) throw InputError(fmt::format("--proxmox {}: the API needs https.", host));
   if (host.starts_with("https://")) host.erase(0, host.find('/') + 2);
   host = host.substr(0, host.find_first_of("/#"));
   if (!host.starts_with('[') && std::ranges::count(host, ':') > 1) host = "[" + host + "]";

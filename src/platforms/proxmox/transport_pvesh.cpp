@@ -1,7 +1,7 @@
 #include <list>
 
-#include "io/error.h"
-#include "io/process.h"
+#include "base/error.h"
+#include "io/os/process.h"
 #include "platforms/proxmox/transport.h"
 
 namespace evenkeel::proxmox {
@@ -23,9 +23,9 @@ class Pvesh final : public Transport {
       program.words.insert(program.words.end(), {"--" + name, value});
     try {
       running_.emplace_back(program);
-    } catch (const io::InputError& error) {
-      throw io::InputError(std::string(error.what()) +
-                           ". --proxmox local works only on a Proxmox VE node, as root.");
+    } catch (const InputError& error) {
+      throw InputError(std::string(error.what()) +
+                       ". --proxmox local works only on a Proxmox VE node, as root.");
     }
     // pvesh runs a task itself and returns only at its end, so it must outlive us. The caller then
     // finds the task as it would after a lost reply.

@@ -19,18 +19,18 @@ Profile piece_of_job() {
 
 }  // namespace
 
-class Batch::Switch final : public apply::PowerDriver {
+class Batch::Switch final : public platform::PowerDriver {
  public:
   Switch(Batch& batch, Machine& machine) : batch_(&batch), machine_(&machine) {}
 
-  [[nodiscard]] bool can(apply::PowerCommand order) const override {
-    return order != apply::PowerCommand::kCut;
+  [[nodiscard]] bool can(platform::PowerCommand order) const override {
+    return order != platform::PowerCommand::kCut;
   }
   [[nodiscard]] bool is_instant() const override { return true; }
 
-  [[nodiscard]] apply::Answer carry_out(apply::PowerCommand order) const override {
-    const bool waking = order == apply::PowerCommand::kOn;
-    if (order != apply::PowerCommand::kStatus && machine_->power == (waking ? Power::kOff : Power::kOn)) {
+  [[nodiscard]] platform::Answer carry_out(platform::PowerCommand order) const override {
+    const bool waking = order == platform::PowerCommand::kOn;
+    if (order != platform::PowerCommand::kStatus && machine_->power == (waking ? Power::kOff : Power::kOn)) {
       machine_->power = waking ? Power::kBooting : Power::kStopping;
       machine_->due =
           batch_->clock_->now() + (waking ? batch_->model_->boot_seconds : batch_->model_->shutdown_seconds);
@@ -44,15 +44,16 @@ class Batch::Switch final : public apply::PowerDriver {
   Machine* machine_;
 };
 
-class Batch::Acting final : public apply::Actuator {
+class Batch::Acting final : public platform::Actuator {
  public:
   explicit Acting(Batch& batch) : batch_(&batch) {}
 
-  std::unique_ptr<apply::Operation> begin(const Step& step) override {
-    return apply::at_once([machine = &batch_->machine(step.node), closing = step.kind == ActionKind::kClose] {
-      machine->closed = closing;
-      return apply::Progress{Outcome::kDone};
-    });
+  std::unique_ptr<platform::Operation> begin(const Step& step) override {
+    return platform::at_once(
+        [machine = &batch_->machine(step.node), closing = step.kind == ActionKind::kClose] {
+          machine->closed = closing;
+          return platform::Progress{Outcome::kDone};
+        });
   }
 
  private:
@@ -229,10 +230,10 @@ std::string Batch::objection_to_stopping(const std::string& node) {
   return machine(node).busy || !machine(node).closed ? "it is in use" : "";
 }
 
-std::shared_ptr<const apply::PowerDriver> Batch::power_driver(const std::string& node) {
+std::shared_ptr<const platform::PowerDriver> Batch::power_driver(const std::string& node) {
   return std::make_shared<Switch>(*this, machine(node));
 }
 
-std::unique_ptr<apply::Actuator> Batch::acquire() { return std::make_unique<Acting>(*this); }
+std::unique_ptr<platform::Actuator> Batch::acquire() { return std::make_unique<Acting>(*this); }
 
 }  // namespace evenkeel::simulated

@@ -6,15 +6,15 @@
 #include <optional>
 #include <vector>
 
-#include "apply/platform.h"
-#include "io/clock.h"
+#include "io/os/clock.h"
 #include "model/replay.h"
+#include "platform/platform.h"
 
 namespace evenkeel::simulated {
 
 /// A batch system with one processor in each node, and backfilling that never delays the first job in
 /// the queue. It runs a job log in virtual time, and meters the energy.
-class Batch final : public apply::Platform {
+class Batch final : public platform::Platform {
  public:
   /// The log's time starts at the clock's present. All three must outlive it.
   Batch(const std::vector<LoggedJob>& jobs, std::int64_t nodes, const PowerModel& model, io::Clock& clock);
@@ -34,15 +34,15 @@ class Batch final : public apply::Platform {
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] std::string identity() override { return blank_.identity; }
   [[nodiscard]] History history(bool /*with_moves*/) override { return {}; }
-  [[nodiscard]] apply::StateStore& state_store() override { return state_store_; }
+  [[nodiscard]] state::StateStore& state_store() override { return state_store_; }
   [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
-  [[nodiscard]] std::shared_ptr<const apply::PowerDriver> power_driver(const std::string& node) override;
+  [[nodiscard]] std::shared_ptr<const platform::PowerDriver> power_driver(const std::string& node) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override { return {}; }
-  [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
+  [[nodiscard]] platform::Pace usual_pace() const override { return {}; }
   std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
   [[nodiscard]] std::string dry_run(const Step& /*step*/) override { return {}; }
-  [[nodiscard]] std::unique_ptr<apply::Actuator> acquire() override;
+  [[nodiscard]] std::unique_ptr<platform::Actuator> acquire() override;
 
  private:
   class Switch;
@@ -76,7 +76,7 @@ class Batch final : public apply::Platform {
   double start_;
   double metered_;
   Cluster blank_;
-  apply::MemoryStore state_store_;
+  state::MemoryStore state_store_;
   std::vector<Machine> machines_;
   std::size_t submitted_ = 0;
   std::deque<const LoggedJob*> queue_;

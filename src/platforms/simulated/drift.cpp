@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "io/clock.h"
+#include "io/os/clock.h"
 #include "platforms/simulated/simulated.h"
 
 namespace evenkeel::simulated {
@@ -34,6 +34,6 @@ class Drifting final : public Simulation {
 
 }  // namespace
 
-std::unique_ptr<apply::Platform> drifting_demo() { return std::make_unique<Drifting>(); }
+std::unique_ptr<platform::Platform> drifting_demo() { return std::make_unique<Drifting>(); }
 
 }  // namespace evenkeel::simulated

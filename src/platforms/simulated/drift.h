@@ -2,11 +2,11 @@
 
 #include <memory>
 
-#include "apply/platform.h"
+#include "platform/platform.h"
 
 namespace evenkeel::simulated {
 
 /// The demo's cluster, measured, with each app's use rising and falling at a pace of its own.
-[[nodiscard]] std::unique_ptr<apply::Platform> drifting_demo();
+[[nodiscard]] std::unique_ptr<platform::Platform> drifting_demo();
 
 }  // namespace evenkeel::simulated

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "apply/platform.h"
 #include "model/cluster.h"
 #include "model/plan.h"
+#include "platform/platform.h"
 
 namespace evenkeel::simulated {
 
@@ -15,7 +15,7 @@ namespace evenkeel::simulated {
 void enact(const Plan& plan, Cluster& cluster);
 
 /// A cluster in memory, on which a move takes a fixed time.
-class Simulation : public apply::Platform {
+class Simulation : public platform::Platform {
  public:
   static constexpr double kMoveSeconds = 4;
 
@@ -24,20 +24,20 @@ class Simulation : public apply::Platform {
   [[nodiscard]] Cluster observe() override { return cluster; }
   [[nodiscard]] std::string identity() override { return cluster.identity; }
   [[nodiscard]] History history(bool /*with_moves*/) override { return past; }
-  [[nodiscard]] apply::StateStore& state_store() override { return notes; }
+  [[nodiscard]] state::StateStore& state_store() override { return notes; }
   [[nodiscard]] std::string boot_id(const std::string& node) override;
-  [[nodiscard]] std::shared_ptr<const apply::PowerDriver> power_driver(const std::string& node) override;
+  [[nodiscard]] std::shared_ptr<const platform::PowerDriver> power_driver(const std::string& node) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
-  [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
+  [[nodiscard]] platform::Pace usual_pace() const override { return {}; }
   std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
   [[nodiscard]] std::string dry_run(const Step& /*step*/) override { return {}; }
-  [[nodiscard]] std::unique_ptr<apply::Actuator> acquire() override;
+  [[nodiscard]] std::unique_ptr<platform::Actuator> acquire() override;
 
   Cluster cluster;
   History past;
-  apply::MemoryStore notes;
+  state::MemoryStore notes;
   /// Decides how a move ends when its time is up, and may redirect it. Unset, all go as planned.
-  std::function<apply::Progress(Step&)> fate;
+  std::function<platform::Progress(Step&)> fate;
 };
 
 }  // namespace evenkeel::simulated

@@ -5,9 +5,9 @@
 namespace evenkeel::simulated {
 namespace {
 
-using apply::Progress;
+using platform::Progress;
 
-class Move final : public apply::Operation {
+class Move final : public platform::Operation {
  public:
   Move(Simulation& world, Step step) : world_(&world), step_(std::move(step)) {}
 
@@ -30,16 +30,16 @@ class Move final : public apply::Operation {
   std::optional<double> due_;
 };
 
-class Switch final : public apply::PowerDriver {
+class Switch final : public platform::PowerDriver {
  public:
   Switch(Simulation& world, NodeId node) : world_(&world), node_(node) {}
 
-  [[nodiscard]] bool can(apply::PowerCommand /*order*/) const override { return true; }
+  [[nodiscard]] bool can(platform::PowerCommand /*order*/) const override { return true; }
   [[nodiscard]] bool is_instant() const override { return true; }
-  [[nodiscard]] apply::Answer carry_out(apply::PowerCommand order) const override {
+  [[nodiscard]] platform::Answer carry_out(platform::PowerCommand order) const override {
     Power& power = world_->cluster.nodes[node_].power;
-    if (order != apply::PowerCommand::kStatus)
-      power = order == apply::PowerCommand::kOn ? Power::kOn : Power::kUnknown;
+    if (order != platform::PowerCommand::kStatus)
+      power = order == platform::PowerCommand::kOn ? Power::kOn : Power::kUnknown;
     return {.on = power == Power::kOn};
   }
 
@@ -48,13 +48,13 @@ class Switch final : public apply::PowerDriver {
   NodeId node_;
 };
 
-class SoleActuator final : public apply::Actuator {
+class SoleActuator final : public platform::Actuator {
  public:
   explicit SoleActuator(Simulation& world) : world_(&world) {}
 
-  std::unique_ptr<apply::Operation> begin(const Step& step) override {
+  std::unique_ptr<platform::Operation> begin(const Step& step) override {
     if (step.kind == ActionKind::kMove) return std::make_unique<Move>(*world_, step);
-    return apply::at_once([&cluster = world_->cluster, step] {
+    return platform::at_once([&cluster = world_->cluster, step] {
       enact(resolve(cluster, {step}).plan, cluster);
       return Progress{Outcome::kDone};
     });
@@ -100,7 +100,7 @@ std::string Simulation::boot_id(const std::string& node) {
   return id && cluster.nodes[*id].power == Power::kOn ? "up" : "";
 }
 
-std::shared_ptr<const apply::PowerDriver> Simulation::power_driver(const std::string& node) {
+std::shared_ptr<const platform::PowerDriver> Simulation::power_driver(const std::string& node) {
   const auto id = cluster.find_node(node);
   return id ? std::make_shared<Switch>(*this, *id) : nullptr;
 }
@@ -109,6 +109,6 @@ std::vector<Diagnosis> Simulation::diagnose() {
   return {{"cluster", Health::kOk, "simulated, so there is nothing to reach"}};
 }
 
-std::unique_ptr<apply::Actuator> Simulation::acquire() { return std::make_unique<SoleActuator>(*this); }
+std::unique_ptr<platform::Actuator> Simulation::acquire() { return std::make_unique<SoleActuator>(*this); }
 
 }  // namespace evenkeel::simulated

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "model/words.h"
+#include "base/text.h"
 
 namespace evenkeel::slurm {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/words.h"
+#include "base/text.h"
 #include "platforms/slurm/features.h"
 #include "platforms/slurm/records.h"
 

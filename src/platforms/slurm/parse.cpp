@@ -4,8 +4,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "io/error.h"
-#include "model/words.h"
+#include "base/error.h"
+#include "base/host_list.h"
+#include "base/text.h"
 #include "platforms/slurm/records.h"
 
 namespace evenkeel::slurm {
@@ -14,8 +15,7 @@ namespace {
 constexpr Amount kLargestCount = Amount{1} << 30;
 
 [[noreturn]] void refuse(std::string_view tool, std::string_view line) {
-  throw io::InputError(
-      fmt::format("{} printed a line that evenkeel cannot read: {}", tool, line.substr(0, 200)));
+  throw InputError(fmt::format("{} printed a line that evenkeel cannot read: {}", tool, line.substr(0, 200)));
 }
 
 /// The number at its start, or zero.
@@ -146,7 +146,7 @@ std::map<std::string, NodeRecord> parse_nodes(std::string_view text) {
     }
     nodes[std::string(name)] = std::move(node);
   }
-  if (nodes.empty()) throw io::InputError("scontrol lists no nodes");
+  if (nodes.empty()) throw InputError("scontrol lists no nodes");
   return nodes;
 }
 
@@ -170,7 +170,7 @@ std::vector<JobRecord> parse_jobs(std::string_view queue, std::string_view detai
     // A job's name comes before this key, and is anyone's to choose.
     try {
       job.excluded_nodes = expand_hosts(value_of(own, "ExcNodeList"));
-    } catch (const io::InputError&) {
+    } catch (const InputError&) {
       job.excluded_nodes.clear();
     }
   }
@@ -187,7 +187,7 @@ void parse_config(std::string_view text, Records& records) {
       records.controllers.push_back(words[1].substr(0, words[1].find('(')));
   }
   records.name = values["ClusterName"];
-  if (records.name.empty()) throw io::InputError("scontrol show config names no cluster");
+  if (records.name.empty()) throw InputError("scontrol show config names no cluster");
   records.saves_power =
       !unless_null(values["SuspendProgram"]).empty() && leading_number(values["SuspendTime"]) > 0;
 }

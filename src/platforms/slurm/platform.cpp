@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "apply/folder_lock.h"
+#include "base/text.h"
 #include "io/documents.h"
-#include "io/machine.h"
-#include "io/process.h"
-#include "model/words.h"
+#include "io/os/machine.h"
+#include "io/os/process.h"
+#include "state/folder_lock.h"
 
 namespace evenkeel::slurm {
 namespace {
@@ -17,11 +17,11 @@ template <typename Parse>
 auto understood(Parse parse) {
   try {
     return parse();
-  } catch (const apply::Outage&) {
+  } catch (const Outage&) {
     throw;
-  } catch (const io::InputError& error) {
-    throw io::InputError(fmt::format(
-        "{}. evenkeel reads Slurm 22.05 to 25.11, and needs its tools on the PATH.", error.what()));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}. evenkeel reads Slurm 22.05 to 25.11, and needs its tools on the PATH.",
+                                 error.what()));
   }
 }
 
@@ -29,8 +29,8 @@ bool is_closed(const NodeRecord& node) {
   return node.states.contains("drain") || node.states.contains("down");
 }
 
-std::optional<apply::Progress> ending_without_change(const Step& step,
-                                                     const std::map<std::string, NodeRecord>& nodes) {
+std::optional<platform::Progress> ending_without_change(const Step& step,
+                                                        const std::map<std::string, NodeRecord>& nodes) {
   if (takes_a_workload(step.kind)) return {{Outcome::kFailed, "jobs never move"}};
   const auto found = nodes.find(step.node);
   if (found == nodes.end()) return {{Outcome::kOvertaken, "it has gone"}};
@@ -47,14 +47,14 @@ std::optional<apply::Progress> ending_without_change(const Step& step,
 
 }  // namespace
 
-class Slurm::Acting final : public apply::Actuator {
+class Slurm::Acting final : public platform::Actuator {
  public:
   explicit Acting(Slurm& cluster) : cluster_(cluster), lock_(cluster.folder_, cluster.identity()) {}
 
-  std::unique_ptr<apply::Operation> begin(const Step& step) override {
-    return apply::at_once([this, step, resumed_at = std::optional<std::int64_t>()]() mutable {
+  std::unique_ptr<platform::Operation> begin(const Step& step) override {
+    return platform::at_once([this, step, resumed_at = std::optional<std::int64_t>()]() mutable {
       if (!resumed_at) {
-        apply::Progress progress = change(step);
+        platform::Progress progress = change(step);
         if (step.kind != ActionKind::kOpen || progress.outcome != Outcome::kDone) return progress;
         if (!progress.note.empty()) return progress;
         resumed_at = io::unix_seconds();
@@ -62,12 +62,12 @@ class Slurm::Acting final : public apply::Actuator {
       // A resumed node counts as silent until its next ping, and a plan made meanwhile would wake another.
       const bool silent =
           cluster_.boot_id(step.node).empty() && io::unix_seconds() - *resumed_at < kLongestPing;
-      return silent ? apply::Progress{.note = "waiting for its ping"} : apply::Progress{Outcome::kDone};
+      return silent ? platform::Progress{.note = "waiting for its ping"} : platform::Progress{Outcome::kDone};
     });
   }
 
  private:
-  apply::Progress change(const Step& step) {
+  platform::Progress change(const Step& step) {
     const auto nodes = cluster_.nodes();
     if (auto ending = ending_without_change(step, nodes)) return std::move(*ending);
     if (step.kind == ActionKind::kClose) {
@@ -85,7 +85,7 @@ class Slurm::Acting final : public apply::Actuator {
   }
 
   Slurm& cluster_;
-  apply::FolderLock lock_;
+  state::FolderLock lock_;
 };
 
 std::string Slurm::run(std::vector<std::string> words) const {
@@ -96,8 +96,8 @@ std::string Slurm::run(std::vector<std::string> words) const {
   const std::string message =
       fmt::format("{} ended with {}.", join(program.words, " "), exit ? exit->complaint() : "no answer");
   if (message.find("Invalid user") != std::string::npos)
-    throw io::InputError(message + " Run evenkeel as root or as SlurmUser");
-  throw apply::Outage(message + " Check that sinfo works.");
+    throw InputError(message + " Run evenkeel as root or as SlurmUser");
+  throw Outage(message + " Check that sinfo works.");
 }
 
 std::map<std::string, NodeRecord> Slurm::nodes() const {
@@ -135,7 +135,7 @@ std::string Slurm::boot_id(const std::string& node) {
 }
 
 std::string Slurm::dry_run(const Step& step) {
-  return ending_without_change(step, nodes()).value_or(apply::Progress{}).note;
+  return ending_without_change(step, nodes()).value_or(platform::Progress{}).note;
 }
 
 std::vector<Diagnosis> Slurm::diagnose() {
@@ -147,11 +147,11 @@ std::vector<Diagnosis> Slurm::diagnose() {
             {"other controllers", rival ? Health::kWarning : Health::kOk,
              rival ? cluster.notes.front() : "Slurm's power saving is off",
              "To have evenkeel stop nodes instead, remove every SuspendTime from slurm.conf."}};
-  } catch (const io::InputError& error) {
+  } catch (const InputError& error) {
     return {{"Slurm", Health::kBroken, "cannot be checked", error.what()}};
   }
 }
 
-std::unique_ptr<apply::Actuator> Slurm::acquire() { return std::make_unique<Acting>(*this); }
+std::unique_ptr<platform::Actuator> Slurm::acquire() { return std::make_unique<Acting>(*this); }
 
 }  // namespace evenkeel::slurm

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "apply/platform.h"
+#include "platform/platform.h"
 #include "platforms/slurm/records.h"
 
 namespace evenkeel::slurm {
 
 /// A live cluster, through the command-line tools, whose plain output is the same from 22.05 to 25.11.
-class Slurm final : public apply::Platform {
+class Slurm final : public platform::Platform {
  public:
   Slurm(std::string state_folder, double timeout_seconds)
       : folder_(std::move(state_folder)),
@@ -20,13 +20,13 @@ class Slurm final : public apply::Platform {
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] std::string identity() override;
   [[nodiscard]] History history(bool /*with_moves*/) override { return {}; }
-  [[nodiscard]] apply::StateStore& state_store() override { return state_store_; }
+  [[nodiscard]] state::StateStore& state_store() override { return state_store_; }
   [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
-  [[nodiscard]] apply::Pace usual_pace() const override { return {}; }
+  [[nodiscard]] platform::Pace usual_pace() const override { return {}; }
   std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
   [[nodiscard]] std::string dry_run(const Step& step) override;
-  [[nodiscard]] std::unique_ptr<apply::Actuator> acquire() override;
+  [[nodiscard]] std::unique_ptr<platform::Actuator> acquire() override;
 
  private:
   class Acting;
@@ -38,7 +38,7 @@ class Slurm final : public apply::Platform {
 
   std::string folder_;
   double timeout_;
-  apply::JournalStore state_store_;
+  state::JournalStore state_store_;
   std::string name_;
 };
 

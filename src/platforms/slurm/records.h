@@ -84,8 +84,6 @@ void parse_config(std::string_view text, Records& records);
 /// `scontrol -o show partitions` and `scontrol -o show reservations`.
 void parse_partitions(std::string_view text, Records& records);
 void parse_reservations(std::string_view text, Records& records);
-/// `n[1-3,05],m1`.
-[[nodiscard]] std::vector<std::string> expand_hosts(std::string_view list);
 
 /// `now` is in Unix seconds.
 [[nodiscard]] Cluster lower(const Records& records, std::int64_t now);

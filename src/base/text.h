@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// Lists, numbers and durations as every message writes them, and small operations on ASCII text.
+namespace evenkeel {
+
+[[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// The parts of `text` between any of `separators`, empty ones left out.
+[[nodiscard]] std::vector<std::string> words_in(std::string_view text, std::string_view separators);
+/// The candidate that the fewest edits turn `word` into.
+[[nodiscard]] std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
+/// Whether a node and a host are one, though only one of the names may have a domain.
+[[nodiscard]] bool is_host(std::string_view node, std::string_view host);
+/// ASCII letters only.
+[[nodiscard]] std::string lower_case(std::string_view text);
+/// "a, b and c", or "a, b, c and 7 more" beyond `limit`.
+[[nodiscard]] std::string some_of(const std::vector<std::string>& names, std::size_t limit = 3);
+/// The value with at most `decimals` places and no trailing zeros: "12.5" or "10".
+[[nodiscard]] std::string trimmed(double value, int decimals);
+/// "12,000".
+[[nodiscard]] std::string grouped(std::int64_t number);
+/// "1 move", "12,000 moves".
+[[nodiscard]] std::string count_of(std::int64_t number, std::string_view noun);
+/// "45 s", "10 min" or "1.5 h".
+[[nodiscard]] std::string duration_text(double seconds);
+
+}  // namespace evenkeel

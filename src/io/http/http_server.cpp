@@ -1,0 +1,151 @@
+#include "io/http/http_server.h"
+
+#include <fmt/core.h>
+#include <microhttpd.h>
+#include <netdb.h>
+
+#include <array>
+#include <cerrno>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+#include "base/error.h"
+
+namespace evenkeel::io {
+namespace {
+
+constexpr int kMethodNotAllowed = 405;
+constexpr int kTooLarge = 413;
+
+std::string header(MHD_Connection* connection, const char* name) {
+  const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+  return value == nullptr ? "" : value;
+}
+
+ServerResponse answer(const HttpServer::Handler& handler, MHD_Connection* connection, const char* path,
+                      std::string body) {
+  ServerRequest incoming{.path = path,
+                         .host = header(connection, "Host"),
+                         .authorization = header(connection, "Authorization"),
+                         .body = std::move(body)};
+  const auto note = [](void* query, MHD_ValueKind /*kind*/, const char* key, const char* value) {
+    (*static_cast<decltype(incoming.query)*>(query))[key] = value == nullptr ? "" : value;
+    return MHD_YES;
+  };
+  MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, note, &incoming.query);
+  try {
+    return handler(incoming);
+  } catch (const std::exception& error) {
+    return {http::kServerError, "text/plain", error.what()};
+  }
+}
+
+MHD_Result respond(MHD_Connection* connection, ServerResponse outgoing) {
+  const std::unique_ptr<MHD_Response, decltype(&MHD_destroy_response)> response(
+      MHD_create_response_from_buffer(outgoing.body.size(), outgoing.body.data(), MHD_RESPMEM_MUST_COPY),
+      MHD_destroy_response);
+  if (!response) return MHD_NO;
+  MHD_add_response_header(response.get(), "Content-Type", outgoing.content_type.c_str());
+  MHD_add_response_header(response.get(), "Content-Security-Policy",
+                          "default-src 'self'; frame-ancestors 'none'");
+  MHD_add_response_header(response.get(), "X-Content-Type-Options", "nosniff");
+  MHD_add_response_header(response.get(), "Cache-Control", "no-store");
+  if (outgoing.status == http::kUnauthorized)
+    MHD_add_response_header(response.get(), "WWW-Authenticate", R"(Basic realm="evenkeel")");
+  return MHD_queue_response(connection, static_cast<unsigned>(outgoing.status), response.get());
+}
+
+}  // namespace
+
+struct HttpServer::Callbacks {
+  /// Answering at the first call, before any body is read, makes the library drop that body.
+  static MHD_Result on_request(void* self, MHD_Connection* connection, const char* path, const char* method,
+                               const char* /*version*/, const char* bytes, std::size_t* size,
+                               void** state) noexcept {
+    const HttpServer& server = *static_cast<HttpServer*>(self);
+    const std::size_t largest = server.setup_.largest_body;
+    const std::string_view verb = method;
+    if (largest == 0 ? verb != "GET" && verb != "HEAD" : verb != "POST") {
+      return respond(connection,
+                     {kMethodNotAllowed, "text/plain",
+                      largest == 0 ? "This server is read-only.\n" : "This server takes only POST.\n"});
+    }
+    if (largest == 0) {
+      const bool has_body = !header(connection, "Transfer-Encoding").empty() ||
+                            header(connection, "Content-Length").find_first_not_of('0') != std::string::npos;
+      return respond(connection,
+                     has_body ? ServerResponse{kTooLarge, "text/plain", "This server takes no bodies.\n"}
+                              : answer(server.handler_, connection, path, ""));
+    }
+    if (*state == nullptr) {
+      *state = new (std::nothrow) std::string;
+      return *state == nullptr ? MHD_NO : MHD_YES;
+    }
+    std::string& body = *static_cast<std::string*>(*state);
+    if (*size == 0) return respond(connection, answer(server.handler_, connection, path, std::move(body)));
+    if (body.size() + *size > largest) return MHD_NO;
+    body.append(bytes, std::exchange(*size, 0));
+    return MHD_YES;
+  }
+
+  static void on_end(void* /*self*/, MHD_Connection* /*connection*/, void** state,
+                     MHD_RequestTerminationCode /*why*/) noexcept {
+    delete static_cast<std::string*>(std::exchange(*state, nullptr));
+  }
+};
+
+std::string_view host_in(std::string_view address) {
+  return address.starts_with('[') ? address.substr(1, address.find(']') - 1)
+                                  : address.substr(0, address.rfind(':'));
+}
+
+bool is_loopback(std::string_view address) {
+  const std::string_view host = host_in(address);
+  return host == "localhost" || host == "::1" ||
+         (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string_view::npos);
+}
+
+HttpServer::HttpServer(Setup setup, Handler handler)
+    : setup_(std::move(setup)), handler_(std::move(handler)) {
+  const std::string& address = setup_.address;
+  const std::string host(host_in(address).empty() ? "0.0.0.0" : host_in(address));
+  const std::string port = address.substr(address.rfind(':') + 1);
+  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  const bool is_port = !port.empty() && port.size() <= 5 &&
+                       port.find_first_not_of("0123456789") == std::string::npos && std::stoi(port) <= 65'535;
+  if (!is_port || port == address ||
+      getaddrinfo(host == "localhost" ? "127.0.0.1" : host.c_str(), port.c_str(), &hints, &found) != 0) {
+    throw InputError(fmt::format("{}: \"{}\" is no address of this machine. Write it like 127.0.0.1:8080.",
+                                 setup_.flag, address));
+  }
+  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner(found, freeaddrinfo);
+  const bool secure = !setup_.key.empty();
+  std::array<MHD_OptionItem, 8> options{
+      {{MHD_OPTION_SOCK_ADDR, 0, found->ai_addr},
+       {MHD_OPTION_CONNECTION_LIMIT, 256, nullptr},
+       {MHD_OPTION_CONNECTION_TIMEOUT, 10, nullptr},
+       {MHD_OPTION_CONNECTION_MEMORY_LIMIT, 32'768, nullptr},
+       {MHD_OPTION_THREAD_POOL_SIZE, 2, nullptr},
+       {secure ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, setup_.key.data()},
+       {MHD_OPTION_HTTPS_MEM_CERT, 0, setup_.certificate.data()},
+       {MHD_OPTION_END, 0, nullptr}}};
+  const unsigned flags = MHD_USE_AUTO_INTERNAL_THREAD | (secure ? MHD_USE_TLS : 0) |
+                         (found->ai_family == AF_INET6 ? MHD_USE_IPv6 : 0);
+  errno = 0;
+  daemon_ =
+      MHD_start_daemon(flags, 0, nullptr, nullptr, Callbacks::on_request, this, MHD_OPTION_NOTIFY_COMPLETED,
+                       Callbacks::on_end, nullptr, MHD_OPTION_ARRAY, options.data(), MHD_OPTION_END);
+  if (daemon_ == nullptr) {
+    throw InputError(fmt::format(
+        "{} {}: cannot serve there ({}). Choose another address, or check the certificate and key.",
+        setup_.flag, address, std::generic_category().message(errno)));
+  }
+  url_ = fmt::format("http{}://{}:{}", secure ? "s" : "", address.substr(0, address.rfind(':')),
+                     MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port);
+}
+
+HttpServer::~HttpServer() { MHD_stop_daemon(daemon_); }
+
+}  // namespace evenkeel::io

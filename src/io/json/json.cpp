@@ -1,0 +1,204 @@
+#include "io/json/json.h"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <deque>
+#include <limits>
+
+#include "base/error.h"
+#include "io/limits.h"
+
+namespace evenkeel::io {
+
+namespace dom = simdjson::dom;
+static_assert(JsonParser::kPadding >= simdjson::SIMDJSON_PADDING);
+
+struct JsonParser::State {
+  dom::parser parser;
+  dom::element root;
+  /// Numbers that were read as text.
+  std::deque<std::string> spelled;
+};
+
+struct JsonAccess {
+  static dom::element element(const Json& json) { return std::bit_cast<dom::element>(json.handle_); }
+
+  static Json wrap(const JsonParser* parser, dom::element value, std::string_view key = {}) {
+    Json json;
+    json.key_ = key;
+    if (value.is_null()) return json;
+    json.parser_ = parser;
+    json.handle_ = std::bit_cast<Json::Handle>(value);
+    return json;
+  }
+
+  template <typename Container>
+  static Json::Range range(const Json& json, Container container) {
+    Json::Iterator first;
+    first.parser_ = json.parser_;
+    first.keyed_ = std::is_same_v<Container, dom::object>;
+    Json::Iterator last = first;
+    first.handle_ = std::bit_cast<Json::Handle>(container.begin());
+    last.handle_ = std::bit_cast<Json::Handle>(container.end());
+    return {first, last};
+  }
+
+  static JsonParser::State& state(const Json& json) { return *json.parser_->state_; }
+
+  // Paths are found only once something has failed, so that reading pays nothing for them.
+  static bool find_path(const Json& from, const Json& wanted, std::string& path) {
+    if (!from.present()) return false;
+    if (from.handle_ == wanted.handle_) return true;
+    const bool keyed = from.is_object();
+    if (!keyed && !from.is_array()) return false;
+    std::size_t position = 0;
+    for (const Json child : keyed ? from.members() : from.elements()) {
+      if (find_path(child, wanted, path)) {
+        path.insert(0, keyed ? fmt::format(".{}", child.key()) : fmt::format("[{}]", position));
+        return true;
+      }
+      ++position;
+    }
+    return false;
+  }
+};
+
+bool Json::is_object() const { return present() && JsonAccess::element(*this).is_object(); }
+
+bool Json::is_array() const { return present() && JsonAccess::element(*this).is_array(); }
+
+Json Json::operator[](std::string_view key) const {
+  if (!present()) return {};
+  dom::object object;
+  if (JsonAccess::element(*this).get(object) != simdjson::SUCCESS) fail("must be an object");
+  for (auto field = object.begin(), end = object.end(); field != end; ++field) {
+    if (field.key_equals(key)) return JsonAccess::wrap(parser_, field.value());
+  }
+  return {};
+}
+
+Json Json::required(std::string_view key) const {
+  const Json value = (*this)[key];
+  if (!value.present() || (JsonAccess::element(value).is_string() && value.text().empty())) {
+    fail(fmt::format("\"{}\" is missing", key));
+  }
+  return value;
+}
+
+std::string_view Json::text() const {
+  if (!present()) return {};
+  const dom::element element = JsonAccess::element(*this);
+  std::string_view value;
+  if (element.get(value) == simdjson::SUCCESS) return value;
+  if (element.is_object() || element.is_array()) fail("must be text");
+  return JsonAccess::state(*this).spelled.emplace_back(simdjson::minify(element));
+}
+
+double Json::number() const {
+  if (!present()) return 0;
+  double value = 0;
+  if (JsonAccess::element(*this).get(value) == simdjson::SUCCESS) return value;
+  if (is_object() || is_array()) fail("must be a number");
+  const std::string_view digits = text();
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+  if (error != std::errc{} || end != digits.end() || !std::isfinite(value)) {
+    fail(fmt::format("must be a number, not \"{}\"", digits));
+  }
+  return value;
+}
+
+std::int64_t Json::integer(std::int64_t fallback) const {
+  if (!present()) return fallback;
+  std::int64_t value = 0;
+  if (JsonAccess::element(*this).get(value) == simdjson::SUCCESS) return value;
+  const double real = number();
+  if (std::abs(real) > 0x1p62) fail("is too large");
+  return std::llround(real);
+}
+
+std::int64_t Json::integer_within(std::int64_t low, std::int64_t high) const {
+  const std::int64_t value = integer();
+  if (value < low || value > high) fail(fmt::format("must be from {} to {}, not {}", low, high, value));
+  return value;
+}
+
+std::int32_t Json::int32(std::int32_t fallback) const {
+  using Limits = std::numeric_limits<std::int32_t>;
+  return present() ? static_cast<std::int32_t>(integer_within(Limits::min(), Limits::max())) : fallback;
+}
+
+bool Json::flag() const {
+  bool value = false;
+  if (!present() || JsonAccess::element(*this).get(value) == simdjson::SUCCESS) return value;
+  const std::string_view word = text();
+  if (word == "true" || word == "True" || word == "TRUE" || word == "1") return true;
+  if (word == "false" || word == "False" || word == "FALSE" || word == "0") return false;
+  fail(fmt::format("must be true or false, not \"{}\"", word));
+}
+
+Json::Range Json::elements() const {
+  if (!present()) return {};
+  dom::array array;
+  if (JsonAccess::element(*this).get(array) != simdjson::SUCCESS) fail("must be a list");
+  return JsonAccess::range(*this, array);
+}
+
+Json::Range Json::members() const {
+  if (!present()) return {};
+  dom::object object;
+  if (JsonAccess::element(*this).get(object) != simdjson::SUCCESS) fail("must be an object");
+  return JsonAccess::range(*this, object);
+}
+
+void Json::fail(std::string_view problem) const {
+  std::string path;
+  if (present()) JsonAccess::find_path(JsonAccess::wrap(parser_, JsonAccess::state(*this).root), *this, path);
+  if (path.starts_with('.')) path.erase(0, 1);
+  throw InputError(path.empty() ? std::string(problem) : fmt::format("{}: {}", path, problem));
+}
+
+Json Json::Iterator::operator*() const {
+  if (!keyed_) return JsonAccess::wrap(parser_, *std::bit_cast<dom::array::iterator>(handle_));
+  const auto field = std::bit_cast<dom::object::iterator>(handle_);
+  return JsonAccess::wrap(parser_, field.value(), field.key());
+}
+
+Json::Iterator& Json::Iterator::operator++() {
+  if (keyed_) {
+    auto field = std::bit_cast<dom::object::iterator>(handle_);
+    handle_ = std::bit_cast<Handle>(++field);
+  } else {
+    auto element = std::bit_cast<dom::array::iterator>(handle_);
+    handle_ = std::bit_cast<Handle>(++element);
+  }
+  return *this;
+}
+
+JsonParser::JsonParser() : state_(std::make_unique<State>()) {
+  if (state_->parser.allocate(0, kDeepestNesting) != simdjson::SUCCESS) throw std::bad_alloc();
+}
+
+JsonParser::~JsonParser() = default;
+
+Json JsonParser::parse(std::string_view text) { return parse(text, true); }
+
+Json JsonParser::parse_padded(std::string_view text) { return parse(text, false); }
+
+Json JsonParser::parse(std::string_view text, bool copy) {
+  state_->spelled.clear();
+  const auto error = state_->parser.parse(text.data(), text.size(), copy).get(state_->root);
+  if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+  if (error == simdjson::DEPTH_ERROR) throw InputError("the value that starts here nests too deeply");
+  if (error != simdjson::SUCCESS) {
+    std::string_view detail = simdjson::error_message(error);
+    if (detail.ends_with('.')) detail.remove_suffix(1);
+    throw InputError(fmt::format("the value that starts here is not valid JSON ({})", detail));
+  }
+  return JsonAccess::wrap(this, state_->root);
+}
+
+}  // namespace evenkeel::io

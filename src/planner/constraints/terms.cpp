@@ -1,0 +1,117 @@
+#include "planner/constraints/terms.h"
+
+#include "planner/constraints/group_term.h"
+
+namespace evenkeel::planner {
+namespace {
+
+using search::Cost;
+
+/// Items that ought not to stay where they start: on a drained node, on a node that their own rules
+/// refuse, or unplaced.
+class LeaveTerm final : public search::Term {
+ public:
+  explicit LeaveTerm(const ProblemMapping& mapping) : problem_(&mapping.problem()) {
+    std::vector<std::int64_t> requirements;
+    requirements.reserve(problem_->items.size());
+    for (Item item = 0; item < problem_->items.size(); ++item)
+      requirements.push_back(unmet_at_origin(mapping, item));
+    requirements_ = std::make_shared<const std::vector<std::int64_t>>(std::move(requirements));
+  }
+
+  [[nodiscard]] std::unique_ptr<Term> clone() const override { return std::make_unique<LeaveTerm>(*this); }
+  [[nodiscard]] bool watches(Item item) const override { return (*requirements_)[item] > 0; }
+  [[nodiscard]] std::int64_t unmet_of(Item item, Bin at) const override {
+    return at == problem_->items[item].origin ? (*requirements_)[item] : 0;
+  }
+  void lift(Item item, Bin bin, Cost& cost) override {
+    cost.unmet += unmet_of(item, search::kNoBin) - unmet_of(item, bin);
+  }
+  void place(Item item, Bin bin, Cost& cost) override {
+    cost.unmet += unmet_of(item, bin) - unmet_of(item, search::kNoBin);
+  }
+
+  [[nodiscard]] Cost cost_of(std::span<const Bin> bins) const override {
+    Cost cost;
+    for (Item item = 0; item < bins.size(); ++item) cost.unmet += unmet_of(item, bins[item]);
+    return cost;
+  }
+
+  [[nodiscard]] std::int64_t bound() const override {
+    std::int64_t moves = 0;
+    for (Item item = 0; item < requirements_->size(); ++item)
+      moves += watches(item) ? problem_->items[item].moves : 0;
+    return moves;
+  }
+
+ private:
+  static std::int64_t unmet_at_origin(const ProblemMapping& mapping, Item item) {
+    const search::ItemSpec& spec = mapping.problem().items[item];
+    const Policy& policy = mapping.context().policy();
+    if (!spec.movable) return 0;
+    if (spec.origin == search::kNoBin)
+      return policy.relieve.empty() && !mapping.cluster().descheduling ? kRoomWeight : 0;
+    const NodeId node = mapping.node(spec.origin);
+    if (mapping.context().role(node).drained) return kDrainWeight;
+    const auto mended = [&](const Filter& filter) { return policy.mends(mend_for(filter.kind)); };
+    const auto misplaced = [&](WorkloadId id) {
+      return failed_filter(mapping.cluster(), id, node, mended) != nullptr;
+    };
+    return std::ranges::any_of(mapping.members(item), misplaced) ? kMendWeight : 0;
+  }
+
+  const search::Problem* problem_;
+  std::shared_ptr<const std::vector<std::int64_t>> requirements_;
+};
+
+/// Prices a move by how much less its workloads like the new node.
+class PreferenceTerm final : public search::Term {
+ public:
+  explicit PreferenceTerm(const ProblemMapping& mapping) : mapping_(&mapping) {}
+
+  [[nodiscard]] std::unique_ptr<Term> clone() const override {
+    return std::make_unique<PreferenceTerm>(*this);
+  }
+  [[nodiscard]] bool watches(Item item) const override {
+    const auto prefers = [&](WorkloadId id) {
+      return !mapping_->cluster().profile_of(id).preferences.empty();
+    };
+    return origin(item) != search::kNoBin && std::ranges::any_of(mapping_->members(item), prefers);
+  }
+  void lift(Item item, Bin bin, Cost& cost) override { cost.disruption -= disruption(item, bin); }
+  void place(Item item, Bin bin, Cost& cost) override { cost.disruption += disruption(item, bin); }
+
+  [[nodiscard]] Cost cost_of(std::span<const Bin> bins) const override {
+    Cost cost;
+    for (Item item = 0; item < bins.size(); ++item) {
+      if (bins[item] != origin(item) && bins[item] != search::kNoBin && watches(item)) {
+        cost.disruption += disruption(item, bins[item]);
+      }
+    }
+    return cost;
+  }
+
+ private:
+  [[nodiscard]] Bin origin(Item item) const { return mapping_->problem().items[item].origin; }
+  [[nodiscard]] std::int64_t disruption(Item item, Bin bin) const {
+    constexpr std::int64_t kPerWeight = 1000;
+    return kPerWeight * (mapping_->liking(item, origin(item)) - mapping_->liking(item, bin));
+  }
+
+  const ProblemMapping* mapping_;
+};
+
+}  // namespace
+
+search::Terms terms_of(const ProblemMapping& mapping) {
+  search::Terms terms;
+  terms.add(std::make_unique<LeaveTerm>(mapping));
+  terms.add(std::make_unique<PreferenceTerm>(mapping));
+  for (const Constraint* constraint :
+       {&apart_constraint(), &near_constraint(), &spread_constraint(), &together_constraint()}) {
+    terms.add(std::make_unique<GroupTerm>(mapping, *constraint));
+  }
+  return terms;
+}
+
+}  // namespace evenkeel::planner

@@ -1,0 +1,196 @@
+#include "planner/problem/aims.h"
+#include "planner/steps/round.h"
+#include "search/band_bound.h"
+#include "search/descent.h"
+#include "search/improvement.h"
+#include "search/polish.h"
+#include "search/repair.h"
+
+namespace evenkeel::planner {
+namespace {
+
+using search::Band;
+using search::kMillion;
+using search::Search;
+using search::Work;
+
+constexpr std::size_t kAttempts = 6;
+/// Above this many items one long search beats several short ones.
+constexpr std::int64_t kManyItems = 10'000;
+constexpr std::int64_t kFewItems = 500;
+
+struct Outcome {
+  search::Cost cost;
+  std::vector<search::Move> steps;
+};
+
+enum class Reach : std::uint8_t {
+  kReached,
+  kNeedsMoreMoves,
+  /// Not within the budget, and perhaps not beyond it either.
+  kTooLong,
+  kOutOfReach,
+};
+
+/// A step looks at more items in a larger pool, and there are more steps to take, until a cap sets in.
+Work work_for(const Round& round, BinRange bins) {
+  const std::int64_t items = round.items_in(bins);
+  return round.scaled(
+      std::clamp((40'000 + 100 * items) * items, 30 * kMillion, 600 * kMillion + 15'000 * items));
+}
+
+/// Brings one pool within the threshold with the fewest moves.
+class PoolBalancer {
+ public:
+  PoolBalancer(Round& round, const Band& band)
+      : round_(round), band_(band), bound_(search::bound_band(round.placement(), band)) {
+    const search::Placement& placement = round.placement();
+    moves_elsewhere_ = placement.cost().moves;
+    for (const Item item : placement.moved()) {
+      if (band.bins.contains(placement.bin_of(item))) moves_elsewhere_ -= placement.spec(item).moves;
+    }
+  }
+
+  [[nodiscard]] std::int64_t fewest_moves() const { return bound_.moves; }
+
+  Reach run(bool only_favoured) {
+    if (bound_.moves >= search::kUnlimited) return Reach::kOutOfReach;
+    // On a small pool it is worth knowing whether the budget is all that stands in the way.
+    if (target() > round_.max_moves && round_.items_in(band_.bins) > kFewItems) return Reach::kTooLong;
+    search::Targets targets = banded(round_.mapping, round_.placement(), Ceiling::kMaxLoad);
+    targets.only_favoured = only_favoured;
+    round_.placement().loads().set_targets(std::move(targets));
+
+    const std::size_t attempts = round_.items_in(band_.bins) > kManyItems ? 1 : kAttempts;
+    const Work work = work_for(round_, band_.bins) / static_cast<Work>(attempts);
+    const std::uint64_t seed = round_.search.random.next();
+    std::vector<std::optional<Outcome>> outcomes(attempts);
+    const auto& first = outcomes[0] = attempt(0, seed, work);
+    if (!first || first->cost.moves > target()) {
+      search::run_in_parallel(attempts - 1, round_.threads,
+                              [&](std::size_t n) { outcomes[n + 1] = attempt(n + 1, seed + n + 1, work); });
+    }
+    const Outcome* best = nullptr;
+    for (const auto& outcome : outcomes) {
+      if (outcome && (best == nullptr || outcome->cost < best->cost)) best = &*outcome;
+    }
+    if (best == nullptr) return Reach::kOutOfReach;
+    if (best->cost.moves > round_.max_moves) return Reach::kNeedsMoreMoves;
+    round_.placement().apply(best->steps);
+    band_.recentre(round_.placement().loads());
+    search::polish(round_.search, band_.bins, work / 8);
+    return Reach::kReached;
+  }
+
+ private:
+  [[nodiscard]] std::int64_t target() const { return moves_elsewhere_ + bound_.moves; }
+
+  [[nodiscard]] std::optional<Outcome> attempt(std::size_t number, std::uint64_t seed, Work work) const {
+    Search search = round_.search;
+    search.random = search::Random(seed);
+    search::Placement& placement = search.placement;
+    const search::Placement::Mark mark = placement.mark();
+    for (std::size_t axis = 0; axis < band_.axes.size(); ++axis) {
+      const auto& edges = bound_.edges[axis];
+      band_.pin(placement.loads(), band_.axes[axis], edges[number % edges.size()]);
+    }
+    search::Repair repair(search);
+    const search::RepairGoal goal{.bins = band_.bins, .patience = work / 4, .band = &band_};
+    bool reached = repair.run(goal);
+    if (reached) repair.shorten(goal, target(), work);
+    if (reached && !search.careful && !search.verify()) {
+      search.careful = true;
+      reached = repair.run(goal);
+    }
+    const bool usable = reached || (search.stopped() && search.salvage());
+    if (!usable) return std::nullopt;
+    return Outcome{placement.cost(), placement.steps_since(mark)};
+  }
+
+  Round& round_;
+  const Band& band_;
+  search::BandBound bound_;
+  std::int64_t moves_elsewhere_ = 0;
+};
+
+bool is_idle(const Round& round, const Band& band) {
+  for (const Band::Axis& axis : band.axes) {
+    for (Bin bin = band.bins.first; bin < band.bins.last; ++bin) {
+      const Share load = share_of(round.search.placement.loads().load(axis.dimension, bin), axis.sizes[bin]);
+      if (load >= round.policy().min_load) return false;
+    }
+  }
+  return true;
+}
+
+/// Whether to try first with every workload kept on nodes that it likes no less.
+std::vector<bool> favour_passes(const ProblemMapping& mapping) {
+  const auto choosy = [](const search::ItemSpec& spec) { return spec.favoured != spec.allowed; };
+  return std::ranges::any_of(mapping.problem().items, choosy) ? std::vector{true, false} : std::vector{false};
+}
+
+/// Where the threshold is out of reach: lowers the squared distances from a band around the mean.
+void approach(Round& round, const std::vector<Band>& bands) {
+  constexpr std::int64_t kHalfPoint = search::kWholeBin / 200;
+  search::DescentGoal goal{.max_moves = round.max_moves, .least_gain = kHalfPoint};
+  for (const Band& band : bands) {
+    goal.ranges.push_back(band.bins);
+    goal.work += 4 * work_for(round, band.bins);
+  }
+  for (const bool only_favoured : favour_passes(round.mapping)) {
+    search::Targets targets = banded(round.mapping, round.placement(), Ceiling::kMaxLoad);
+    targets.squared = true;
+    targets.only_favoured = only_favoured;
+    round.placement().loads().set_targets(std::move(targets));
+    for (const Band& band : bands) band.pin_around_mean(round.placement().loads());
+    if (!search::descend(round.search, goal)) continue;
+    round.over_budget = true;
+    // Greed seldom spends a budget best.
+    for (const Band& band : bands) {
+      const Work work = std::min(work_for(round, band.bins), round.scaled(50 * kMillion)) / std::ssize(bands);
+      search::improve(round.search, {band.bins, round.placement().cost().moves, work});
+    }
+  }
+  for (const Band& band : bands) search::polish(round.search, band.bins, round.scaled(10 * kMillion));
+  round.open_ended = true;
+}
+
+}  // namespace
+
+bool is_even(const Round& round, const Band& band) {
+  return band.holds(round.search.placement.loads()) || is_idle(round, band);
+}
+
+void balance_load(Round& round) {
+  if (round.mapping.context().goal() != Goal::kBalance || round.mapping.context().relieved()) return;
+  const search::Placement::Mark mark = round.placement().mark();
+  std::vector<Band> uneven;
+  std::vector<Band> unreached;
+  bool too_long = false;
+  round.fewest_moves = 0;
+  for (std::size_t at = 0; at < round.mapping.pools().size(); ++at) {
+    const BalanceGroup& pool = round.mapping.context().pools()[at];
+    const Band band = band_of(round.mapping, round.mapping.pools()[at].balanced, round.policy().threshold);
+    if (is_even(round, band)) continue;
+    uneven.push_back(band);
+    if (too_long) continue;
+    PoolBalancer balancer(round, band);
+    Reach reach = Reach::kOutOfReach;
+    for (const bool only_favoured : favour_passes(round.mapping)) {
+      if (reach != Reach::kReached) reach = balancer.run(only_favoured);
+    }
+    too_long = reach == Reach::kTooLong || reach == Reach::kNeedsMoreMoves;
+    round.over_budget = round.over_budget || reach == Reach::kNeedsMoreMoves;
+    if (reach != Reach::kReached) unreached.push_back(band);
+    // The bound takes the pool's load as given, which it is not if work could go to other nodes.
+    if (reach == Reach::kReached && pool.open == pool.balanced) round.fewest_moves += balancer.fewest_moves();
+  }
+  if (too_long) {
+    // The budget should go to the most valuable moves, not to whichever pool came first.
+    round.placement().rollback(mark);
+    unreached = uneven;
+  }
+  if (!unreached.empty()) approach(round, unreached);
+}
+
+}  // namespace evenkeel::planner

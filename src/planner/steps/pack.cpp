@@ -1,0 +1,46 @@
+#include "planner/problem/aims.h"
+#include "planner/steps/round.h"
+#include "search/packing.h"
+#include "search/polish.h"
+
+namespace evenkeel::planner {
+
+std::vector<bool> pinned_bins(const ProblemMapping& mapping) {
+  std::vector<bool> pinned(mapping.problem().bins);
+  for (Item item = 0; item < mapping.problem().items.size(); ++item) {
+    const search::ItemSpec& spec = mapping.problem().items[item];
+    if (spec.origin == search::kNoBin || !mapping.profile(item).occupies()) continue;
+    if (!spec.movable || mapping.cluster().nodes[mapping.node(spec.origin)].permanent)
+      pinned[spec.origin] = true;
+  }
+  return pinned;
+}
+
+void pack_nodes(Round& round) {
+  const ProblemMapping& mapping = round.mapping;
+  if (mapping.context().goal() != Goal::kPack || mapping.context().relieved()) return;
+  search::Placement& placement = round.placement();
+  placement.loads().set_targets(overfillable(mapping, placement, Ceiling::kMaxLoad));
+
+  search::PackGoal goal{.pinned = pinned_bins(mapping), .max_moves = round.max_moves};
+  const std::int64_t all_items = std::max<std::int64_t>(1, round.items_in(mapping.pooled_bins()));
+  std::int64_t fewest_nodes = 0;
+  round.fewest_moves = 0;
+  for (const PoolBins& pool : mapping.pools()) {
+    goal.open = pool.balanced;
+    goal.all = pool.all;
+    goal.work = round.scaled(1500 * search::kMillion) / all_items * round.items_in(pool.all);
+    const search::PackResult result = search::pack(round.search, goal);
+    search::polish(round.search, pool.balanced, std::min(goal.work / 32, 20'000 * all_items));
+    fewest_nodes += result.fewest_bins;
+    round.fewest_moves += result.fewest_moves;
+    round.over_budget = round.over_budget || result.over_budget;
+    round.open_ended = round.open_ended || !result.at_bound;
+  }
+  round.packed = true;
+  // The search also counts a node that only holds room for waiting work, or work that is dormant.
+  const Positions end = mapping.positions(placement.bins());
+  round.fewest_nodes = std::min(fewest_nodes, count_in_use(mapping.context(), end));
+}
+
+}  // namespace evenkeel::planner

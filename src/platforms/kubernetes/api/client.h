@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "io/http/http.h"
+#include "io/json/json.h"
+#include "io/json/json_text.h"
+#include "platforms/kubernetes/api/credentials.h"
+
+namespace evenkeel::kubernetes {
+
+enum class Patch : std::uint8_t { kMerge, kStrategic, kApply };
+
+/// Talks to an API server, patiently: it renews refused credentials and waits out throttling.
+class Client {
+ public:
+  Client(const Access& access, double timeout_seconds)
+      : name_(access.name),
+        url_(access.connection.url),
+        http_(access.connection, timeout_seconds),
+        credentials_(access) {}
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// The last reply, once trying again would not help.
+  [[nodiscard]] io::Reply get(const std::string& path);
+  /// One attempt, since only the caller knows whether a change may be repeated.
+  [[nodiscard]] io::Reply send(const io::Request& request);
+  [[nodiscard]] io::Reply patch(const std::string& path, Patch kind, const io::JsonText& body);
+
+  /// One object, valid until the next call. Absent if there is none. Throws as fail() does.
+  [[nodiscard]] io::Json fetch(const std::string& path);
+  /// Hands over each item of a list, page by page, and gives the list's version. `path` may end in a query.
+  /// Nothing if the listing expired before its end, which throws unless `may_expire`.
+  std::optional<std::string> list(std::string_view kind, std::string_view path,
+                                  const std::function<void(io::Json)>& take, bool may_expire = false);
+
+  /// Throws InputError that says what `reply` means and what to do about it: an Outage if it may pass.
+  [[noreturn]] void fail(std::string_view doing, const io::Reply& reply) const;
+  void require(std::string_view doing, const io::Reply& reply) const {
+    if (!reply.ok()) fail(doing, reply);
+  }
+
+ private:
+  std::string name_;
+  std::string url_;
+  io::HttpClient http_;
+  Credentials credentials_;
+  io::JsonParser parser_;
+  std::int64_t last_unreachable_ = 0;
+};
+
+/// What the server says in a refusal, or empty.
+[[nodiscard]] std::string message_in(const io::Reply& reply);
+
+}  // namespace evenkeel::kubernetes

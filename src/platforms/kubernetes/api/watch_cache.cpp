@@ -1,0 +1,128 @@
+#include "platforms/kubernetes/api/watch_cache.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "io/os/machine.h"
+#include "platforms/kubernetes/decode/decode.h"
+
+namespace evenkeel::kubernetes {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kMostAttempts = 3;
+/// Short, so that a connection that has died in silence is soon noticed.
+constexpr int kWatchSeconds = 30;
+constexpr double kWatchGrace = 10;
+/// Some marks on pods run out, and are judged only when the pod is read.
+constexpr std::int64_t kLongestLife = 3600;
+
+}  // namespace
+
+WatchCache::WatchCache(Client& client, const Wants& wants)
+    // The lists are not one snapshot. Pods come first, so that whatever they refer to is listed after them.
+    : listings_{{"Pod", "/api/v1/pods"},
+                {"Node", "/api/v1/nodes"},
+                {"PodDisruptionBudget", "/apis/policy/v1/poddisruptionbudgets"},
+                {"PersistentVolumeClaim", "/api/v1/persistentvolumeclaims"},
+                {"PersistentVolume", "/api/v1/persistentvolumes"},
+                {"CSINode", "/apis/storage.k8s.io/v1/csinodes"},
+                {"Namespace", "/api/v1/namespaces"}} {
+  if (wants.deployments) listings_.push_back({"Deployment", "/apis/apps/v1/deployments"});
+  if (wants.priority_classes)
+    listings_.push_back({"PriorityClass", "/apis/scheduling.k8s.io/v1/priorityclasses"});
+  for (int attempt = 1;; ++attempt) {
+    records_ = std::make_unique<Records>();
+    records_->keeps_lives = wants.lives;
+    listed_at_ = io::unix_seconds();
+    const auto read = [&](Listing& listing) {
+      records_->kinds.emplace(listing.kind);
+      const auto take = [&](io::Json item) { decode(item, listing.kind, listed_at_, *records_); };
+      const auto version = client.list(listing.kind, listing.path, take, attempt < kMostAttempts);
+      listing.version = version.value_or("");
+      return version.has_value();
+    };
+    if (std::ranges::all_of(listings_, read)) return;
+  }
+}
+
+WatchCache::~WatchCache() {
+  // All at once, since each takes up to a second to notice.
+  for (std::jthread& watcher : watchers_) watcher.request_stop();
+}
+
+void WatchCache::follow(const Access& access) {
+  for (Listing& listing : listings_) {
+    watchers_.emplace_back(
+        [this, access, &listing](const std::stop_token& stop) { watch(stop, access, listing); });
+  }
+}
+
+bool WatchCache::is_current() const {
+  return !watchers_.empty() && !broken_ && std::abs(io::unix_seconds() - listed_at_) < kLongestLife;
+}
+
+void WatchCache::use(const std::function<void(Records&)>& reader) {
+  const std::scoped_lock lock(mutex_);
+  reader(*records_);
+}
+
+void WatchCache::drop_unused_shapes() {
+  const std::scoped_lock lock(mutex_);
+  std::unordered_set<const PodShape*> used;
+  for (const auto& [name, pod] : records_->pods) used.insert(pod.shape);
+  for (const auto& [name, pod] : records_->lives) used.insert(pod.shape);
+  std::erase_if(records_->shapes, [&](const PodShape& shape) { return !used.contains(&shape); });
+}
+
+void WatchCache::watch(const std::stop_token& stop, const Access& access, Listing& listing) {
+  io::JsonParser parser;
+  std::string unread;
+  const auto consume = [&](std::string_view bytes) {
+    unread += bytes;
+    try {
+      std::size_t start = 0;
+      for (std::size_t end = 0; (end = unread.find('\n', start)) != std::string::npos; start = end + 1) {
+        take_event(parser.parse(std::string_view(unread).substr(start, end - start)), listing);
+      }
+      unread.erase(0, start);
+    } catch (const std::exception&) {
+      broken_ = true;
+    }
+    return !broken_ && !stop.stop_requested();
+  };
+  try {
+    Client client(access, kWatchSeconds + kWatchGrace);
+    const auto path = [&] {
+      return fmt::format("{}?watch=1&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
+                         listing.path, kWatchSeconds, io::url_encoded(listing.version));
+    };
+    while (consume("") && client.send({.path = path(), .consume = consume}).ok() && unread.empty())
+      std::this_thread::sleep_for(50ms);
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
+    // The listing that follows says what is wrong.
+  }
+  broken_ = true;
+}
+
+void WatchCache::take_event(io::Json event, Listing& listing) {
+  const std::string_view type = event.required("type").text();
+  if (type == "ERROR") throw InputError("the watch has expired");
+  const io::Json object = event.required("object");
+  listing.version = object["metadata"].required("resourceVersion").string();
+  if (type == "BOOKMARK") return;
+  const std::scoped_lock lock(mutex_);
+  // A failure is noted under the lock, so that nobody takes records that lack the object for current.
+  try {
+    forget(object, listing.kind, *records_);
+    if (type != "DELETED") decode(object, listing.kind, io::unix_seconds(), *records_);
+  } catch (const InputError&) {
+    broken_ = true;
+  }
+}
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,278 @@
+#include "platforms/kubernetes/decode/decode.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "base/error.h"
+#include "platforms/kubernetes/decode/pod.h"
+#include "platforms/kubernetes/decode/quantity.h"
+#include "platforms/kubernetes/decode/selectors.h"
+#include "platforms/kubernetes/marks.h"
+
+namespace evenkeel::kubernetes {
+namespace {
+
+struct Object {
+  io::Json whole;
+  io::Json metadata;
+  std::string key;
+  std::int64_t now = 0;
+};
+
+/// Files may overlap, but which of two differing copies is newer cannot be told.
+template <typename Record>
+void store(std::map<std::string, Record>& table, const std::string& key, Record record) {
+  const auto at = table.lower_bound(key);
+  if (at == table.end() || at->first != key) {
+    table.emplace_hint(at, key, std::move(record));
+  } else if (at->second != record) {
+    throw InputError("it appears twice, with different content");
+  }
+}
+
+void add_node(const Object& node, Records& records) {
+  const io::Json spec = node.whole["spec"];
+  const io::Json status = node.whole.required("status");
+  const io::Json annotations = node.metadata["annotations"];
+  NodeRecord record{
+      .labels = decode_labels(node.metadata["labels"]),
+      .closed_for = closure_purpose(node.whole),
+      .cordoned = spec["unschedulable"].flag(),
+      .deleting = node.metadata["deletionTimestamp"].present(),
+      .undisturbed = annotations["karpenter.sh/do-not-disrupt"].text() == "true" ||
+                     annotations["karpenter.sh/do-not-consolidate"].text() == "true",
+      .permanent = annotations["cluster-autoscaler.kubernetes.io/scale-down-disabled"].text() == "true"};
+  const io::Json size = status["allocatable"].members().empty() ? status["capacity"] : status["allocatable"];
+  for (const io::Json quantity : size.members()) {
+    record.allocatable.emplace_back(quantity.key(), to_amount(quantity.key(), read_quantity(quantity)));
+  }
+  std::ranges::sort(record.allocatable);
+  // Steering marks are gone by the time a plan is carried out.
+  const bool steering = record.closed_for == kForSteering;
+  if (steering) record.cordoned = false;
+  for (const io::Json taint : spec["taints"].elements()) {
+    const std::string_view key = taint["key"].text();
+    if (key == kSteeringMark || (steering && key == kCordonTaint)) continue;
+    // These only say that a spare is off, and go when it is woken.
+    const bool of_being_off = key == "node.kubernetes.io/unreachable" ||
+                              key == "node.kubernetes.io/not-ready" ||
+                              key == "node.cloudprovider.kubernetes.io/shutdown";
+    if (of_being_off && record.closed_for == kForSpare) continue;
+    record.taints.push_back({std::string(key), taint["value"].string(), taint["effect"].string()});
+  }
+  for (const io::Json condition : status["conditions"].elements()) {
+    if (condition["type"].text() == "Ready") record.ready = condition["status"].text() == "True";
+  }
+  store(records.nodes, node.key, std::move(record));
+}
+
+void add_pod(const Object& object, Records& records) {
+  const PodJson pod{object.metadata, object.whole.required("spec"), object.whole["status"]};
+  const std::string_view phase = pod.status["phase"].text();
+  const bool finished = phase == "Succeeded" || phase == "Failed";
+  const bool waits = pod.spec["nodeName"].text().empty();
+  if (finished && (waits || !records.keeps_lives)) return;
+  if (namespace_of(pod.metadata) == kPrepullNamespace && pod.metadata["labels"][kPrepullMark].present())
+    return;
+  if (pod.metadata["deletionTimestamp"].present() && waits) return;
+  const PodShape& shape = *records.shapes.insert(decode_pod(pod, object.now)).first;
+  if (!finished) store(records.pods, object.key, PodRecord{&shape, pod.spec["nodeName"].string()});
+  if (records.keeps_lives && !waits) records.lives[object.key] = decode_life(pod, shape);
+  if (!shape.ours_to_place || !waits || !pod.spec["schedulingGates"].elements().empty()) return;
+  Applicant& applicant = records.applicants[object.key] = {
+      pod.metadata["uid"].string(), pod.metadata["annotations"][kResourceMark].string()};
+  for (const io::Json condition : pod.status["conditions"].elements()) {
+    if (condition["type"].text() == "PodScheduled") applicant.refusal = condition["message"].string();
+  }
+}
+
+void add_priority_class(const Object& priority, Records& records) {
+  store(records.priority_classes, priority.key, priority.whole["value"].integer());
+}
+
+void add_budget(const Object& budget, Records& records) {
+  const io::Json spec = budget.whole["spec"];
+  const io::Json status = budget.whole["status"];
+  const std::string_view policy = spec["unhealthyPodEvictionPolicy"].text();
+  const std::int64_t generation = budget.metadata["generation"].integer();
+  // The API server refuses evictions until the budget's controller has caught up.
+  const bool stale = status["observedGeneration"].integer(generation) < generation;
+  const std::int64_t desired = status["desiredHealthy"].integer();
+  const bool healthy = desired > 0 && status["currentHealthy"].integer() >= desired;
+  store(records.budgets, budget.key,
+        BudgetRecord{
+            .pods = {decode_label_selector(spec["selector"]), {std::string(namespace_of(budget.metadata))}},
+            .allowed = stale ? 0 : std::max(0, status["disruptionsAllowed"].int32()),
+            .met = !stale && status["currentHealthy"].integer() >= desired,
+            .unready_leave_freely = policy == "AlwaysAllow" || healthy,
+            .understood = policy.empty() || policy == "AlwaysAllow" || policy == "IfHealthyBudget"});
+}
+
+void add_claim(const Object& claim, Records& records) {
+  store(records.claims, claim.key,
+        ClaimRecord{claim.whole["spec"]["volumeName"].string(), claim.metadata["deletionTimestamp"].present(),
+                    claim.whole["spec"]["storageClassName"].string()});
+}
+
+std::string driver_of(io::Json spec) {
+  // Volumes of the old built-in kinds count against the driver that replaced them.
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kMigrated{
+      {{"awsElasticBlockStore", "ebs.csi.aws.com"},
+       {"gcePersistentDisk", "pd.csi.storage.gke.io"},
+       {"azureDisk", "disk.csi.azure.com"},
+       {"cinder", "cinder.csi.openstack.org"}}};
+  for (const auto& [kind, driver] : kMigrated) {
+    if (spec[kind].present()) return std::string(driver);
+  }
+  return spec["csi"]["driver"].string();
+}
+
+void add_volume(const Object& volume, Records& records) {
+  const io::Json spec = volume.whole["spec"];
+  VolumeRecord record{.node_affinity = decode_node_selector(spec["nodeAffinity"]["required"]),
+                      .driver = driver_of(spec)};
+  if (record.node_affinity) {
+    for (NodeTerm& term : *record.node_affinity) term.name.clear();
+  }
+  for (const io::Json label : volume.metadata["labels"].members()) {
+    const std::string_view key = label.key();
+    const bool topology =
+        key.starts_with("topology.kubernetes.io/") || key.starts_with("failure-domain.beta.kubernetes.io/");
+    if (topology && (key.ends_with("/zone") || key.ends_with("/region"))) {
+      record.zone_labels.emplace_back(key, label.text());
+    }
+  }
+  std::ranges::sort(record.zone_labels);
+  if (const io::Json claim = spec["claimRef"]; claim.present()) {
+    record.claim = fmt::format("{}/{}", namespace_of(claim), claim["name"].text());
+  }
+  record.one_node_only = std::ranges::none_of(decode_strings(spec["accessModes"]),
+                                              [](const std::string& mode) { return mode.ends_with("Many"); });
+  store(records.volumes, volume.key, std::move(record));
+}
+
+void add_attach_limits(const Object& node, Records& records) {
+  Amounts limits;
+  for (const io::Json driver : node.whole["spec"]["drivers"].elements()) {
+    const io::Json count = driver["allocatable"]["count"];
+    if (count.present()) limits.emplace_back(driver["name"].text(), count.integer_within(0, kLargestAmount));
+  }
+  std::ranges::sort(limits);
+  store(records.attach_limits, node.key, std::move(limits));
+}
+
+void add_namespace(const Object& space, Records& records) {
+  store(records.namespaces, space.key, decode_labels(space.metadata["labels"]));
+  if (space.key == "kube-system") records.identity = space.metadata["uid"].string();
+}
+
+void add_deployment(const Object& deployment, Records& records) {
+  store(records.recreates, deployment.key, deployment.whole["spec"]["strategy"]["type"].text() == "Recreate");
+}
+
+void add_node_usage(const Object& metrics, Records& records) {
+  const io::Json usage = metrics.whole["usage"];
+  if (!usage["cpu"].present() || !usage["memory"].present()) return;
+  store(records.node_usage, metrics.key,
+        Reading{to_amount("cpu", read_quantity(usage["cpu"])),
+                to_amount("memory", read_quantity(usage["memory"]))});
+}
+
+void add_pod_usage(const Object& metrics, Records& records) {
+  const io::Json::Range containers = metrics.whole["containers"].elements();
+  if (containers.empty()) return;
+  Nanos cpu = 0;
+  Nanos memory = 0;
+  for (const io::Json container : containers) {
+    const io::Json usage = container["usage"];
+    // Half a reading would pass for idleness.
+    if (!usage["cpu"].present() || !usage["memory"].present()) return;
+    cpu += read_quantity(usage["cpu"]);
+    memory += read_quantity(usage["memory"]);
+  }
+  store(records.pod_usage, metrics.key, Reading{to_amount("cpu", cpu), to_amount("memory", memory)});
+}
+
+void add_config_map(const Object& map, Records& records) {
+  if (map.key.ends_with("/cluster-autoscaler-status")) records.has_cluster_autoscaler = true;
+}
+
+template <auto... Tables>
+void erase_from(const std::string& key, Records& records) {
+  ((records.*Tables).erase(key), ...);
+}
+
+struct Decoder {
+  std::string_view kind;
+  bool namespaced;
+  void (*add)(const Object&, Records&);
+  /// Null for a kind that is never watched.
+  void (*erase)(const std::string&, Records&) = nullptr;
+};
+
+constexpr std::array kDecoders{
+    Decoder{"Pod", true, add_pod, erase_from<&Records::pods, &Records::lives, &Records::applicants>},
+    Decoder{"Node", false, add_node, erase_from<&Records::nodes>},
+    Decoder{"PodDisruptionBudget", true, add_budget, erase_from<&Records::budgets>},
+    Decoder{"PersistentVolumeClaim", true, add_claim, erase_from<&Records::claims>},
+    Decoder{"PersistentVolume", false, add_volume, erase_from<&Records::volumes>},
+    Decoder{"CSINode", false, add_attach_limits, erase_from<&Records::attach_limits>},
+    Decoder{"Namespace", false, add_namespace, erase_from<&Records::namespaces>},
+    Decoder{"Deployment", true, add_deployment, erase_from<&Records::recreates>},
+    Decoder{"PriorityClass", false, add_priority_class, erase_from<&Records::priority_classes>},
+    Decoder{"NodeMetrics", false, add_node_usage},
+    Decoder{"PodMetrics", true, add_pod_usage},
+    Decoder{"ConfigMap", true, add_config_map},
+};
+
+std::string key_of(const Decoder& decoder, io::Json metadata) {
+  std::string key;
+  if (decoder.namespaced) key.append(namespace_of(metadata)).append("/");
+  return key.append(metadata.required("name").text());
+}
+
+/// Skipping such an object as an unknown kind would give a smaller cluster.
+bool is_misspelt(std::string_view kind) {
+  const auto same_letter = [](unsigned char a, unsigned char b) {
+    return std::tolower(a) == std::tolower(b);
+  };
+  return std::ranges::any_of(kind, [](unsigned char symbol) { return std::isalnum(symbol) == 0; }) ||
+         std::ranges::any_of(kDecoders, [&](const Decoder& known) {
+           return std::ranges::equal(known.kind, kind, same_letter);
+         });
+}
+
+}  // namespace
+
+bool is_custom(std::string_view api_version) {
+  const std::string_view group = api_version.substr(0, api_version.find('/'));
+  return group.find('.') != std::string_view::npos && !group.ends_with(".k8s.io");
+}
+
+void decode(io::Json object, std::string_view kind, std::int64_t now, Records& records) {
+  const auto* decoder = std::ranges::find(kDecoders, kind, &Decoder::kind);
+  if (decoder == kDecoders.end()) {
+    if (is_misspelt(kind)) object.fail(fmt::format("Kubernetes has no kind \"{}\"", kind));
+    return;
+  }
+  if (is_custom(object["apiVersion"].text())) return;
+  if (!records.kinds.contains(kind)) records.kinds.emplace(kind);
+
+  const io::Json metadata = object.required("metadata");
+  const Object named{object, metadata, key_of(*decoder, metadata), now};
+  try {
+    decoder->add(named, records);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{} {}: {}", kind, named.key, error.what()));
+  }
+}
+
+void forget(io::Json object, std::string_view kind, Records& records) {
+  const Decoder& decoder = *std::ranges::find(kDecoders, kind, &Decoder::kind);
+  decoder.erase(key_of(decoder, object.required("metadata")), records);
+}
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "io/json/json.h"
+#include "model/cluster.h"
+
+namespace evenkeel::kubernetes {
+
+/// Billionths of a unit, the finest that the API keeps. Quantities are summed in these and rounded once.
+__extension__ using Nanos = __int128;
+
+/// Nothing if `text` is not a Kubernetes quantity. Huge values saturate.
+[[nodiscard]] std::optional<Nanos> parse_quantity(std::string_view text);
+/// Zero if absent. Throws InputError if malformed or negative.
+[[nodiscard]] Nanos read_quantity(io::Json value);
+/// Rounds up, as the scheduler does: CPU to millicores, the rest to whole units.
+[[nodiscard]] Amount to_amount(std::string_view resource, Nanos quantity);
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,143 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "platforms/kubernetes/lower/lowering.h"
+
+namespace evenkeel::kubernetes {
+namespace {
+
+constexpr std::int32_t kReplicasApartWeight = 1;
+
+/// What an owner's pods tell about it, since dumps seldom hold the owners.
+struct Replicas {
+  std::int32_t count = 0;
+  bool all_ready = true;
+  std::optional<BudgetId> pace;
+  std::optional<RuleId> apart;
+};
+
+/// `namespace/name` of the Deployment that a pod belongs to, or empty.
+std::string deployment_of(const PodShape& shape) {
+  const Owner& owner = shape.owner;
+  const std::string* hash = find_label(shape.labels, kTemplateHash);
+  if (hash == nullptr || owner.kind != "ReplicaSet" || !owner.name.ends_with("-" + *hash)) return {};
+  return shape.name_space + "/" + owner.name.substr(0, owner.name.size() - hash->size() - 1);
+}
+
+/// Why the pod and its replacement may not run at once, or empty.
+std::string_view obstacle_to_surge(const Records& records, const PodShape& shape) {
+  if (shape.owner.kind == "StatefulSet") return "a StatefulSet's replacement has the same name";
+  const std::string deployment = deployment_of(shape);
+  const auto recreates = records.recreates.find(deployment);
+  const bool listed = recreates != records.recreates.end();
+  if (deployment.empty() || (!listed && records.kinds.contains("Deployment")))
+    return "it is of no Deployment";
+  if (listed && recreates->second) return "its Deployment's strategy is Recreate";
+  if (!shape.exclusives.empty()) return "it holds a host port or an inline disk";
+  return shape.writes_claims ? "it has a writable claim" : "";
+}
+
+/// The Deployment or StatefulSet that a pod belongs to, and which revision of it the pod is.
+std::optional<std::pair<std::string, std::string>> revision_of(const PodShape& shape) {
+  if (const std::string* hash = find_label(shape.labels, kTemplateHash)) {
+    const std::string deployment = deployment_of(shape);
+    return deployment.empty() ? std::nullopt : std::optional(std::pair{deployment, *hash});
+  }
+  if (const std::string* hash = find_label(shape.labels, "controller-revision-hash")) {
+    return std::pair{shape.owner.key, *hash};
+  }
+  return std::nullopt;
+}
+
+void protect_rollouts(Lowering& lowering) {
+  std::unordered_map<std::string, std::vector<std::pair<std::string, ProfileId>>> revisions;
+  for (const ProfileId profile : lowering.shapes.ids()) {
+    if (auto revision = revision_of(*lowering.shapes[profile])) {
+      revisions[revision->first].emplace_back(std::move(revision->second), profile);
+    }
+  }
+  for (const auto& [owner, pods] : revisions) {
+    const std::string& first = pods.front().first;
+    if (std::ranges::all_of(pods, [&](const auto& pod) { return pod.first == first; })) continue;
+    for (const auto& pod : pods)
+      lowering.protect(pod.second, ProtectionKind::kDrainOnly, "its owner is rolling out");
+  }
+}
+
+/// Says for each profile whether a disruption budget paces it.
+Table<ProfileId, bool> lower_budgets(Lowering& lowering, const PodIndex& pods) {
+  Table<ProfileId, bool> selected(lowering.shapes.size());
+  Table<ProfileId, bool> paced(lowering.shapes.size());
+  for (const auto& [name, record] : lowering.records.budgets) {
+    const BudgetId budget = lowering.cluster.budgets.add({"disruption budget " + name, record.allowed});
+    for (const ProfileId profile : pods.matching(record.pods)) {
+      const PodShape& shape = *lowering.shapes[profile];
+      if (shape.pending) continue;
+      if (selected[profile]) {
+        lowering.protect(profile, ProtectionKind::kNever,
+                         "several disruption budgets select it, so it cannot be evicted");
+      }
+      selected[profile] = true;
+      if (!shape.ready && !record.understood) {
+        lowering.protect(profile, ProtectionKind::kNever,
+                         "unready under an eviction policy that evenkeel does not know");
+      }
+      // A surge brings the healthy pod that its eviction spends.
+      if (lowering.surge && record.met) continue;
+      if (shape.ready || !record.unready_leave_freely) {
+        lowering.cluster.profiles[profile].budgets.push_back(budget);
+        paced[profile] = true;
+      }
+    }
+  }
+  return paced;
+}
+
+std::unordered_map<std::string_view, Replicas> count_replicas(const Records& records) {
+  std::unordered_map<std::string_view, Replicas> owners;
+  for (const auto& [name, pod] : records.pods) {
+    if (pod.shape->terminating) continue;
+    Replicas& replicas = owners[pod.shape->owner.key];
+    ++replicas.count;
+    replicas.all_ready = replicas.all_ready && pod.shape->ready && !pod.node.empty();
+  }
+  return owners;
+}
+
+}  // namespace
+
+void lower_disruption(Lowering& lowering, const PodIndex& pods) {
+  Cluster& cluster = lowering.cluster;
+  const Table<ProfileId, bool> paced = lower_budgets(lowering, pods);
+  auto owners = count_replicas(lowering.records);
+  for (const ProfileId profile : lowering.shapes.ids()) {
+    const PodShape& shape = *lowering.shapes[profile];
+    if (shape.owner.key.empty() || shape.per_node || shape.terminating) continue;
+    Replicas& replicas = owners[shape.owner.key];
+    if (!replicas.all_ready)
+      lowering.protect(profile, ProtectionKind::kDrainOnly, "its owner has an unready replica");
+    if (const std::string_view why = lowering.surge ? obstacle_to_surge(lowering.records, shape) : "";
+        !why.empty()) {
+      lowering.protect(profile, ProtectionKind::kNever, fmt::format("cannot --surge, because {}", why));
+    }
+    if (replicas.count == 1) {
+      if (!lowering.surge) lowering.protect(profile, ProtectionKind::kDowntime, "only replica");
+      continue;
+    }
+    const std::string words = fmt::format("replicas of {}/{}", shape.name_space, shape.owner.name);
+    if (!replicas.apart) {
+      replicas.apart =
+          cluster.rules.add({.words = words, .topology = kHosts, .preference = kReplicasApartWeight});
+    }
+    lowering.enrol(profile, {*replicas.apart, true, true});
+    if (paced[profile]) continue;
+    if (!replicas.pace)
+      replicas.pace = cluster.budgets.add({"a tenth of the " + words, (replicas.count + 9) / 10});
+    cluster.profiles[profile].budgets.push_back(*replicas.pace);
+  }
+  protect_rollouts(lowering);
+}
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,128 @@
+#include "platforms/kubernetes/lower/lower.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "model/readings.h"
+#include "platforms/kubernetes/lower/lowering.h"
+
+namespace evenkeel::kubernetes {
+namespace {
+
+ProfileId add_profile(Lowering& lowering, const PodShape& shape) {
+  Profile profile{.protections = shape.protections,
+                  .labels = shape.labels,
+                  .priority = shape.priority,
+                  .per_node = shape.per_node};
+  for (const auto& [name, amount] : shape.requests)
+    profile.requests.push_back({lowering.resource(name), amount});
+  lowering.shapes.add(&shape);
+  return lowering.cluster.profiles.add(std::move(profile));
+}
+
+void lower_pods(Lowering& lowering) {
+  const Records& records = lowering.records;
+  Cluster& cluster = lowering.cluster;
+  std::unordered_map<std::string_view, NodeId> nodes;
+  for (const NodeId id : cluster.nodes.ids()) nodes.emplace(cluster.nodes[id].name, id);
+  std::unordered_map<const PodShape*, ProfileId> profiles;
+  std::int64_t elsewhere = 0;
+
+  cluster.workloads.reserve(records.pods.size());
+  for (const auto& [name, pod] : records.pods) {
+    Workload workload{.name = name};
+    if (const auto node = nodes.find(pod.node); node != nodes.end()) {
+      workload.node = node->second;
+    } else if (!pod.node.empty()) {
+      ++elsewhere;
+      continue;
+    }
+    const auto [at, fresh] = profiles.try_emplace(pod.shape);
+    if (fresh) at->second = add_profile(lowering, *pod.shape);
+    workload.profile = at->second;
+    cluster.workloads.add(std::move(workload));
+  }
+  if (elsewhere > 0) {
+    cluster.gaps.push_back(fmt::format("the nodes of {}, which are left out", count_of(elsewhere, "pod")));
+  }
+}
+
+void lower_usage(Lowering& lowering) {
+  const Records& records = lowering.records;
+  Cluster& cluster = lowering.cluster;
+  if (records.node_usage.empty() && records.pod_usage.empty()) return;
+  attach({records.node_usage, records.pod_usage}, cluster);
+  if (!records.node_usage.empty()) return;
+  cluster.gaps.emplace_back("node metrics (a node counts as the sum of its pods)");
+  for (Node& node : cluster.nodes) node.own_use = Reading{};
+}
+
+/// Unless told otherwise kubectl saves one namespace, and `cluster-info dump` adds kube-system.
+bool is_of_one_namespace(const Records& records) {
+  std::string_view found;
+  for (const auto& pod : records.pods) {
+    const std::string_view space = std::string_view(pod.first).substr(0, pod.first.find('/'));
+    if (space == "kube-system") continue;
+    if (!found.empty() && space != found) return false;
+    found = space;
+  }
+  return !records.pods.empty();
+}
+
+void note_missing_kinds(Lowering& lowering) {
+  const Records& records = lowering.records;
+  auto& gaps = lowering.cluster.gaps;
+  const auto lacks = [&](std::string_view kind) { return !records.kinds.contains(kind); };
+  if (lacks("Node")) gaps.emplace_back("nodes");
+  if (lacks("Pod")) gaps.emplace_back("pods");
+  if (lacks("Namespace") && is_of_one_namespace(lowering.records))
+    gaps.emplace_back("any pods of other namespaces (save it with --all-namespaces)");
+  if (lacks("PodDisruptionBudget")) gaps.emplace_back("disruption budgets");
+  if (lowering.surge && lacks("Deployment"))
+    gaps.emplace_back("Deployments (one that is Recreate cannot surge)");
+  if (std::ranges::all_of(records.shapes, [](const PodShape& shape) { return shape.claims.empty(); })) return;
+  if (lacks("PersistentVolume")) {
+    gaps.emplace_back("volumes (pods with claims stay put)");
+  } else if (lacks("CSINode")) {
+    gaps.emplace_back("volume attach limits");
+  }
+}
+
+}  // namespace
+
+void add_new_workload(const NewWorkload& new_workload, Records& records) {
+  PodShape shape{.name_space = "default",
+                 .requests = {{"cpu", new_workload.millicores}, {"memory", new_workload.memory}, {"pods", 1}},
+                 .pending = true};
+  std::map<std::string, std::string> labels;
+  for (const std::string& tag : new_workload.tags) {
+    const std::size_t equals = std::min(tag.find('='), tag.size());
+    const std::string key = tag.substr(0, equals);
+    (key == "namespace" ? shape.name_space : labels[key]) = tag.substr(std::min(equals + 1, tag.size()));
+  }
+  shape.labels.assign(labels.begin(), labels.end());
+  records.pods[std::string(NewWorkload::kName)] = {&*records.shapes.insert(std::move(shape)).first, ""};
+}
+
+Cluster lower(const Records& records, bool surge, const std::optional<Descheduling>& plugins,
+              std::int64_t now) {
+  Lowering lowering{.records = records,
+                    .surge = surge,
+                    .cluster = {.identity = records.identity, .platform = "Kubernetes", .noun = "pod"}};
+  note_missing_kinds(lowering);
+  lower_nodes(lowering);
+  lower_pods(lowering);
+  lower_usage(lowering);
+  lower_data_holders(lowering);
+  lower_node_rules(lowering);
+  const PodIndex pods(lowering);
+  lower_pod_rules(lowering, pods);
+  lower_volumes(lowering);
+  lower_disruption(lowering, pods);
+  if (plugins) lower_plugins(lowering, *plugins, now);
+  return std::move(lowering.cluster);
+}
+
+}  // namespace evenkeel::kubernetes

@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "platforms/kubernetes/lower/lowering.h"
+
+namespace evenkeel::kubernetes {
+namespace {
+
+constexpr std::string_view kCurrentPrefix = "topology.kubernetes.io/";
+constexpr std::string_view kBetaPrefix = "failure-domain.beta.kubernetes.io/";
+
+bool has_zone_labels(const Labels& labels) {
+  return std::ranges::any_of(labels, [](const auto& label) {
+    const std::string& key = label.first;
+    return (key.starts_with(kCurrentPrefix) || key.starts_with(kBetaPrefix)) &&
+           (key.ends_with("/zone") || key.ends_with("/region"));
+  });
+}
+
+bool in_zone(const Labels& node, const std::string& key, const std::string& values) {
+  if (!has_zone_labels(node)) return true;
+  const std::string* own = find_label(node, key);
+  if (own == nullptr && key.starts_with(kBetaPrefix)) {
+    own = find_label(node, std::string(kCurrentPrefix) + key.substr(kBetaPrefix.size()));
+  }
+  return own != nullptr && ("__" + values + "__").find("__" + *own + "__") != std::string::npos;
+}
+
+class Volumes {
+ public:
+  explicit Volumes(Lowering& lowering) : lowering_(lowering) {
+    for (const auto& [name, volume] : lowering.records.volumes) by_claim_.emplace(volume.claim, &volume);
+    for (const Workload& workload : lowering.cluster.workloads) {
+      for (const std::string& claim : claims_of(workload.profile)) ++users_[claim];
+    }
+    for (const auto& [name, limits] : lowering.records.attach_limits) {
+      const auto node = lowering.cluster.find_node(name);
+      if (!node) continue;
+      for (const auto& [driver, count] : limits) {
+        const ResourceId resource = lowering.resource(resource_name(driver), kLargestAmount);
+        lowering.cluster.nodes[*node].capacity[resource] = count;
+      }
+    }
+  }
+
+  void add(ProfileId profile) {
+    for (const std::string& claim : claims_of(profile)) {
+      const VolumeRecord* volume = volume_of(claim);
+      if (volume == nullptr) {
+        lowering_.protect(profile, ProtectionKind::kUnjudged, "its claim has no volume in the input");
+        continue;
+      }
+      // The scheduler would place it elsewhere, and there it would wait for the volume for ever.
+      if (volume->one_node_only && users_[claim] > 1) {
+        lowering_.protect(profile, ProtectionKind::kUnjudged, "shares a single-node volume with another pod");
+      }
+      confine(profile, *volume);
+      attach(profile, volume->driver);
+    }
+  }
+
+ private:
+  static std::string resource_name(const std::string& driver) { return "volumes/" + driver; }
+
+  [[nodiscard]] std::set<std::string> claims_of(ProfileId profile) const {
+    const PodShape& shape = *lowering_.shapes[profile];
+    std::set<std::string> claims;
+    for (const std::string& claim : shape.claims) claims.insert(shape.name_space + "/" + claim);
+    return claims;
+  }
+
+  [[nodiscard]] const VolumeRecord* volume_of(const std::string& claim) const {
+    const Records& records = lowering_.records;
+    if (const auto known = records.claims.find(claim); known != records.claims.end()) {
+      const auto volume = records.volumes.find(known->second.volume);
+      return known->second.deleting || volume == records.volumes.end() ? nullptr : &volume->second;
+    }
+    // Without the claim, a volume's own reference will do, unless a released one shares it.
+    return by_claim_.count(claim) == 1 ? by_claim_.find(claim)->second : nullptr;
+  }
+
+  void confine(ProfileId profile, const VolumeRecord& volume) {
+    auto& filters = lowering_.cluster.profiles[profile].filters;
+    if (volume.node_affinity) {
+      filters.push_back(
+          lowering_.terms_filter(FilterKind::kHardware, "volume affinity", *volume.node_affinity));
+    }
+    for (const auto& label : volume.zone_labels) {
+      const std::string words = fmt::format("volume in {}={}", label.first, label.second);
+      filters.push_back(lowering_.filter(FilterKind::kHardware, words, [&](NodeId node) {
+        return in_zone(lowering_.cluster.nodes[node].labels, label.first, label.second);
+      }));
+    }
+  }
+
+  void attach(ProfileId profile, const std::string& driver) {
+    const auto resource = lowering_.cluster.find_resource(resource_name(driver));
+    if (!resource) return;
+    auto& requests = lowering_.cluster.profiles[profile].requests;
+    const auto known = std::ranges::find(requests, *resource, &Request::resource);
+    if (known == requests.end()) {
+      requests.push_back({*resource, 1});
+    } else {
+      ++known->amount;
+    }
+  }
+
+  Lowering& lowering_;
+  std::multimap<std::string, const VolumeRecord*> by_claim_;
+  std::map<std::string, int> users_;
+};
+
+}  // namespace
+
+void lower_volumes(Lowering& lowering) {
+  Volumes volumes(lowering);
+  for (const ProfileId profile : lowering.shapes.ids()) volumes.add(profile);
+}
+
+}  // namespace evenkeel::kubernetes

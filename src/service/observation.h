@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "model/planning_context.h"
+#include "platform/platform.h"
+
+namespace evenkeel::service {
+
+/// Gives a checked plan.
+using Planner = std::function<Plan(const PlanningContext&)>;
+
+/// Looks at a platform as a plan must see it: under the house rules, and with recent movers held.
+class Observer {
+ public:
+  /// `now` is in Unix seconds. `amend` has the last word on each cluster.
+  Observer(platform::Platform& platform, Policy policy, double now, std::function<void(Cluster&)> amend = {});
+
+  [[nodiscard]] const Cluster& cluster() const { return cluster_; }
+  /// Has the platform fetch what it left out about these steps. Whether that changed the cluster.
+  bool fetch_details(const std::vector<Step>& steps);
+  /// A plan for cluster(), none of whose moves rests on details that were not fetched.
+  [[nodiscard]] Plan plan(const Planner& planner);
+
+ private:
+  void adopt(Cluster cluster);
+
+  platform::Platform* platform_;
+  Policy policy_;
+  double now_;
+  std::function<void(Cluster&)> amend_;
+  History history_;
+  Cluster cluster_;
+};
+
+}  // namespace evenkeel::service

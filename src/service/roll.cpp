@@ -1,0 +1,279 @@
+#include "service/roll.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "model/words.h"
+#include "platform/commands.h"
+#include "service/run.h"
+
+namespace evenkeel::service {
+namespace {
+
+// The journal's notes, by node. Under no node, kStage holds the orders.
+constexpr std::string_view kStage = "roll-stage";
+constexpr std::string_view kToOpen = "roll-opens";
+constexpr std::string_view kOldBoot = "roll-old-boot";
+constexpr std::string_view kProcess = "roll-process";
+constexpr std::string_view kLastDone = "roll-time";
+constexpr std::string_view kCommandRan = "command-ran";
+constexpr std::string_view kDone = "done";
+
+/// After so long a pause, the same command means another round of patches.
+constexpr double kLongestPause = 86'400;
+/// A boot time is worked out from an uptime, so two readings of one boot differ a little.
+constexpr std::int64_t kBootJitter = 30;
+
+std::string signature_of(const RollOrders& orders) {
+  return join(orders.command, " ") + (orders.reboot ? " --reboot" : "") +
+         (orders.nodes.empty() ? "" : " --nodes " + join(orders.nodes, ","));
+}
+
+Policy only_closures(Policy policy, const std::string& node) {
+  // That listing closes nothing on the platform, and would pass for our closure.
+  std::erase(policy.house.maintenance, node);
+  policy.goal = Goal::kMend;
+  policy.mend.clear();
+  policy.survive = Survive::kNone;
+  policy.relieve.clear();
+  policy.max_moves = 0;
+  return policy;
+}
+
+}  // namespace
+
+Roll::Roll(const execution::ExecutionContext& execution, Policy policy, RollOrders orders, Planner planner,
+           std::function<bool()> interrupted)
+    : execution_(execution),
+      policy_(std::move(policy)),
+      orders_(std::move(orders)),
+      planner_(std::move(planner)),
+      interrupted_(std::move(interrupted)),
+      identity_(execution.platform.identity()) {
+  policy_.approved.emplace();
+  const std::string last_done = note(kLastDone, "");
+  if (!last_done.empty() && execution_.clock.now() - std::stod(last_done) > kLongestPause)
+    orders_.restart = true;
+  const auto stages = execution_.journal.notes(identity_, kStage);
+  if (const auto earlier = stages.find("");
+      earlier != stages.end() && earlier->second != signature_of(orders_) && !orders_.restart) {
+    throw PolicyError(
+        fmt::format("a roll with \"{}\" is unfinished. Repeat it to go on, or give --restart to begin anew.",
+                    earlier->second));
+  }
+  const Observer observer(execution_.platform, policy_, execution_.clock.now());
+  report_.cluster = observer.cluster().name;
+  for (const std::string& name : nodes_to_roll(PlanningContext(observer.cluster(), policy_), orders_)) {
+    (note(kStage, name) == kDone && !orders_.restart ? report_.done : queue_).push_back(name);
+  }
+  std::ranges::stable_partition(queue_,
+                                [&](const std::string& name) { return !note(kToOpen, name).empty(); });
+  if (!report_.done.empty())
+    execution_.say(fmt::format("Going on with an unfinished roll, which has done {}. --restart begins anew.",
+                               some_of(report_.done)));
+}
+
+std::vector<std::string> nodes_to_roll(const PlanningContext& context, const RollOrders& orders) {
+  for (const std::string& name : orders.nodes) static_cast<void>(context.node_named(name, "--nodes"));
+  std::vector<std::string> names;
+  for (const NodeId id : context.cluster().nodes.ids()) {
+    const std::string& name = context.cluster().nodes[id].name;
+    const bool asked_for = orders.nodes.empty() || std::ranges::count(orders.nodes, name) > 0;
+    if (asked_for && context.role(id).pool &&
+        std::ranges::count(context.policy().house.ignored_nodes, name) == 0)
+      names.push_back(name);
+  }
+  std::ranges::stable_partition(names,
+                                [&](const std::string& name) { return !is_host(name, orders.own_node); });
+  return names;
+}
+
+std::string Roll::note(std::string_view topic, const std::string& node) {
+  return execution_.journal.notes(identity_, topic)[node];
+}
+
+RollReport Roll::run() {
+  if (orders_.restart) {
+    for (const std::string_view topic : {kStage, kOldBoot, kLastDone})
+      execution_.journal.drop_notes(identity_, topic);
+  }
+  execution_.journal.set_note(identity_, kStage, "", signature_of(orders_));
+  try {
+    for (const std::string& node : queue_) {
+      execution_.say(fmt::format("Node {}, {} of {}", node, &node - queue_.data() + 1, queue_.size()));
+      roll(node);
+    }
+    if (report_.skipped.empty()) {
+      for (const std::string_view topic : {kStage, kLastDone})
+        execution_.journal.drop_notes(identity_, topic);
+    }
+    execution_.say("Rebalancing");
+    report_.shortfall = carry_out(policy_).shortfall;
+    if (!report_.skipped.empty()) {
+      report_.shortfall = fmt::format("{} could not be done, not being up. Repeat the command for the rest",
+                                      some_of(report_.skipped));
+    }
+  } catch (const std::runtime_error& error) {
+    report_.shortfall = fmt::format("{} Repeat the command to go on from there.", error.what());
+  }
+  return report_;
+}
+
+void Roll::roll(const std::string& node) {
+  current_ = node;
+  if (note(kStage, node) != kCommandRan) {
+    const Cluster cluster = execution_.platform.observe();
+    const auto id = cluster.find_node(node);
+    if (note(kToOpen, node).empty() && (!id || cluster.nodes[*id].power != Power::kOn)) {
+      report_.skipped.push_back(node);
+      return;
+    }
+    await([&] { return why_not_now(node); });
+    // One that was closed before stays closed after, but a spare goes back to its pool.
+    if (id && (!cluster.nodes[*id].closure || cluster.nodes[*id].is_spare()))
+      execution_.journal.set_note(identity_, kToOpen, node, "yes");
+    drain(node);
+    if (!orders_.command.empty()) run_command(node);
+    execution_.journal.set_note(identity_, kStage, node, kCommandRan);
+  }
+  if (orders_.reboot) reboot(node);
+  await([&] { return why_unhealthy(node); }, orders_.healthy_for);
+  if (!note(kToOpen, node).empty()) {
+    Policy opening = only_closures(policy_, node);
+    opening.open = {node};
+    const RunReport opened = carry_out(opening);
+    if (std::ranges::any_of(opened.entries,
+                            [](const Entry& entry) { return entry.outcome != Outcome::kDone; }) ||
+        interrupted_()) {
+      throw InputError(fmt::format("{} was not opened: {}.", node, opened.shortfall));
+    }
+  }
+  execution_.journal.set_note(identity_, kStage, node, kDone);
+  execution_.journal.set_note(identity_, kLastDone, "", std::to_string(execution_.clock.now()));
+  for (const std::string_view topic : {kToOpen, kOldBoot})
+    execution_.journal.set_note(identity_, topic, node, "");
+  report_.done.push_back(node);
+}
+
+void Roll::drain(const std::string& node) {
+  Policy draining = only_closures(policy_, node);
+  draining.drain = {node};
+  const RunReport drained = carry_out(draining);
+  if (drained.moves(Outcome::kFailed) > 0)
+    throw InputError(fmt::format("draining {} went wrong: {}.", node, drained.shortfall));
+}
+
+/// Comes right before each thing that would harm work on the node.
+void Roll::require_empty(const std::string& node) {
+  await([&] { return why_not_now(node); });
+  execution_.actuator.require();
+  const Cluster cluster = execution_.platform.observe();
+  const auto id = cluster.find_node(node);
+  if (!id || !cluster.nodes[*id].closure)
+    throw InputError(fmt::format("{} is not closed, so it was left alone.", node));
+  std::vector<WorkloadId> left;
+  for (const WorkloadId workload : cluster.workloads.ids()) {
+    if (cluster.workloads[workload].node == id && cluster.profile_of(workload).occupies())
+      left.push_back(workload);
+  }
+  if (left.empty()) return;
+  throw InputError(
+      fmt::format("{0} still runs {1}, so it was left alone, and closed. evenkeel plan --drain {0} says why.",
+                  node, some_of(names_of(cluster, left))));
+}
+
+void Roll::run_command(const std::string& node) {
+  await([&] {
+    return io::Process::is_running(note(kProcess, "")) ? "the command of an earlier run has not ended" : "";
+  });
+  require_empty(node);
+  io::Program program = platform::program_for(orders_.command, {{"node", node}});
+  program.shows_output = program.shows_errors = true;
+  execution_.say("Running " + join(program.words, " "));
+  io::Process process(program);
+  // An upgrade that is cut off does more harm than one that runs on, so it is never killed.
+  process.let_go();
+  execution_.journal.set_note(identity_, kProcess, "", process.stamp());
+  const auto exit = process.wait(orders_.timeout);
+  if (!exit)
+    throw InputError(
+        fmt::format("the command for {} is still running after {}.", node, duration_text(orders_.timeout)));
+  if (exit->status != 0)
+    throw InputError(
+        fmt::format("the command for {} ended with {}. The node stays closed.", node, exit->complaint()));
+}
+
+void Roll::reboot(const std::string& node) {
+  std::optional<std::int64_t> boot;
+  const auto ask = [&] {
+    boot = execution_.platform.booted_at(node);
+    return boot ? "" : node + " does not answer";
+  };
+  await(ask);
+  const std::string noted = note(kOldBoot, node);
+  std::int64_t old_boot = boot.value_or(0);
+  std::from_chars(noted.data(), noted.data() + noted.size(), old_boot);
+  const auto is_new = [&] { return boot.value_or(0) > old_boot + kBootJitter; };
+  if (is_new()) return;
+  require_empty(node);
+  execution_.journal.set_note(identity_, kOldBoot, node, std::to_string(old_boot));
+  execution_.say("Rebooting " + node);
+  execution_.actuator.reboot(node);
+  await([&] { return ask().empty() && is_new() ? "" : node + " has not come back"; });
+}
+
+std::string Roll::why_not_now(const std::string& leaving) {
+  if (std::string cause = execution_.platform.maintenance_blocker(leaving); !cause.empty()) return cause;
+  if (orders_.check.empty()) return {};
+  io::Process check(platform::program_for(orders_.check, {{"node", current_}}));
+  std::optional<io::Exit> exit;
+  for (const double due = execution_.clock.now() + orders_.timeout;
+       !exit && execution_.clock.now() < due && !interrupted_();)
+    exit = check.wait(0.2);
+  if (exit && exit->status == 0) return {};
+  return "--check fails with " + (exit ? exit->complaint() : "no answer");
+}
+
+std::string Roll::why_unhealthy(const std::string& node) {
+  const Cluster cluster = execution_.platform.observe();
+  const auto id = cluster.find_node(node);
+  return id && cluster.nodes[*id].power == Power::kOn ? why_not_now("") : node + " is not up";
+}
+
+void Roll::await(const std::function<std::string()>& obstacle, double steady) {
+  const double start = execution_.clock.now();
+  std::optional<double> clear_since;
+  for (std::string said;;) {
+    if (interrupted_()) throw InputError("it was interrupted.");
+    std::string cause;
+    try {
+      cause = obstacle();
+    } catch (const Outage& outage) {
+      cause = outage.what();
+    }
+    const double now = execution_.clock.now();
+    clear_since = cause.empty() ? std::optional(clear_since.value_or(now)) : std::nullopt;
+    if (clear_since && now - *clear_since >= steady) return;
+    if (!cause.empty() && now - start >= orders_.timeout) {
+      throw InputError(fmt::format("after {}, {}.", duration_text(orders_.timeout), cause));
+    }
+    if (!cause.empty() && std::exchange(said, cause) != cause) execution_.say("Waiting: " + cause);
+    execution_.clock.sleep(std::clamp((now - start) / 4, 0.2, 10.0));
+  }
+}
+
+RunReport Roll::carry_out(const Policy& policy) {
+  Observer observer(execution_.platform, policy, execution_.clock.now());
+  const Plan plan = observer.plan(planner_);
+  if (interrupted_()) throw InputError("it was interrupted.");
+  execution_.platform.prepare(observer.cluster(), plan);
+  Run run(execution_, PlanningContext(observer.cluster(), policy), plan, planner_);
+  drive(run, execution_.clock, interrupted_);
+  RunReport report = run.report();
+  report_.moves += report.moves(Outcome::kDone) + report.moves(Outcome::kMissed);
+  return report;
+}
+
+}  // namespace evenkeel::service
