@@ -1,7 +1,9 @@
 #pragma once
 
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,5 +30,13 @@ namespace evenkeel {
 [[nodiscard]] std::string count_of(std::int64_t number, std::string_view noun);
 /// "45 s", "10 min" or "1.5 h".
 [[nodiscard]] std::string duration_text(double seconds);
+
+/// The number that the whole of `text` spells, or nothing. Blanks and a plus sign are not accepted.
+template <typename Number>
+[[nodiscard]] std::optional<Number> parse_number(std::string_view text) {
+  Number value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
+}
 
 }  // namespace evenkeel
