@@ -1,18 +1,50 @@
 # shellcheck shell=bash
-# Sourced by the other scripts, from the repository's root.
+# Says what the other scripts need, and installs what is missing. They source it from the repository's root.
 
-export PATH="$PATH:$PWD/.tools/conda/bin:$PWD/.tools/debian/usr/bin:$PWD/.tools/debian/usr/sbin:/usr/sbin"
+# Checkouts share this folder, as they share ccache's.
+EVENKEEL_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/evenkeel
+export PATH="$PATH:$EVENKEEL_CACHE/conda/bin:$EVENKEEL_CACHE/debian/usr/bin:$EVENKEEL_CACHE/debian/usr/sbin:/usr/sbin"
 export PYTHONDONTWRITEBYTECODE=1
 # Otherwise builds with debug information share nothing between checkouts.
 export CCACHE_NOHASHDIR=1
 
-# Installs the Debian packages that are missing.
+BUILD_PACKAGES=(g++ cmake ninja-build ccache pkg-config libcli11-dev libfmt-dev libsimdjson-dev libyaml-dev
+  nlohmann-json3-dev zlib1g-dev libcurl4-openssl-dev libssl-dev libsqlite3-dev libcctz-dev tzdata libmicrohttpd-dev
+  prometheus-cpp-dev libsystemd-dev libgtest-dev libgmock-dev python3)
+TEST_PACKAGES=(coinor-cbc python3-yaml python3-jsonschema openssl chromium git dpkg-dev faketime fish zsh mandoc time
+  slurmctld slurmd slurm-client munge iproute2 ipmitool libopenipmi0 libpopt0 python3-pexpect python3-pycurl)
+command -v systemd-analyze >/dev/null || TEST_PACKAGES+=(systemd)
+LINT_PACKAGES=(clang-format-19 clang-22 clang-tidy-22 shellcheck mypy)
+
+# Each entry is PROGRAM:PACKAGE.
+TEST_SERVERS=(etcd:etcd-server prometheus:prometheus ipmi_sim:openipmi fence_ipmilan:fence-agents)
+TEST_PROGRAMS=(kube-apiserver:kubernetes-server=1.34 kubectl:kubernetes-client=1.34 helm:kubernetes-helm
+  kubectl-krew:kubectl-krew)
+LINT_PROGRAMS=(ruff:ruff)
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+update_package_lists_once() {
+  [[ -n ${EVENKEEL_LISTS_UPDATED:-} ]] || as_root apt-get update -qq
+  export EVENKEEL_LISTS_UPDATED=1
+}
+
+# missing_packages PROGRAM:PACKAGE... prints the package of each program that is not on the PATH.
+missing_packages() {
+  local entry
+  for entry in "$@"; do
+    command -v "${entry%%:*}" >/dev/null || echo "${entry#*:}"
+  done
+}
+
+# need_packages PACKAGE... installs the Debian packages that are missing.
 need_packages() {
-  local missing=() package as_root=()
+  local missing=() package installed
+  installed=$(dpkg-query -W -f='${Package}:${db:Status-Status}\n' "$@" 2>/dev/null) || true
   for package in "$@"; do
-    if [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
-      missing+=("$package")
-    fi
+    grep -qxF "$package:installed" <<<"$installed" || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0
   if ! command -v apt-get >/dev/null; then
@@ -20,42 +52,58 @@ need_packages() {
     return 0
   fi
   echo "Installing from Debian: ${missing[*]}" >&2
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+  update_package_lists_once
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-need_build_packages() {
-  need_packages g++ cmake ninja-build ccache pkg-config libcli11-dev libfmt-dev libsimdjson-dev libyaml-dev \
-    nlohmann-json3-dev zlib1g-dev libcurl4-openssl-dev libssl-dev libsqlite3-dev libcctz-dev tzdata \
-    libmicrohttpd-dev prometheus-cpp-dev libgtest-dev libgmock-dev python3
+# need_servers PROGRAM:PACKAGE... unpacks Debian packages into the cache. Installing them would start services.
+need_servers() {
+  local missing
+  mapfile -t missing < <(missing_packages "$@")
+  if ((${#missing[@]} == 0)) || ! command -v apt-get >/dev/null; then return 0; fi
+  echo "Unpacking from Debian into $EVENKEEL_CACHE: ${missing[*]}" >&2
+  update_package_lists_once
+  mkdir -p "$EVENKEEL_CACHE/debian"
+  (
+    cd "$EVENKEEL_CACHE/debian" || exit
+    apt-get download -qq -o APT::Sandbox::User=root "${missing[@]}"
+    for archive in *.deb; do
+      dpkg-deb -x "$archive" .
+      rm "$archive"
+    done
+  )
 }
 
-# need_server PROGRAM PACKAGE unpacks a Debian package into .tools. Installing it would start a service.
-need_server() {
-  local as_root=()
-  if command -v "$1" >/dev/null || ! command -v apt-get >/dev/null; then return 0; fi
-  echo "Unpacking from Debian into .tools: $2" >&2
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  mkdir -p .tools/debian
-  (cd .tools/debian && apt-get download -qq -o APT::Sandbox::User=root "$2" && dpkg-deb -x "$2"_*.deb . && rm "$2"_*.deb)
-}
-
-# need_program PROGRAM PACKAGE installs into .tools from conda-forge. Returns 1 if the caller must skip.
-need_program() {
-  command -v "$1" >/dev/null && return 0
+# need_programs PROGRAM:PACKAGE... installs from conda-forge into the cache. Without micromamba it only says what is
+# skipped, unless CI is set.
+need_programs() {
+  local missing action=create
+  mapfile -t missing < <(missing_packages "$@")
+  ((${#missing[@]} > 0)) || return 0
   if ! command -v micromamba >/dev/null; then
     if [[ -n ${CI:-} ]]; then
-      echo "$1 comes from conda-forge, and micromamba is missing. CI skips nothing: install micromamba." >&2
+      echo "CI skips nothing, and needs these from conda-forge: ${missing[*]}. Install micromamba." >&2
       exit 1
     fi
-    echo "SKIPPED: everything that needs $1. It comes from conda-forge: install micromamba to run it." >&2
-    return 1
+    echo "SKIPPED: everything that needs these from conda-forge: ${missing[*]}. Install micromamba to run it." >&2
+    return 0
   fi
-  echo "Installing from conda-forge into .tools: $2" >&2
-  local action=create
-  [[ ! -d .tools/conda/conda-meta ]] || action=install
-  micromamba "$action" -y -q -p "$PWD/.tools/conda" --override-channels -c conda-forge "$2" || exit 1
+  echo "Installing from conda-forge into $EVENKEEL_CACHE: ${missing[*]}" >&2
+  [[ ! -d $EVENKEEL_CACHE/conda/conda-meta ]] || action=install
+  micromamba "$action" -y -q -p "$EVENKEEL_CACHE/conda" --override-channels -c conda-forge "${missing[@]}"
+}
+
+# need JOB... installs what these jobs need, with one call of each installer. The jobs are build, test and lint, and the
+# last two include the first.
+need() {
+  local packages=("${BUILD_PACKAGES[@]}") servers=() programs=() job
+  for job in "$@"; do
+    case $job in
+      test) packages+=("${TEST_PACKAGES[@]}") servers+=("${TEST_SERVERS[@]}") programs+=("${TEST_PROGRAMS[@]}") ;;
+      lint) packages+=("${LINT_PACKAGES[@]}") programs+=("${LINT_PROGRAMS[@]}") ;;
+    esac
+  done
+  need_packages "${packages[@]}"
+  need_servers "${servers[@]}"
+  need_programs "${programs[@]}"
 }
