@@ -110,6 +110,7 @@ class Builder {
       made.scalar.clear();
     } else {
       made.shape = Yaml::Shape::kText;
+      made.bare = event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     }
   }
 

@@ -21,6 +21,8 @@ struct Yaml {
   std::string key;
   std::string path;
   std::string scalar;
+  /// The text has no quotes, so other readers may take it for a number or a flag.
+  bool bare = false;
   std::vector<Yaml> children;
 
   [[nodiscard]] bool present() const { return shape != Shape::kNull; }
