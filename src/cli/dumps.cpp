@@ -11,8 +11,10 @@
 #include "io/limits.h"
 #include "io/os/files.h"
 #include "io/os/machine.h"
+#include "platforms/kubernetes/decode/chatter.h"
 #include "platforms/kubernetes/decode/dump_reader.h"
 #include "platforms/kubernetes/lower/lower.h"
+#include "platforms/proxmox/chatter.h"
 #include "platforms/proxmox/decode.h"
 
 namespace evenkeel::cli {
@@ -37,24 +39,25 @@ class Reader {
       : kubernetes_(io::unix_seconds(), options.kubernetes.descheduling.has_value()) {}
   void read(io::ByteSource& source) {
     bool empty = true;
-    io::read_pieces(source, [&](const io::Piece& piece) {
-      empty = false;
-      io::Json value;
-      Dialect dialect = Dialect::kUnknown;
-      io::at_place(source.name(), piece.line, remedy(), [&] {
-        value = parser_.parse_padded(piece.text);
-        dialect = dialect_of(piece, value);
-      });
-      if (dialect == Dialect::kUnknown) return;
-      if (dialect_ != Dialect::kUnknown && dialect != dialect_) {
-        throw InputError(
-            fmt::format("{}:{}: this is not of the same platform or format as the input before it. "
-                        "Give the files of one cluster only.",
-                        source.name(), piece.line));
-      }
-      dialect_ = dialect;
-      io::at_place(source.name(), piece.line, remedy(), [&] { add(piece, value); });
-    });
+    io::read_pieces(
+        source, io::merged({kubernetes::chatter(), proxmox::chatter()}), [&](const io::Piece& piece) {
+          empty = false;
+          io::Json value;
+          Dialect dialect = Dialect::kUnknown;
+          io::at_place(source.name(), piece.line, remedy(), [&] {
+            value = parser_.parse_padded(piece.text);
+            dialect = dialect_of(piece, value);
+          });
+          if (dialect == Dialect::kUnknown) return;
+          if (dialect_ != Dialect::kUnknown && dialect != dialect_) {
+            throw InputError(
+                fmt::format("{}:{}: this is not of the same platform or format as the input before it. "
+                            "Give the files of one cluster only.",
+                            source.name(), piece.line));
+          }
+          dialect_ = dialect;
+          io::at_place(source.name(), piece.line, remedy(), [&] { add(piece, value); });
+        });
     if (empty) throw InputError(fmt::format("{}: it holds no objects. {}", source.name(), kHowToSave));
   }
 

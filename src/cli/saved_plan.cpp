@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 #include "check/checker.h"
+#include "platforms/kubernetes/decode/chatter.h"
+#include "platforms/proxmox/chatter.h"
 
 namespace evenkeel::cli {
 namespace {
@@ -24,7 +26,8 @@ formats::SavedPlan load_plan(Options& options) {
                     some_of(options.goal_flags)));
   }
   io::ByteSource file = io::ByteSource::open(options.arguments.front());
-  formats::SavedPlan saved = formats::read_plan(file);
+  formats::SavedPlan saved =
+      formats::read_plan(file, io::merged({kubernetes::chatter(), proxmox::chatter()}));
   const Policy given = std::exchange(options.policy, saved.policy);
   Policy& policy = options.policy;
   append(policy.allow, given.allow);

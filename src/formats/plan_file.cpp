@@ -87,10 +87,10 @@ SavedPlan read_document(io::Json json) {
 
 }  // namespace
 
-SavedPlan read_plan(io::ByteSource& source) {
+SavedPlan read_plan(io::ByteSource& source, const io::Chatter& chatter) {
   std::optional<SavedPlan> saved;
   io::JsonParser parser;
-  io::read_pieces(source, [&](const io::Piece& piece) {
+  io::read_pieces(source, chatter, [&](const io::Piece& piece) {
     io::at_place(source.name(), piece.line, kRemedy, [&] {
       const io::Json json = parser.parse_padded(piece.text);
       const std::string_view format = json.is_object() ? json["format"].text() : "";

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "io/byte_source.h"
+#include "io/chatter.h"
 #include "model/policy.h"
 #include "model/step.h"
 
@@ -20,7 +21,8 @@ struct SavedPlan {
   bool cut_short = false;
 };
 
-/// Reads what plan_json() wrote. Throws InputError.
-[[nodiscard]] SavedPlan read_plan(io::ByteSource& source);
+/// Reads what plan_json() wrote, even if ssh or a container's shell put `chatter` around it. Throws
+/// InputError.
+[[nodiscard]] SavedPlan read_plan(io::ByteSource& source, const io::Chatter& chatter);
 
 }  // namespace evenkeel::formats

@@ -6,11 +6,15 @@
 
 namespace evenkeel::io {
 
-void read_pieces(ByteSource& source, const PieceHandler& handle) {
+void read_pieces(ByteSource& source, const Chatter& chatter, const PieceHandler& handle) {
   std::size_t line = 1;
-  const std::optional<char> first = skip_chatter(source, line);
+  const std::optional<char> first = skip_chatter(source, chatter, line);
   if (!first) throw NotData(source.name() + ": it is empty. Check that the command that saved it succeeded.");
-  (*first == '{' || *first == '[' ? split_json : split_yaml)(source, line, handle);
+  if (*first == '{' || *first == '[') {
+    split_json(source, chatter, line, handle);
+  } else {
+    split_yaml(source, line, handle);
+  }
 }
 
 void at_place(const std::string& file, std::size_t line, std::string_view remedy,

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "io/byte_source.h"
+#include "io/chatter.h"
 #include "io/json/json.h"
 
 namespace evenkeel::io {
@@ -39,14 +40,14 @@ using PieceHandler = std::function<void(const Piece&)>;
 
 /// Streams every document of `source`, holding one list item in memory at a time. The format is
 /// recognised by content. Throws InputError with the file and line, also for a stream that is cut off.
-void read_pieces(ByteSource& source, const PieceHandler& handle);
+void read_pieces(ByteSource& source, const Chatter& chatter, const PieceHandler& handle);
 
 /// Runs `read`, and puts a place in front of any InputError that it throws and `remedy` behind.
 void at_place(const std::string& file, std::size_t line, std::string_view remedy,
               const std::function<void()>& read);
 
 /// `line` is the number of the one at which the source stands.
-void split_json(ByteSource& source, std::size_t line, const PieceHandler& handle);
+void split_json(ByteSource& source, const Chatter& chatter, std::size_t line, const PieceHandler& handle);
 void split_yaml(ByteSource& source, std::size_t line, const PieceHandler& handle);
 
 /// Whether the top-level key holds a list that is streamed.

@@ -11,9 +11,11 @@
 #include "io/time.h"
 #include "io/weekly.h"
 #include "model/policy.h"
+#include "platforms/kubernetes/decode/chatter.h"
 #include "platforms/kubernetes/decode/dump_reader.h"
 #include "platforms/kubernetes/decode/quantity.h"
 #include "platforms/kubernetes/lower/lower.h"
+#include "platforms/proxmox/chatter.h"
 #include "platforms/proxmox/decode.h"
 #include "platforms/proxmox/lower.h"
 #include "platforms/slurm/records.h"
@@ -103,7 +105,8 @@ void splitter(const std::string& input) {
       return count;
     });
     std::vector<std::pair<std::string, std::size_t>> found;
-    io::read_pieces(source, [&](const io::Piece& piece) { found.emplace_back(piece.text, piece.line); });
+    io::read_pieces(source, io::merged({kubernetes::chatter(), proxmox::chatter()}),
+                    [&](const io::Piece& piece) { found.emplace_back(piece.text, piece.line); });
     return found;
   };
   require(pieces(input.size()) == pieces(1), "the pieces differ");
@@ -112,7 +115,8 @@ void splitter(const std::string& input) {
 void read_objects(const std::string& input, const std::function<void(const io::Piece&, io::Json)>& take) {
   io::ByteSource source = source_of(input);
   io::JsonParser parser;
-  io::read_pieces(source, [&](const io::Piece& piece) { take(piece, parser.parse_padded(piece.text)); });
+  io::read_pieces(source, io::merged({kubernetes::chatter(), proxmox::chatter()}),
+                  [&](const io::Piece& piece) { take(piece, parser.parse_padded(piece.text)); });
 }
 
 void dumps(const std::string& input) {

@@ -106,7 +106,7 @@ TEST(TheSplitter, FindsItemsWhereverBlocksAndReadsBreakThem) {
       return count;
     });
     std::vector<std::pair<std::string, std::size_t>> found;
-    io::read_pieces(source, [&](const io::Piece& piece) { found.emplace_back(piece.text, piece.line); });
+    io::read_pieces(source, {}, [&](const io::Piece& piece) { found.emplace_back(piece.text, piece.line); });
     EXPECT_THAT(found, ElementsAre(std::pair(item, 1), std::pair(item, 2)));
   }
 }

@@ -13,11 +13,11 @@ namespace {
 
 class JsonSplitter {
  public:
-  JsonSplitter(ByteSource& source, std::size_t line, const PieceHandler& handle)
-      : source_(source), handle_(handle), line_(line) {}
+  JsonSplitter(ByteSource& source, const Chatter& chatter, std::size_t line, const PieceHandler& handle)
+      : source_(source), chatter_(chatter), handle_(handle), line_(line) {}
 
   void run() {
-    while (const auto first = skip_chatter(source_, line_)) {
+    while (const auto first = skip_chatter(source_, chatter_, line_)) {
       kind_.clear();
       if (*first == '[') {
         stream_items();
@@ -125,6 +125,7 @@ class JsonSplitter {
   }
 
   ByteSource& source_;
+  const Chatter& chatter_;
   const PieceHandler& handle_;
   std::size_t line_;
   std::string kind_;
@@ -132,8 +133,8 @@ class JsonSplitter {
 
 }  // namespace
 
-void split_json(ByteSource& source, std::size_t line, const PieceHandler& handle) {
-  JsonSplitter(source, line, handle).run();
+void split_json(ByteSource& source, const Chatter& chatter, std::size_t line, const PieceHandler& handle) {
+  JsonSplitter(source, chatter, line, handle).run();
 }
 
 }  // namespace evenkeel::io

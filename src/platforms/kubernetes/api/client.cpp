@@ -34,7 +34,7 @@ std::string read_page(std::string_view kind, std::string_view path, std::string 
   io::ByteSource source = io::ByteSource::of_text(name, std::move(body));
   io::JsonParser parser;
   std::optional<std::string> next;
-  io::split_json(source, 1, [&](const io::Piece& piece) {
+  io::split_json(source, {}, 1, [&](const io::Piece& piece) {
     io::at_place(name, piece.line, kNotKubernetes, [&] {
       const io::Json value = parser.parse_padded(piece.text);
       if (piece.role == io::Piece::Role::kItem) {

@@ -11,6 +11,7 @@
 #include "io/base64.h"
 #include "io/documents.h"
 #include "io/os/files.h"
+#include "platforms/kubernetes/decode/chatter.h"
 
 namespace evenkeel::kubernetes {
 namespace {
@@ -25,7 +26,7 @@ class File {
  public:
   explicit File(std::string path) : path_(std::move(path)) {
     io::ByteSource source = io::ByteSource::open(path_);
-    io::read_pieces(source, [&](const io::Piece& piece) {
+    io::read_pieces(source, chatter(), [&](const io::Piece& piece) {
       io::at_place(path_, piece.line, kRemedy, [&] {
         if (piece.role != io::Piece::Role::kDocument) throw InputError("this is a list, not a kubeconfig");
         if (!root_.present()) root_ = parser_.parse(piece.text);
