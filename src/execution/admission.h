@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,15 +27,5 @@ struct Admission {
 };
 
 [[nodiscard]] Admission admit(const PlanningContext& context, const std::vector<Task>& wave);
-
-struct Objection {
-  std::string message;
-  /// The successor may be too new to be seen, or be held up by the workload that it replaces.
-  bool may_pass = false;
-};
-
-/// Why `successor`, which waits for a node, may not take the target of the move that it results from.
-[[nodiscard]] std::optional<Objection> objection_to_arrival(Cluster cluster, const std::string& successor,
-                                                            const Step& move);
 
 }  // namespace evenkeel::execution

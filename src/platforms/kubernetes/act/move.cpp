@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "execution/admission.h"
+#include "check/arrival.h"
 
 namespace evenkeel::kubernetes {
 namespace {
@@ -164,7 +164,7 @@ class PodMove final : public platform::Operation {
   /// No scheduler checks a binding, and the target may have changed since the wave was admitted.
   Result bind_successor() {
     if (new_.gated) lift_gate(with_.client, new_);
-    const auto objection = execution::objection_to_arrival(with_.observe(), new_.key(), step_);
+    const auto objection = check::objection_to_arrival(with_.observe(), new_.key(), step_);
     if (!objection) {
       bind_pod(with_.client, new_, step_.node);
       return std::nullopt;
