@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "model/scenario.h"
 #include "planner/problem/problem_mapping.h"
 #include "service/round.h"
 
@@ -25,12 +26,10 @@ Cluster with_waiting_room(Cluster cluster, const std::vector<WorkloadId>& batch)
   for (Node& node : cluster.nodes) {
     if (node.closure) node.closure->drains = false;
   }
-  const NodeId room = cluster.nodes.add({.name = "~",
-                                         .capacity = cluster.nodes[NodeId{}].capacity,
-                                         .own_use = Reading{},
-                                         .closure = Closure{.drains = true}});
-  for (Filter& filter : cluster.filters) filter.allowed.add(false);
-  for (Topology& topology : cluster.topologies) topology.domain.add(kNoDomain);
+  const NodeId room = append_isolated(cluster, {.name = "~",
+                                                .capacity = cluster.nodes[NodeId{}].capacity,
+                                                .own_use = Reading{},
+                                                .closure = Closure{.drains = true}});
   for (const WorkloadId id : batch) cluster.workloads[id].node = room;
   return cluster;
 }

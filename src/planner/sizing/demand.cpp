@@ -1,8 +1,7 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
+#include "model/scenario.h"
 #include "planner/problem/aims.h"
 #include "planner/sizing/sizing.h"
 #include "planner/steps/round.h"
@@ -23,25 +22,6 @@ struct Candidate {
   bool taken_whole = false;
 };
 
-/// Adds a twin of a node, with the room that its per-node workloads leave.
-NodeId add_twin(Cluster& cluster, NodeId model) {
-  Node twin = cluster.nodes[model];
-  twin.name = fmt::format("~{:07}", cluster.nodes.size());
-  for (const Workload& workload : cluster.workloads) {
-    if (workload.node != model || !cluster.profiles[workload.profile].per_node) continue;
-    for (const auto& [resource, amount] : cluster.profiles[workload.profile].requests)
-      twin.capacity[resource] -= amount;
-  }
-  for (Filter& filter : cluster.filters)
-    filter.allowed.add(filter.kind != FilterKind::kPin && filter.allowed[model]);
-  for (Topology& topology : cluster.topologies) {
-    const std::int32_t domain = topology.domain[model];
-    const bool by_host = domain != kNoDomain && std::ranges::count(topology.domain, domain) == 1;
-    topology.domain.add(by_host ? std::ranges::max(topology.domain) + 1 : domain);
-  }
-  return cluster.nodes.add(std::move(twin));
-}
-
 /// Opens, in `hopeful`, every node that could be opened, and lists all that are then open.
 std::vector<Candidate> open_all(const PlanningContext& context, Sizing& sizing, Cluster& hopeful) {
   std::vector<Candidate> candidates;
@@ -51,7 +31,7 @@ std::vector<Candidate> open_all(const PlanningContext& context, Sizing& sizing, 
       const Member& member = pool.members[at];
       pooled[member.node] = true;
       if (member.tier == Tier::kOutOfPlay) continue;
-      const NodeId id = member.exists ? member.node : add_twin(hopeful, member.node);
+      const NodeId id = member.exists ? member.node : append_copy(hopeful, member.node);
       candidates.push_back({member.tier, id, &pool, at, member.residents == 0});
       if (member.tier == Tier::kOpen) continue;
       Node& node = hopeful.nodes[id];
