@@ -30,7 +30,7 @@ class Numbers {
     return value;
   }
 
-  /// A count of things still to come, which cannot outnumber the bytes that are left.
+  /// Reads a count of things still to come, which cannot outnumber the bytes that are left.
   std::size_t count() { return next(text_.size() - at_); }
 
   template <typename Value>
@@ -64,7 +64,7 @@ Amount difference(const Balance& balance, const std::vector<Amount>& amounts) {
   return amounts[balance.second] - balance.target * amounts[balance.first];
 }
 
-/// What a move uses up for good: transient room.
+/// Measures a move by the transient room that it uses up for good.
 std::int32_t disruption_of(const Instance& instance, const Process& process) {
   Amount held = 0;
   for (std::size_t r = 0; r < instance.resources.size(); ++r) {
@@ -117,7 +117,7 @@ search::Problem problem_of(const Instance& instance) {
   problem.base.assign(problem.dimensions, std::vector<Amount>(problem.bins));
   problem.masks.emplace_back(problem.bins, true);
   for (const Process& process : instance.processes) {
-    // The contest trades moves against load, so a term prices them instead.
+    // The contest trades moves against load, so moves count as zero here and a term adds their cost.
     problem.items.push_back({.origin = process.origin,
                              .kind = static_cast<std::uint32_t>(problem.items.size()),
                              .moves = 0,

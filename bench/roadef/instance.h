@@ -6,7 +6,8 @@
 
 #include "search/placement.h"
 
-/// The ROADEF/EURO 2012 machine reassignment problem.
+/// The ROADEF/EURO 2012 machine reassignment problem, stated for evenkeel's search so that its results can be
+/// compared with the contest's best known ones.
 namespace evenkeel::roadef {
 
 using search::Amount;
@@ -61,7 +62,7 @@ struct Instance {
 /// dimension, since its cost is a hinge on a weighted difference of two loads.
 [[nodiscard]] search::Problem problem_of(const Instance& instance);
 [[nodiscard]] search::Targets targets_of(const Instance& instance);
-/// They refer to the instance.
+/// Returns the contest's rules and move costs. The instance must outlive them.
 [[nodiscard]] search::Terms terms_of(const Instance& instance);
 
 }  // namespace evenkeel::roadef

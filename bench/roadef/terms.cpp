@@ -105,7 +105,7 @@ class Transient final : public CountingTerm<Transient> {
   std::vector<std::vector<Item>> arrivals_;
 };
 
-/// Conflicts refuse a move. Spread and dependencies may break in passing, so they count as harm.
+/// A conflict refuses a move. Spreads and dependencies may break in passing, so they add to `new_violations`.
 class Services final : public CountingTerm<Services> {
  public:
   explicit Services(const Instance& instance) : CountingTerm(instance), states_(instance.services.size()) {
@@ -172,7 +172,7 @@ class Services final : public CountingTerm<Services> {
   };
   struct Presence {
     std::int32_t processes = 0;
-    /// The services in this neighbourhood that need this one.
+    /// Counts the services in this neighbourhood that need this one.
     std::int32_t dependants = 0;
   };
 
@@ -218,7 +218,7 @@ class MoveCosts final : public CountingTerm<MoveCosts> {
 
  private:
   std::vector<std::size_t> moved_;
-  /// How many services have each count of moved processes.
+  /// Counts the services that have each number of moved processes.
   std::vector<std::size_t> services_with_;
   std::size_t most_ = 0;
 };

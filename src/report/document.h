@@ -22,12 +22,13 @@ struct Paragraph {
 
 struct Cell {
   std::string text;
-  /// Drawn as a bar in front of the text.
+  /// If this is set, a bar of this length is drawn in front of the text.
   std::optional<Share> bar;
 };
 
+/// A table.
 struct Grid {
-  /// May be empty.
+  /// This is empty for a table without a header.
   std::vector<std::string> header;
   std::vector<std::vector<Cell>> rows;
 };
@@ -41,7 +42,7 @@ struct Notes {
   std::vector<Note> entries;
 };
 
-/// One column for each node. Only HTML has room for it.
+/// A bar chart with one column for each node. Only HTML shows it.
 struct Chart {
   struct Column {
     std::string name;
@@ -53,7 +54,7 @@ struct Chart {
   std::vector<Column> columns;
 };
 
-/// Lines over two axes. Only HTML has room for it.
+/// A line chart. Only HTML shows it.
 struct Plot {
   struct Point {
     double x = 0;
@@ -82,11 +83,12 @@ struct Document {
 [[nodiscard]] std::string as_markdown(const Document& document);
 [[nodiscard]] std::string as_html(const Document& document);
 
-/// `text` with every character that could steer a terminal, or reorder what it shows, spelt out.
+/// Returns `text` with every character that could steer a terminal, or reorder what it shows, spelt out in
+/// hex.
 [[nodiscard]] std::string printable(std::string_view text);
 [[nodiscard]] std::string html_escaped(std::string_view text);
 [[nodiscard]] std::string plot_html(const Plot& plot);
-/// Ten characters wide.
+/// Draws a share as a bar that is ten characters wide.
 [[nodiscard]] std::string bar_text(Share share);
 
 }  // namespace evenkeel::report

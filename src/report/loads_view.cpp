@@ -27,7 +27,7 @@ std::vector<std::string> header_of(const PlanningContext& context, const States&
   return header;
 }
 
-/// The nodes whose load is known, the fullest first.
+/// Returns the nodes whose load is known, the fullest first.
 std::vector<NodeId> by_load(const PlanningContext& context, const BalancedLoads& load, std::size_t metric,
                             std::vector<NodeId> nodes) {
   std::erase_if(nodes, [&](NodeId id) { return !known_share(context, load, metric, id); });

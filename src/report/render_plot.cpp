@@ -14,7 +14,7 @@ constexpr double kRight = 860;
 constexpr double kTop = 20;
 constexpr double kBottom = 220;
 
-/// From a round number to a round number, with zero in it.
+/// An axis that runs from one round number to another, and includes zero.
 struct Axis {
   double low = 0;
   double high = 0;

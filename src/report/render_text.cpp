@@ -20,7 +20,8 @@ std::size_t width_of(std::string_view text) {
       std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
 }
 
-/// The length of the C1 control or direction override that `text` starts with, or zero.
+/// Returns the length in bytes of the control character or direction override that `text` starts with, or
+/// zero.
 std::size_t hidden_sequence(std::string_view text) {
   const auto byte = [&](std::size_t at) {
     return at < text.size() ? static_cast<unsigned char>(text[at]) : 0;

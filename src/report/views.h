@@ -9,6 +9,8 @@
 #include "model/roll.h"
 #include "report/document.h"
 
+/// Lays out each command's result as a Document. A view decides what is said and in which order, and the
+/// renderers decide how it looks.
 namespace evenkeel::report {
 
 [[nodiscard]] Document plan_view(const PlanningContext& context, const Plan& plan);
@@ -22,19 +24,19 @@ namespace evenkeel::report {
 [[nodiscard]] Document usage_replay_view(const UsageReplay& replay);
 [[nodiscard]] Document roll_view(const RollReport& report);
 [[nodiscard]] Document run_view(const RunReport& report);
-/// Each entry's note is the platform's objection, if it has one.
+/// Shows a dry run. Each entry's note must hold the platform's objection, if it has one.
 [[nodiscard]] Document dry_run_view(const std::vector<Entry>& entries);
 [[nodiscard]] Document recovery_view(const std::vector<std::string>& done);
 [[nodiscard]] Document history_view(const std::string& folder, const std::vector<Entry>& entries,
                                     std::string (*time_text)(std::int64_t));
 [[nodiscard]] Document doctor_view(const std::vector<Diagnosis>& diagnoses);
 
-/// What the figures rest on: the platform, the source of usage, and what the input lacked.
+/// Adds what the figures rest on: the platform, the source of usage, and what the input lacked.
 void add_provenance(const PlanningContext& context, Document& document);
-/// Each node's load, or on a large cluster each pool's and the extremes. `states` holds the loads
-/// now, or those before and after.
+/// Adds each node's load, or on a large cluster each pool's and the extremes. `states` holds either the
+/// present loads, or those before and after a plan.
 void add_loads(const PlanningContext& context, const std::vector<BalancedLoads>& states, Document& document);
-/// The widest spread of any pool in one balanced gauge.
+/// Returns the widest spread of any pool in the balanced metric at position `metric`.
 [[nodiscard]] Share widest_spread(const PlanningContext& context, const BalancedLoads& load,
                                   std::size_t metric);
 

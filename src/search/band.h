@@ -4,6 +4,8 @@
 
 #include "search/placement.h"
 
+/// The goal of balancing. A band asks for loads that are close to each other, at any level. The search meets
+/// it by pinning it at one level, which gives each bin a plain low and high target.
 namespace evenkeel::search {
 
 /// A load as millionths of a bin's size.
@@ -14,7 +16,7 @@ inline constexpr Share kFullShare = 1'000'000;
 struct Band {
   struct Axis {
     std::size_t dimension = 0;
-    /// By bin. One of no size is left out.
+    /// Holds each bin's size. A bin of size zero is no part of the band.
     std::vector<Amount> sizes;
   };
 
@@ -22,19 +24,19 @@ struct Band {
   std::vector<Axis> axes;
   Share width = 0;
 
-  /// The load of all the bins together, which no move among them changes.
+  /// Returns the share that all the bins hold together. No move among them changes it.
   [[nodiscard]] Share mean(const Loads& loads, const Axis& axis) const;
-  /// Puts the band's lower edge at `low`.
+  /// Sets each bin's targets so that the band's lower edge lies at `low`.
   void pin(Loads& loads, const Axis& axis, Share low) const;
   void pin_around_mean(Loads& loads) const;
-  /// Slides the band to where the present loads, as weighted, miss it least.
+  /// Slides the band to where the present loads miss it least, counting stressed bins more.
   void recentre(Loads& loads) const;
-  /// Whether the loads lie within the width of each other.
+  /// Returns whether the loads lie within the width of each other, wherever the band is pinned.
   [[nodiscard]] bool holds(const Loads& loads) const;
 };
 
 [[nodiscard]] Share share_in(Amount load, Amount size);
-/// The smallest load whose share is at least `share`.
+/// Returns the smallest load whose share is at least `share`.
 [[nodiscard]] Amount load_at(Share share, Amount size);
 
 }  // namespace evenkeel::search

@@ -8,7 +8,7 @@ namespace {
 constexpr Share kCells = 128;
 constexpr std::int64_t kImpossible = std::int64_t{1} << 40;
 
-/// The most that so many moves can carry.
+/// Answers how few moves can carry a given amount, by taking the largest items first.
 class Largest {
  public:
   /// An item of several moves counts as that many equal parts, which can only lower the bound.
@@ -30,7 +30,8 @@ class Largest {
   std::vector<Amount> sums_;
 };
 
-/// Moves needed with the lower edge at one place. Departures fall as the edge rises; arrivals grow.
+/// The moves needed with the band's lower edge at `edge`. As the edge rises, fewer items must leave full bins
+/// and more must arrive in empty ones.
 struct Need {
   Share edge = 0;
   std::int64_t departures = 0;
@@ -61,7 +62,8 @@ std::vector<Need> needs_along(const Placement& placement, const Band& band, cons
   any.accumulate();
   for (Largest& largest : own) largest.accumulate();
 
-  // Every band that all bins share holds their mean, give or take the rounding of shares.
+  // A band that holds every bin also holds their mean, so only edges within one width below the mean need
+  // trying. The extra millionth allows for the rounding of shares.
   const Share lowest_edge = band.mean(placement.loads(), axis) - band.width - 1;
   std::vector<Need> needs;
   for (Share cell = 0; cell <= kCells; ++cell) {

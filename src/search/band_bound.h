@@ -4,18 +4,20 @@
 
 #include "search/band.h"
 
+/// A lower bound on the moves that balancing needs. It tells the search when a plan cannot get shorter, and
+/// where to pin the band first.
 namespace evenkeel::search {
 
-/// How many moves a band needs at least, wherever it lies.
+/// The fewest moves that a band needs, wherever it is pinned.
 struct BandBound {
-  /// kUnlimited if no placement can reach the band.
+  /// This is kUnlimited if no placement can reach the band.
   std::int64_t moves = 0;
-  /// For each axis, lower edges worth trying, the most promising first.
+  /// Lists the lower edges worth trying for each axis, the most promising first.
   std::vector<std::vector<Share>> edges;
 };
 
-/// Counts from the origins. Items that the placement has brought in from other bins count as moves
-/// that must be made, and no others may come in.
+/// Bounds the moves counted from the items' origins. Items that the placement has already brought in from
+/// outside the band count as moves that must be made. The bound assumes that no others come in.
 [[nodiscard]] BandBound bound_band(const Placement& placement, const Band& band);
 
 }  // namespace evenkeel::search

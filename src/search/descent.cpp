@@ -50,7 +50,8 @@ class Descent {
         if (change.found() && (!best.found() || gains_more(change.delta, best.delta))) best = change;
       }
       progress = (best.found() && commit(best.steps())) || progress;
-      // Spent budgets are improved by exchanges, which must not go on for ever on a large problem.
+      // Once the budget is spent, only exchanges of one move for another can help. A large problem has too
+      // many to try, so the sweep gives up after a few bins in vain.
       if (spare <= 0 && !best.found() && ++fruitless_ > kMostFruitless) break;
     }
     return progress;
@@ -72,7 +73,7 @@ class Descent {
     return exchange_.best_around(candidate.bin, reach);
   }
 
-  /// Whether the steps bring one of their two bins nearer by the least gain.
+  /// Returns whether a move or swap brings one of its two bins nearer to a target by `least_gain`.
   [[nodiscard]] bool worthwhile(std::span<const Move> steps) const {
     const Loads& loads = placement_.loads();
     for (std::size_t d = 0; d < placement_.problem().dimensions; ++d) {
@@ -100,7 +101,7 @@ class Descent {
     return false;
   }
 
-  /// Later moves can leave an earlier one with nothing to do.
+  /// Takes back each move that later ones have made useless. Returns whether there was any.
   bool drop_idle_moves() {
     bool dropped = false;
     for (const Item item : std::vector(placement_.moved())) {
@@ -124,7 +125,7 @@ class Descent {
   const DescentGoal& goal_;
   Allowance allowance_{search_, goal_.work};
   Exchange exchange_;
-  /// Steps that led to a placement that was not acceptable.
+  /// These moves led to a placement that was not acceptable, and are not tried again.
   std::vector<Move> refused_;
   int fruitless_ = 0;
 };

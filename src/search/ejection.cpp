@@ -11,7 +11,7 @@ constexpr std::size_t kResidentsToTry = 16;
 /// Each link of a chain tries this many residents in this many bins.
 constexpr std::size_t kBranching = 4;
 
-/// `part` of a positive `whole`, in thousandths and rounded up, at most all of it.
+/// Returns `part` in thousandths of a positive `whole`, rounded up and at most 1000.
 std::int64_t fraction(Amount part, Amount whole) {
   return part >= whole ? kWhole : (std::max<Amount>(0, part) * kWhole + whole - 1) / whole;
 }
@@ -103,7 +103,7 @@ bool Ejection::force_locked(Item item, Bin bin, int depth) {
   }
   placement_.move(item, bin);
   for (const auto [blocker, was] : blockers) {
-    // Back in place, so that its move is priced like any other.
+    // The blocker goes back first, so that best_bin() costs its move like any other.
     placement_.move(blocker, was);
     const Bin to = best_bin(blocker, 2);
     if (to != kNoBin) placement_.move(blocker, to);

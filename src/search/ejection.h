@@ -4,6 +4,8 @@
 
 #include "search/search.h"
 
+/// Ejection chains: an item that fits nowhere is put into a bin all the same, and the items in its way are
+/// pushed on to other bins.
 namespace evenkeel::search {
 
 /// Finds a bin for an item, if need be by pushing others out in a chain.
@@ -11,18 +13,19 @@ class Ejection {
  public:
   Ejection(Search& search, BinRange bins) : search_(search), placement_(search.placement), bins_(bins) {}
 
-  /// The best move of an item to another bin that takes it, or kNoBin. It compares the first
-  /// `breadth` bins by load whose change to harm, duty and load is at most `bar`'s.
+  /// Returns the best other bin that takes `item`, or kNoBin. Bins are tried in order of load cost. Only
+  /// those whose change to `new_violations`, `unmet` and `load` is at most `bar`'s qualify, and only the
+  /// first `breadth` of them are compared.
   [[nodiscard]] Bin best_bin(Item item, std::size_t breadth, const Cost& bar = {.load = kUnlimited});
 
-  /// The bins that could take `item` once others have left, least overfull first.
+  /// Returns up to `count` bins that could take `item` once others have left, the least overfull first.
   [[nodiscard]] std::vector<Bin> nearest_bins(Item item, std::size_t count);
 
   /// Puts `item` in `bin` and moves out whatever is in its way. Those may push out others in turn,
   /// `depth` more times. On failure the caller must roll back.
   [[nodiscard]] bool force(Item item, Bin bin, int depth);
 
-  /// No pushed item goes to this bin. Naming the forced item's source rules out cycles.
+  /// Keeps pushed items out of `bin`. Naming the forced item's source rules out cycles.
   void avoid(Bin bin) { avoided_ = bin; }
 
   /// Moves residents of `bin` away for as long as that lowers the cost, but never `keep`.
@@ -32,12 +35,14 @@ class Ejection {
   [[nodiscard]] bool force_locked(Item item, Bin bin, int depth);
   [[nodiscard]] bool push_one_out(Item arrival, Bin bin, int depth);
   [[nodiscard]] bool force_elsewhere(Item item, int depth);
-  /// How much of the overflow that `arrival` causes would go with `resident`, in thousandths.
+  /// Returns how much of the overflow that `arrival` causes would leave with `resident`, in thousandths
+  /// summed over the dimensions.
   [[nodiscard]] std::int64_t relief(Item arrival, Item resident, Bin bin) const;
   [[nodiscard]] bool overfull(Item arrival, Bin bin) const;
-  /// Whether the present listing has an empty bin of this kind already, which can stand for it.
+  /// Returns whether the present scan has already met an empty bin of this kind, which stands for them all.
   [[nodiscard]] bool repeats_an_empty_bin(Bin bin);
-  /// Nothing enters a bin that is being cleared, or the clearing might never end.
+  /// Returns whether `bin` is avoided or is being cleared. Nothing enters such a bin, or the clearing might
+  /// never end.
   [[nodiscard]] bool is_barred(Bin bin) const;
   [[nodiscard]] bool is_locked(Item item) const;
 
@@ -45,13 +50,13 @@ class Ejection {
   Placement& placement_;
   BinRange bins_;
   Bin avoided_ = kNoBin;
-  /// The items being forced in, which nothing may push out again.
+  /// Nothing may push out these items, which are being forced in.
   std::vector<Item> locked_;
   std::vector<std::int64_t> deltas_;
   std::vector<std::pair<std::int64_t, Bin>> heap_;
   std::vector<std::pair<std::int64_t, Item>> residents_;
   Cost best_delta_;
-  /// By kind of bin.
+  /// Holds, for each kind of bin, the number of the last scan that met an empty one.
   std::vector<std::uint64_t> last_listing_ = std::vector<std::uint64_t>(placement_.problem().bins);
   std::uint64_t listing_ = 0;
 };

@@ -30,7 +30,7 @@ void Enumeration::extend(std::size_t first, std::int64_t moves, const std::funct
   for (std::size_t at = first; at < items_.size() && allowance_.remains(); ++at) {
     const Item item = items_[at];
     const ItemSpec& spec = placement_.spec(item);
-    // Twins move in order and to rising bins, so that each placement comes up once.
+    // Interchangeable items move in order and to rising bins, so that each placement comes up once.
     const bool twin = at > 0 && likeness(placement_.spec(items_[at - 1])) == likeness(spec);
     if (spec.moves > moves || (twin && at > first)) continue;
     for (Bin bin = twin ? placement_.bin_of(items_[at - 1]) : 0; bin < placement_.problem().bins; ++bin) {

@@ -5,16 +5,18 @@
 
 #include "search/search.h"
 
+/// Exhaustive search, for problems so small that every short plan can be tried.
 namespace evenkeel::search {
 
-/// Every way of making a few moves, for problems small enough to try them all.
+/// Visits every placement that is a given number of moves from the start.
 class Enumeration {
  public:
   /// The placement must have every item at its origin.
   Enumeration(Search& search, Work work);
 
-  /// Calls `visit` on each placement that has exactly `moves` moves. It keeps to the allowed bins but
-  /// checks nothing else. False if the effort ran out first, or no placement has more.
+  /// Calls `visit` on each placement that has exactly `moves` moves. Items keep to their allowed bins, but
+  /// capacity and terms are left for `visit` to check. Returns false if the effort ran out first, or if no
+  /// placement has more moves.
   bool visit_all(std::int64_t moves, const std::function<void()>& visit);
 
  private:

@@ -100,7 +100,8 @@ void Exchange::choose_others() {
     if (bin != bin_ && !placement_.is_shut(bin)) partners_.push_back(bin);
   }
   search_.spend(std::ssize(partners_));
-  // Under a floor, the best partners are off target themselves: one move then mends two bins.
+  // Where too little load costs too, the best partners are bins that are off target themselves, since one
+  // move then helps two bins.
   constexpr int kDraws = 4;
   while (!partners_.empty() && others_.items.size() < reach_->other_items) {
     std::size_t chosen = search_.random.below(partners_.size());

@@ -6,6 +6,8 @@
 
 #include "search/search.h"
 
+/// The basic neighbourhood of the local search: single moves and swaps around one bin. The candidates are
+/// laid out as flat arrays, so that the vectorised kernels can cost them all at once.
 namespace evenkeel::search {
 
 /// One item's move, or two items' swap.
@@ -21,13 +23,13 @@ struct Change {
 /// How widely to look for a change.
 struct Reach {
   BinRange bins;
-  /// How far the count of moves may rise.
+  /// The count of moves may rise by this much.
   std::int64_t extra_moves = 2;
-  /// How many of the bin's own items to try, and how many of other bins'.
+  /// These limit how many of the bin's own items are tried, and how many from other bins.
   std::size_t own_items = 128;
   std::size_t other_items = 512;
   bool swaps = true;
-  /// May veto a change that would be the best so far.
+  /// If set, it is asked about each change that would be the best so far, and may refuse it.
   std::function<bool(const Change&)> wanted;
 };
 
@@ -36,11 +38,12 @@ class Exchange {
  public:
   explicit Exchange(Search& search) : search_(search), placement_(search.placement) {}
 
-  /// The change around `bin` that lowers the load cost most and keeps the rules, if any lowers it.
+  /// Returns the change around `bin` that lowers the load cost most and keeps the rules, without making it.
+  /// If no change lowers that cost, the result is not found().
   [[nodiscard]] Change best_around(Bin bin, const Reach& reach);
 
  private:
-  /// Other bins' items, each with its bin as it would be without it: one dimension, as flat arrays.
+  /// One dimension of a Market. `rest` is the load of each partner's bin without that partner.
   struct Offers {
     std::vector<Amount> demand;
     std::vector<Amount> rest;
@@ -50,7 +53,8 @@ class Exchange {
     std::vector<std::int64_t> weight;
   };
 
-  /// Other bins' items, a row each, with what their coming here does to the count of moves and the cost.
+  /// The possible swap partners from other bins, one in each row. `moves` and `costs` hold the part of a
+  /// swap's effect that does not depend on the item that it is swapped with.
   struct Market {
     std::vector<Item> items;
     std::vector<Bin> bins;
@@ -63,13 +67,15 @@ class Exchange {
   void choose_others();
   void choose_moved_others();
   void tabulate(Market& market) const;
-  /// The rows that a trade with `item` could use, or more.
+  /// Returns the swap partners for `item`, possibly with extra ones. With no move to spare, an item that is
+  /// still at its origin can only swap with a partner whose own move is undone by that, so a shorter list is
+  /// used.
   [[nodiscard]] const Market& market_for(Item item);
-  /// `item` may be kNoItem, for a plain arrival.
+  /// Tries to swap `item` with each partner. With kNoItem, tries each partner's plain arrival.
   void try_trading(Item item);
   void add_trade_costs(Item item, const Market& market);
   void consider(Change change);
-  /// Whether a change with these figures could beat the best so far.
+  /// Returns whether a change with these figures could beat the best so far.
   [[nodiscard]] bool promising(std::int64_t load, std::int64_t moves, std::int64_t disruption) const;
   /// Appends one item of each kind and origin in `bin`, at most `most` of them.
   void add_distinct(Bin bin, std::size_t most, std::vector<Item>& items);
@@ -82,12 +88,12 @@ class Exchange {
 
   std::vector<Item> own_;
   Market others_;
-  /// Those of `others_` that leave a move to spare. With none to begin with, that is very few.
+  /// Holds the rows of `others_` whose arrival frees a move. It is usually very short.
   Market thrifty_;
   bool thrifty_is_known_ = false;
   std::vector<std::int64_t> deltas_;
   std::vector<Bin> partners_;
-  /// By kind: the listing that last met it, and that item's origin.
+  /// Holds, for each kind of item, the last call of add_distinct() that met it, and that item's origin.
   std::vector<std::pair<std::uint64_t, Bin>> seen_;
   std::uint64_t listing_ = 0;
 };

@@ -10,8 +10,8 @@ namespace evenkeel::search {
 namespace {
 
 constexpr int kPenaltyStages = 40;
-/// The stages' part of the effort, the first toll's part of the best rate, and what each stage keeps
-/// of the toll before it.
+/// These set the part of the effort that runs under a move penalty, the first penalty as a part of
+/// best_rate(), and how much of its penalty each stage hands to the next.
 constexpr int kPenalisedPercent = 85;
 constexpr int kFirstPenaltyPercent = 50;
 constexpr int kPenaltyKeptPercent = 90;
@@ -31,8 +31,8 @@ class Improvement {
   void run() {
     const Placement::Mark start = placement_.mark();
     const Cost before = placement_.cost();
-    // Room that moves of little worth have used up is lost to better ones. So moves pay a toll, which
-    // starts near the best rate of gain and falls to nothing.
+    // Moves of little worth use up room that better ones need. So each move pays a penalty, which starts near
+    // the best rate of gain and falls to nothing.
     const Work period = goal_.work / 100 * kPenalisedPercent / kPenaltyStages;
     std::int64_t move_penalty = best_rate() * kFirstPenaltyPercent / 100;
     const Allowance allowance(search_, goal_.work);
@@ -48,11 +48,11 @@ class Improvement {
  private:
   struct Arm {
     void (Improvement::*neighbourhood)(Bin);
-    /// Per share of effort, with older gains fading.
+    /// Measures the gain for each share of effort, with older gains fading.
     std::int64_t gain = 0;
   };
 
-  /// The toll, for a typical item of the costliest bin, that equals what its leaving gains.
+  /// Returns the penalty rate at which a typical item of the costliest bin just breaks even by leaving.
   std::int64_t best_rate() {
     const auto costs = placement_.loads().costs(goal_.bins);
     const Bin bin = goal_.bins.first + static_cast<Bin>(std::ranges::max_element(costs) - costs.begin());
@@ -91,7 +91,7 @@ class Improvement {
 
   Bin any_bin() { return goal_.bins.first + search_.random.below(goal_.bins.size()); }
 
-  /// The costliest of a few random bins.
+  /// Returns the costliest of a few random bins.
   Bin costly_bin() {
     search_.spend(kWorkPerStep);
     Bin chosen = any_bin();

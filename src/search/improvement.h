@@ -2,6 +2,8 @@
 
 #include "search/search.h"
 
+/// A general improver that mixes swaps, ejection chains and reinsertion. It suits problems in which no
+/// placement reaches zero cost.
 namespace evenkeel::search {
 
 struct ImprovementGoal {
@@ -10,8 +12,8 @@ struct ImprovementGoal {
   Work work = 0;
 };
 
-/// Lowers the cost with every neighbourhood there is, giving most effort to those that lately gained
-/// most. It never ends worse than it began.
+/// Lowers the cost until `goal.work` is spent, giving most effort to the neighbourhood that lately gained
+/// most. The placement never ends worse than it began.
 void improve(Search& search, const ImprovementGoal& goal);
 
 }  // namespace evenkeel::search

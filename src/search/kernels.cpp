@@ -2,7 +2,7 @@
 
 #include "search/targets.h"
 
-// The clones' resolver runs before a sanitizer has set itself up.
+// Sanitized builds get no clones, because the clones' resolver runs before a sanitizer has set itself up.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) && \
     !defined(__SANITIZE_THREAD__)
 #define EVENKEEL_VECTORISED [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]

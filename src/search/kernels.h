@@ -38,7 +38,7 @@ struct Cell {
 void block_full(const Column& bins, Amount demand, std::int64_t* costs);
 /// Adds what each bin would cost with `demand` more.
 void add_costs(const Column& bins, Amount demand, std::int64_t* costs);
-/// Blocks each of `demands` that `bin` has no room for.
+/// Blocks each of `demands` for which `bin` has no room.
 void block_large(const Cell& bin, const Amount* demands, std::size_t size, std::int64_t* costs);
 /// Adds what `bin` would cost with each of `demands` more. `shape` gives the count, shift and squaring.
 void add_costs(const Cell& bin, const Amount* demands, const Column& shape, std::int64_t* costs);

@@ -80,7 +80,7 @@ Cell Loads::cell(std::size_t dimension, Bin bin) const {
 }
 
 void Loads::stress(Bin bin) {
-  // Keeps weighted distances far from overflowing.
+  // The limit keeps weighted distances far from overflowing.
   constexpr std::int64_t kHeaviest = 1 << 14;
   for (const std::size_t d : penalised_) {
     std::int64_t& weight = targets_.dimensions[d].weight[bin];

@@ -6,9 +6,11 @@
 #include "search/kernels.h"
 #include "search/targets.h"
 
+/// The load part of a placement's cost. Loads are stored by dimension and then by bin, so that the kernels
+/// can scan many bins at once.
 namespace evenkeel::search {
 
-/// What each bin holds, and what that costs under the present targets.
+/// Tracks what each bin holds, and what that costs under the present targets.
 class Loads {
  public:
   explicit Loads(const Problem& problem);
@@ -17,7 +19,7 @@ class Loads {
   [[nodiscard]] const Targets& targets() const { return targets_; }
   void set_band(std::size_t dimension, Bin bin, Amount low, Amount high);
 
-  /// `sign` is 1 to add the demand and -1 to take it away.
+  /// Adds `demand` to the bin if `sign` is 1, and takes it away if `sign` is -1.
   void add(Bin bin, std::span<const Amount> demand, int sign);
 
   [[nodiscard]] Amount load(std::size_t dimension, Bin bin) const { return load_[dimension][bin]; }
@@ -33,10 +35,11 @@ class Loads {
     return targets_.squared ? distance_cost<true>(over, under, target.weight[bin], target.shift)
                             : distance_cost<false>(over, under, target.weight[bin], target.shift);
   }
-  /// How add() would change the cost.
+  /// Returns how add() would change the cost.
   [[nodiscard]] std::int64_t delta(Bin bin, std::span<const Amount> demand, int sign) const;
+  /// Returns whether `demand` stays within the bin's caps in each dimension that it uses.
   [[nodiscard]] bool fits(Bin bin, std::span<const Amount> demand) const;
-  /// Whether adding load can lower the cost.
+  /// Returns whether any target has a low mark, so that adding load can lower the cost.
   [[nodiscard]] bool floored() const { return floored_; }
 
   /// Fills `deltas` with the change from adding `demand` to each bin, or kBlocked where it does not fit.
@@ -46,7 +49,7 @@ class Loads {
 
   /// Raises the weights of the bin's missed targets, so that a descent can leave a local minimum.
   void stress(Bin bin);
-  /// How many times its plain weight a target now has.
+  /// Returns the factor by which stress() has raised a target's weight.
   [[nodiscard]] std::int64_t stress_on(std::size_t dimension, Bin bin) const {
     return targets_.dimensions[dimension].weight[bin] / plain_weight_[dimension][bin];
   }
@@ -55,7 +58,7 @@ class Loads {
 
  private:
   void recompute_costs(Bin bin);
-  /// Old stress says little about where the search is stuck now.
+  /// Halves the raised weights, since old stress says little about where the search is stuck now.
   void fade_stress();
 
   struct Stress {

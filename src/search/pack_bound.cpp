@@ -7,15 +7,16 @@ namespace {
 
 __extension__ using Wide = __int128;
 
-/// What a bin can hold beyond its fixed load.
+/// Returns what a bin can hold beyond its fixed load.
 Amount room_in(const Placement& placement, const PackGoal& goal, std::size_t dimension, Bin bin) {
   const Amount at_start = placement.start_load(dimension, bin);
   const Amount most =
       goal.open.contains(bin) ? std::max(limit_of(placement, dimension, bin), at_start) : at_start;
-  // A drain may have filled it past its limit.
+  // A drain may have filled the bin past its limit.
   return std::max(most, placement.loads().load(dimension, bin)) - placement.fixed_load(dimension, bin);
 }
 
+/// Counts the bins that the items' total demand needs, if the pinned and then the largest bins are used.
 std::int64_t bound_by_volume(const Placement& placement, const PackGoal& goal, const std::vector<Item>& items,
                              std::size_t dimension) {
   Wide homeless = 0;
@@ -36,7 +37,7 @@ std::int64_t bound_by_volume(const Placement& placement, const PackGoal& goal, c
   return needed;
 }
 
-/// Items of which no two fit one bin each need their own.
+/// Finds a set of items of which no two fit into one bin. Each of them needs a bin of its own.
 std::int64_t bound_by_conflict(const Placement& placement, const PackGoal& goal, std::vector<Item> items) {
   constexpr std::size_t kMostItems = 1000;
   const std::size_t dimensions = placement.problem().dimensions;
@@ -52,7 +53,7 @@ std::int64_t bound_by_conflict(const Placement& placement, const PackGoal& goal,
     }
     return false;
   };
-  // Of two items that conflict, one conflicts with its own twin.
+  // Two items conflict only if one takes over half a bin, so those are the ones to keep.
   if (items.size() > kMostItems) std::erase_if(items, [&](Item item) { return !conflict(item, item); });
   items.resize(std::min(items.size(), kMostItems));
   std::vector<std::pair<std::int64_t, Item>> by_degree;

@@ -28,7 +28,8 @@ class Packer {
     const std::size_t at_start = in_use();
     empty_quickly();
     use_larger_bins();
-    // Bins that were tight from the start leave few reshuffles that can be put in a legal order.
+    // If no bin could be emptied quickly, the bins were tight from the start. Few reshuffles then have a
+    // legal order, so less effort is spent.
     empty_with_patience(in_use() < at_start ? goal_.work : goal_.work / 10);
     const std::int64_t fewest_moves = bound_moves(placement_, goal_, goal_.all.size() - in_use());
     shorten(fewest_moves);
@@ -36,7 +37,7 @@ class Packer {
   }
 
  private:
-  /// Goes back to an earlier placement, shut bins included.
+  /// Goes back to an earlier placement, and shuts exactly the bins that are empty there.
   void rollback(Placement::Mark mark) {
     placement_.rollback(mark);
     shut_empty_bins();
@@ -64,7 +65,7 @@ class Packer {
     return moves;
   }
 
-  /// The sum of the shares that `amount` gives for each dimension, against one bin's limits.
+  /// Adds up `amount(dimension)` over the dimensions, each as a share of the limit of `bin`.
   template <typename AmountIn>
   [[nodiscard]] Share bulk(Bin bin, AmountIn amount) const {
     Share sum = 0;
@@ -74,7 +75,8 @@ class Packer {
     return sum;
   }
 
-  /// The bins that could be emptied, the cheapest first.
+  /// Lists the bins that could be emptied, the emptiest first. With `by_moves`, those that need the fewest
+  /// moves come first.
   [[nodiscard]] std::vector<Bin> victims(bool by_moves) const {
     std::vector<std::tuple<std::int64_t, Share, Bin>> ranked;
     for (Bin bin = goal_.all.first; bin < goal_.all.last; ++bin) {
@@ -88,7 +90,7 @@ class Packer {
     return bins;
   }
 
-  /// Whether the other bins in use have room, in sum, for the victim's items.
+  /// Returns whether the other bins in use have room, in sum, for the victim's items.
   [[nodiscard]] bool others_have_room(Bin victim) const {
     for (std::size_t d = 0; d < placement_.problem().dimensions; ++d) {
       Amount homeless = placement_.loads().load(d, victim) - placement_.fixed_load(d, victim);
@@ -140,7 +142,7 @@ class Packer {
   }
 
   void empty_quickly() {
-    // Failures are what takes time, so only they are rationed.
+    // Only failed attempts take much time, so only their effort is limited.
     Work wasted = 0;
     for (bool progress = true; progress;) {
       progress = false;
@@ -156,7 +158,8 @@ class Packer {
 
   void empty_with_patience(Work work) {
     const Allowance allowance(search_, work);
-    // A small problem that resists for long has no better packing, as a rule.
+    // A small problem that resists for long seldom has a better packing, so the effort between two successes
+    // grows with the number of items.
     const auto items = std::ssize(placement_.problem().items);
     const Work most = std::min(work, work / 4000 * items * items);
     Work patience = std::max(kQuickPatience, most / 16);
@@ -182,7 +185,7 @@ class Packer {
     }
   }
 
-  /// Opens `spare` in exchange for `victim`.
+  /// Puts the empty bin `spare` into use and empties `victim` instead. Changes nothing if that fails.
   bool trade(Bin spare, Bin victim) {
     const Placement::Mark mark = placement_.mark();
     placement_.set_shut(spare, false);
@@ -197,7 +200,8 @@ class Packer {
     return false;
   }
 
-  /// The open bins that are shut, or those that are in use and not pinned, the lowest `key` first.
+  /// Lists the bins of `goal_.open` that are not pinned and are shut or in use as `shut` says, the lowest
+  /// `key` first.
   template <typename Key>
   [[nodiscard]] std::vector<Bin> ranked_bins(bool shut, Key key) const {
     std::vector<Bin> bins;
@@ -208,8 +212,8 @@ class Packer {
     return bins;
   }
 
-  /// The cheapest bins to empty may have been the large ones. Trading them back in is kept only if
-  /// it leaves fewer in use.
+  /// Trades small bins in use for larger empty ones, since the cheapest bins to empty may have been the large
+  /// ones. The trades are kept only if they leave fewer bins in use.
   void use_larger_bins() {
     if (at_bound() || goal_.open.size() == 0) return;
     std::vector<Share> size(placement_.problem().bins);

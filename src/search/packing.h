@@ -4,14 +4,16 @@
 
 #include "search/search.h"
 
+/// Bin packing that starts from a placement: it empties as many bins as it can, with as few moves as it can,
+/// and gives lower bounds on both.
 namespace evenkeel::search {
 
 struct PackGoal {
-  /// The bins that may take items.
+  /// Only these bins may take items.
   BinRange open;
-  /// The bins that are worth emptying. It includes `open`.
+  /// These bins are worth emptying. The range includes `open`.
   BinRange all;
-  /// By bin: it stays in use whatever leaves it.
+  /// Marks each bin that stays in use whatever leaves it.
   std::vector<bool> pinned;
   std::int64_t max_moves = kUnlimited;
   Work work = 0;
@@ -22,18 +24,21 @@ struct PackResult {
   std::int64_t fewest_bins = 0;
   /// No plan that empties as many bins has fewer moves.
   std::int64_t fewest_moves = 0;
+  /// No more bins can be emptied, since the packing has reached `fewest_bins`.
   bool at_bound = false;
+  /// The limit on moves kept a bin from being tried.
   bool over_budget = false;
 };
 
-/// Empties as many bins as it can, then shortens the plan. Emptied bins are left shut. The targets
-/// must price load above the limits instead of capping it, and the placement must start on target.
+/// Empties as many bins as it can, then shortens the plan. Emptied bins are left shut. The targets must
+/// penalise load above the limits instead of capping it, and the placement must start on target.
 PackResult pack(Search& search, const PackGoal& goal);
 
-/// The most that a bin may hold under such targets.
+/// Returns the most that a bin may hold under the targets that pack() needs.
 [[nodiscard]] Amount limit_of(const Placement& placement, std::size_t dimension, Bin bin);
+/// Returns a number of bins that no packing beats.
 [[nodiscard]] std::int64_t bound_bins(const Placement& placement, const PackGoal& goal);
-/// The fewest moves that leave `empty` bins empty.
+/// Returns a lower bound on the moves that leave `empty` bins empty.
 [[nodiscard]] std::int64_t bound_moves(const Placement& placement, const PackGoal& goal, std::size_t empty);
 
 /// Swaps the whole contents of bins wherever that lets more items stay at their origin. Only with

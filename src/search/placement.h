@@ -7,6 +7,8 @@
 #include "search/loads.h"
 #include "search/term.h"
 
+/// The state that every search strategy works on. A strategy tries a change by making it, reading the cost,
+/// and rolling back to a mark if it is no better.
 namespace evenkeel::search {
 
 struct Move {
@@ -16,7 +18,7 @@ struct Move {
   bool operator==(const Move&) const = default;
 };
 
-/// Where each item is, with its cost kept up to date and every change undoable.
+/// Records where each item is, keeps the cost up to date, and can undo every change.
 class Placement {
  public:
   /// Starts with every item at its origin. The problem must outlive the placement and its copies.
@@ -31,43 +33,48 @@ class Placement {
 
   [[nodiscard]] Bin bin_of(Item item) const { return bins_[item]; }
   [[nodiscard]] std::span<const Bin> bins() const { return bins_; }
-  /// The movable items only. Any change may reorder them.
+  /// Returns the bin's movable items. Any change of the placement may reorder them.
   [[nodiscard]] const std::vector<Item>& items_in(Bin bin) const { return contents_[bin]; }
-  /// The items that are placed away from their origin.
+  /// Returns the items that are placed away from their origin.
   [[nodiscard]] const std::vector<Item>& moved() const { return moved_; }
 
-  /// The load that no move can take out of a bin.
+  /// Returns the load that no move can take out of a bin.
   [[nodiscard]] Amount fixed_load(std::size_t dimension, Bin bin) const { return fixed_[dimension][bin]; }
   [[nodiscard]] Amount start_load(std::size_t dimension, Bin bin) const { return start_[dimension][bin]; }
 
   [[nodiscard]] Cost cost() const { return cost_ + Cost{.load = loads_.cost() + move_penalties_}; }
-  /// The slow twin of cost().
+  /// Recomputes cost() without the running totals, so that debug builds and tests can compare the two.
   [[nodiscard]] Cost cost_from_scratch() const;
-  /// Whether `a` beats `b` under the present targets.
+  /// Returns whether `a` beats `b` under the present targets.
   [[nodiscard]] bool better(const Cost& a, const Cost& b) const;
 
   /// A shut bin takes nothing, not even its own items back.
   void set_shut(Bin bin, bool shut) { shut_[bin] = shut; }
   [[nodiscard]] bool is_shut(Bin bin) const { return shut_[bin]; }
 
+  /// Returns whether the bin is not shut and the item's mask allows it.
   [[nodiscard]] bool permits(Item item, Bin bin) const {
     const ItemSpec& own = spec(item);
     const std::uint32_t mask = loads_.targets().only_favoured ? own.favoured : own.allowed;
     return !shut_[bin] && (bin == own.origin || problem_->masks[mask][bin]);
   }
-  /// For an item that is elsewhere. It always fits an origin at which nothing has arrived.
+  /// Returns whether an item that is elsewhere stays within the bin's caps. An item always fits its origin
+  /// while nothing has arrived there, even if that bin started overfull.
   [[nodiscard]] bool fits(Item item, Bin bin) const {
     return (bin == spec(item).origin && arrivals_[bin] == 0) || loads_.fits(bin, demand(item));
   }
-  /// For a lifted item.
+  /// Returns whether every term lets the item into the bin. The item must be lifted.
   [[nodiscard]] bool admits(Item item, Bin bin) const;
+  /// Combines permits(), fits() and admits(). The item must be lifted.
   [[nodiscard]] bool takes(Item item, Bin bin) const {
     return permits(item, bin) && fits(item, bin) && admits(item, bin);
   }
+  /// Returns the weight of the heaviest requirement that moving the item could meet, or zero.
   [[nodiscard]] std::int64_t unmet_of(Item item) const;
+  /// Returns an item that makes a term refuse `item` in `bin`, or kNoItem if the term names none.
   [[nodiscard]] Item blocker(Item item, Bin bin) const;
 
-  /// What being in `bin` adds to the count of moves.
+  /// Returns what being in `bin` adds to the count of moves.
   [[nodiscard]] std::int64_t moves_in(Item item, Bin bin) const {
     return bin == spec(item).origin || bin == kNoBin ? 0 : spec(item).moves;
   }
@@ -75,7 +82,7 @@ class Placement {
     return moves_in(item, to) - moves_in(item, bins_[item]);
   }
 
-  /// Charges each moved item `rate` thousandths of its price as load, so that only moves which gain
+  /// Adds `rate` thousandths of each moved item's disruption to the load cost, so that only moves which gain
   /// more than that are made.
   void set_move_penalty(std::int64_t rate);
   [[nodiscard]] std::int64_t move_penalty(Item item) const {
@@ -85,19 +92,22 @@ class Placement {
     return move_penalty_rate_ == 0 || bin == spec(item).origin || bin == kNoBin ? 0 : move_penalty(item);
   }
 
-  /// What the steps would change, loads and tolls aside, or nothing if a term refuses them.
+  /// Returns how making the moves together would change the cost, apart from its `load` field, or nothing if
+  /// a term refuses them. The placement stays as it was.
   [[nodiscard]] std::optional<Cost> probe(std::span<const Move> steps);
 
-  /// Checks nothing. kNoBin lifts the item.
+  /// Moves the item without any check. A move to kNoBin lifts it: it is then in no bin.
   void move(Item item, Bin to);
   void lift(Item item) { move(item, kNoBin); }
-  /// Lifts all, and then places each while its bin takes it. After false, roll back.
+  /// Lifts all the items, and then places each in turn. Returns false as soon as a bin refuses one, and the
+  /// caller must then roll back.
   [[nodiscard]] bool move_together(std::span<const Move> steps);
 
+  /// A point in the history of changes, to which rollback() can return.
   using Mark = std::size_t;
   [[nodiscard]] Mark mark() const { return log_.size(); }
   void rollback(Mark mark);
-  /// Where the items that have changed since `mark` are now.
+  /// Returns the present bin of each item that has changed since `mark`.
   [[nodiscard]] std::vector<Move> steps_since(Mark mark) const;
   void apply(std::span<const Move> steps);
 
@@ -113,7 +123,7 @@ class Placement {
   std::vector<std::vector<Amount>> fixed_;
   std::vector<std::vector<Amount>> start_;
   std::vector<Bin> bins_;
-  /// One bit for each term that watches the item.
+  /// Holds, for each item, one bit for each term that watches it.
   std::vector<std::uint32_t> watchers_;
   std::vector<std::vector<Item>> contents_;
   std::vector<std::uint32_t> content_slot_;
@@ -121,9 +131,9 @@ class Placement {
   std::vector<std::uint32_t> moved_slot_;
   std::vector<std::int32_t> arrivals_;
   std::vector<bool> shut_;
-  /// Each item with the bin that it left.
+  /// Lists each change as the item and the bin that it left.
   std::vector<Move> log_;
-  /// All but loads and tolls.
+  /// Holds the cost without its `load` field, which cost() adds.
   Cost cost_;
   std::int64_t move_penalty_rate_ = 0;
   std::int64_t move_penalties_ = 0;

@@ -7,7 +7,7 @@
 namespace evenkeel::search {
 namespace {
 
-/// Keeps the steps if they are legal and leave the plan better and no longer.
+/// Keeps the moves if they are legal and leave the plan better and no longer.
 bool keep_if_better(Search& search, std::span<const Move> steps) {
   Placement& placement = search.placement;
   const Placement::Mark mark = placement.mark();
@@ -15,7 +15,8 @@ bool keep_if_better(Search& search, std::span<const Move> steps) {
   search.spend(4 * kWorkPerStep * std::ssize(steps));
   const bool legal = placement.move_together(steps);
   const Cost after = placement.cost();
-  // Load may stand for a limit that is passed, so not even a duty may raise it.
+  // The load cost may stand for a limit that is passed. It may therefore not rise, even to meet a
+  // requirement, unless load only breaks ties.
   const bool no_loss =
       after.moves <= before.moves && (after.load <= before.load || placement.loads().targets().moves_first);
   if (legal && no_loss && placement.better(after, before) && search.acceptable()) return true;

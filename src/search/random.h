@@ -6,16 +6,16 @@
 #include <utility>
 #include <vector>
 
+/// Random choices that depend only on the seed. The standard fixes its engines' output but not its
+/// distributions', and a plan must be the same with every standard library.
 namespace evenkeel::search {
 
-/// The standard fixes its engines' output but not its distributions', and a plan must be the same
-/// with every library.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : engine_(seed) {}
 
   [[nodiscard]] std::uint64_t next() { return engine_(); }
-  /// `bound` is from 1 to 2^32.
+  /// Returns a number below `bound`, which must be from 1 to 2^32.
   [[nodiscard]] std::uint32_t below(std::size_t bound) {
     return static_cast<std::uint32_t>(((engine_() >> 32) * bound) >> 32);
   }

@@ -10,7 +10,7 @@ bool Reinsertion::improve_around(Bin focus, BinRange range, std::size_t others, 
   const auto pick = [&](Bin bin) {
     if (range.contains(bin) && std::ranges::count(picked_bins_, bin) == 0) picked_bins_.push_back(bin);
   };
-  // An origin lets a move be taken back.
+  // With the origin of one of its items among the bins, a move can be taken back.
   if (!placement_.items_in(focus).empty())
     pick(placement_.spec(search_.random.pick(placement_.items_in(focus))).origin);
   for (std::size_t draw = 0; draw < 2 * others && picked_bins_.size() <= others; ++draw) {

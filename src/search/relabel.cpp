@@ -3,7 +3,7 @@
 namespace evenkeel::search {
 namespace {
 
-/// The moves that the contents of `bin` would be spared in `home`.
+/// Returns the moves that would be saved if the contents of `bin` were in `home`.
 std::int64_t at_home_in(const Placement& placement, Bin bin, Bin home) {
   std::int64_t moves = 0;
   for (const Item item : placement.items_in(bin)) {
@@ -45,7 +45,8 @@ bool relabel_bin(Search& search, const PackGoal& goal, Bin bin, bool may_shrink)
   const Placement& placement = search.placement;
   const std::int64_t staying = at_home_in(placement, bin, bin);
   search.spend(8 * std::ssize(placement.items_in(bin)));
-  // Of two bins that gain by a swap, one holds more strangers than residents.
+  // If a swap of two bins saves moves, one of them holds more arrivals than items of its own, so the search
+  // need only start from such bins.
   const auto is_stranger = [&](Item item) { return placement.spec(item).origin != bin; };
   if (std::ranges::count_if(placement.items_in(bin), is_stranger) <= staying) return false;
   const auto gains = [&](Bin other) {

@@ -178,7 +178,7 @@ bool Repair::is_tabu(Move step) const {
 
 void Repair::shorten(RepairGoal goal, std::int64_t bound, Work work) {
   const Allowance allowance(search_, work);
-  // Many short tries suit a long plan, where most moves have not been questioned yet.
+  // Many short tries suit a long plan, in which most moves have not been tested for need yet.
   constexpr Work kFirstPatience = 200'000;
   const Work most_patience = std::max(kFirstPatience, goal.patience);
   goal.patience = kFirstPatience;

@@ -5,18 +5,20 @@
 #include "search/band.h"
 #include "search/exchange.h"
 
+/// The search for a placement in which every bin meets its targets. Balancing, packing and relieving a node
+/// all come down to this, with different targets.
 namespace evenkeel::search {
 
 struct RepairGoal {
   BinRange bins;
   std::int64_t max_moves = kUnlimited;
-  /// How long to go on without getting any nearer.
+  /// The search gives up after this much work without getting nearer.
   Work patience = 0;
-  /// If set, the targets are this band and may slide.
+  /// If this is set, the targets come from this band, and the search may slide it.
   const Band* band = nullptr;
-  /// Spends a second move on a swap only where no single move helps, and never shuffles.
+  /// If this is set, a swap is tried only where no single move helps, and moved items are never shuffled.
   bool frugal = true;
-  /// Runs on a placement that is on target, before it is judged.
+  /// If this is set, it runs on each placement that is on target, before that is judged acceptable or not.
   std::function<void()> tidy;
 };
 
@@ -28,11 +30,12 @@ class Repair {
  public:
   explicit Repair(Search& search) : search_(search), placement_(search.placement), exchange_(search) {}
 
-  /// On success the placement is acceptable. On failure it is left wherever the search was.
+  /// Returns true with the placement on target and acceptable. After false the placement is wherever the
+  /// search stopped, and the caller must roll back.
   [[nodiscard]] bool run(const RepairGoal& goal);
 
-  /// Takes back moves for as long as run() can make up for them, down to `bound`. Starts and ends
-  /// on target.
+  /// Takes back moves for as long as run() can make up for them, down to `bound` moves. The placement must
+  /// start on target, and ends so.
   void shorten(RepairGoal goal, std::int64_t bound, Work work);
 
  private:
@@ -40,14 +43,15 @@ class Repair {
   void list_missed();
   [[nodiscard]] Change best_change(Bin bin);
   void escape(Bin bin);
-  /// Sends home the moved item that is missed least.
+  /// Sends back the moved item whose return costs least. Returns false if none can go back.
   bool take_back_a_move();
   /// Swaps items that move anyway and fit either way, which gathers the spare room differently.
   void shuffle();
-  /// Weights cannot break a tie between two bins that mirror each other.
+  /// Tries one random move out of `bin`. Raising weights cannot break a tie between two bins that are alike.
   void redirect_at_random(Bin bin);
+  /// Sends back about half of the items for which no order of moves was found. Returns whether any went.
   bool disturb_stranded();
-  /// Takes a step if it is legal, whatever it does to the load.
+  /// Makes a move if it is legal, whatever it does to the load cost.
   bool try_step(Move step);
   void forbid_return(Item item);
   [[nodiscard]] bool is_tabu(Move step) const;

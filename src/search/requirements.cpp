@@ -12,16 +12,16 @@ constexpr std::size_t kBinsToCompare = 24;
 constexpr int kChainDepth = 2;
 constexpr Cost kMeetsARequirement{.unmet = -1, .load = kUnlimited};
 
-/// Tries several ways to meet one duty, and keeps the best.
+/// Compares several ways to meet one requirement, and keeps the best.
 class Contest {
  public:
   Contest(Search& search, const RequirementGoal& goal)
       : search_(search), goal_(goal), mark_(search.placement.mark()), best_cost_(search.placement.cost()) {
-    // Anything that meets no duty of this weight loses to doing nothing.
+    // With this as the cost to beat, an entry wins only if it meets a requirement of the goal's weight.
     best_cost_ = {.unmet = best_cost_.unmet - goal.weight / 2, .load = -kUnlimited, .moves = -1};
   }
 
-  /// Judges the placement as it is if `complete`, then rolls it back.
+  /// Enters the present placement as a candidate if it is `complete`, and rolls it back either way.
   void enter(bool complete) {
     Placement& placement = search_.placement;
     Cost cost = placement.cost();
@@ -58,10 +58,10 @@ class Requirements {
         ejection_(search, goal.bins),
         repair_(search) {}
 
-  /// Calls `attempt` for each item that still has a duty, and says whether any was met.
+  /// Calls `attempt` for each item with an unmet requirement. Returns whether any was met.
   bool sweep(void (Requirements::*attempt)(Item, Contest&)) {
     bool progress = false;
-    // An item fails for the same reasons as the last of its kind from the same bin.
+    // Once an item has failed, others of its kind in the same bin would fail too, and are skipped.
     std::set<std::pair<std::uint32_t, Bin>> failed;
     for (const Item item : goal_.items) {
       const std::pair likeness{placement_.spec(item).kind, placement_.bin_of(item)};
@@ -162,7 +162,7 @@ class Requirements {
 
 bool meet_requirements(Search& search, const RequirementGoal& goal) {
   Requirements requirements(search, goal);
-  // One met duty can open the way for another, as under a spread rule.
+  // Meeting one requirement can open the way for another, as under a spread rule.
   while (requirements.sweep(&Requirements::move_plainly) ||
          requirements.sweep(&Requirements::move_in_chain)) {
   }

@@ -4,26 +4,28 @@
 
 #include "search/search.h"
 
+/// The search that moves items which have to move, such as those in a bin that is to be drained. Terms report
+/// these requirements, and Cost::unmet sums their weights.
 namespace evenkeel::search {
 
 struct RequirementGoal {
   BinRange bins;
-  /// The items that ought to move, in the order to try them.
+  /// Lists the items that ought to move, in the order to try them.
   std::vector<Item> items;
-  /// Duties that weigh less than this are left for later.
+  /// Requirements that weigh less than this are left for later.
   std::int64_t weight = 1;
   std::int64_t max_moves = kUnlimited;
-  /// For the chains and reshuffles. Plain moves are always tried.
+  /// Limits the effort of chains and reshuffles. Plain moves are always tried.
   Work work = 0;
 };
 
-/// Both say whether `max_moves` stopped a duty from being met.
-
-/// Meets duties by plain moves and ejection chains, never passing a cap.
+/// Meets requirements by plain moves and ejection chains, never passing a cap. Returns whether `max_moves`
+/// kept one from being met.
 bool meet_requirements(Search& search, const RequirementGoal& goal);
 
-/// Meets duties that need a deeper reshuffle: overfills a bin, then repairs. The targets must price
-/// load above the limits instead of capping it, and the placement must start on target.
+/// Meets requirements that need a deeper reshuffle: overfills a bin, then repairs. The targets must penalise
+/// load above the limits instead of capping it, and the placement must start on target. Returns whether
+/// `max_moves` kept a requirement from being met.
 bool squeeze_in(Search& search, const RequirementGoal& goal);
 
 }  // namespace evenkeel::search

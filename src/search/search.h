@@ -9,17 +9,20 @@
 #include "search/random.h"
 #include "search/sequencer.h"
 
+/// What all search strategies share: the placement, the random numbers, the count of effort, and the test of
+/// whether a result can be carried out.
 namespace evenkeel::search {
 
 /// The only link between a search and the world outside, shared by all threads.
 struct Signals {
-  /// Set from outside to end the search with the best that it has.
+  /// Setting this from outside ends the search with the best that it has.
   std::atomic<bool> stop{false};
+  /// Counts the work done so far, for a display of progress.
   std::atomic<std::int64_t> work{0};
 };
 
-/// Effort is counted, never timed, so that one input gives one result. A unit is the price of
-/// comparing one candidate in one dimension: about a nanosecond.
+/// Effort is counted, never timed, so that one input gives one result. A unit is the work of comparing one
+/// candidate in one dimension, which takes about a nanosecond.
 using Work = std::int64_t;
 inline constexpr Work kMillion = 1'000'000;
 inline constexpr Work kWorkPerStep = 100;
@@ -35,22 +38,24 @@ class Search {
   [[nodiscard]] Work spent() const { return spent_; }
   [[nodiscard]] bool stopped() const { return signals_->stop.load(std::memory_order_relaxed); }
 
+  /// Orders the moves that lead to the placement. Without a sequencer the result is empty.
   [[nodiscard]] Sequence sequence();
-  /// Whether the placement can be reached and passes `condition`. If not, `stranded` may say why.
+  /// Returns whether the moves have a legal order and the placement passes `condition`. Items that cannot be
+  /// ordered are left in `stranded`.
   [[nodiscard]] bool verify();
-  /// Like verify(), but trusts a long plan unless `careful`: checking each of its steps would cost
-  /// more than making them.
+  /// Works like verify(), but trusts a long plan unless `careful` or `condition` is set. Ordering such a plan
+  /// after each change would cost more than the search itself.
   [[nodiscard]] bool acceptable();
-  /// For a search that was stopped: takes back the moves that cannot be ordered. Says whether what is
-  /// left passes verify() and does no harm.
+  /// Takes back the moves that cannot be ordered, after a search was stopped. Returns whether the rest passes
+  /// verify() and makes no rule worse.
   [[nodiscard]] bool salvage();
 
   Placement placement;
   Random random;
-  /// A further test of a placement. It says how much work it did.
+  /// If this is set, a placement must pass it too. It adds the work that it did to its second argument.
   std::function<bool(Placement&, Work&)> condition;
   std::vector<Item> stranded;
-  /// How many moves may go on parking, and how many the last verify() spent on it.
+  /// These count the moves that may be spent on parking items, and those that the last verify() spent.
   std::int64_t most_parked = 0;
   std::int64_t parked = 0;
   bool careful = false;

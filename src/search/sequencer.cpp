@@ -25,7 +25,7 @@ Sequence Sequencer::order(const Placement& goal, std::int64_t most_parked) {
   Sequence sequence = attempt(goal, all, {}, 0);
   if (sequence.stranded.empty()) return sequence;
 
-  // An early arrival can take the room that a cycle needs in order to turn.
+  // An early arrival can take the room that a cycle of moves needs, so moves that make room now go first.
   sequence = attempt(goal, making_room, others, 0);
   constexpr int kRetries = 2;
   for (int retry = 0; retry < kRetries && !sequence.stranded.empty(); ++retry) {

@@ -4,25 +4,29 @@
 
 #include "search/placement.h"
 
+/// Turns a final placement into a list of moves. A placement that is legal in itself may still be out of
+/// reach, as when two full bins must trade items.
 namespace evenkeel::search {
 
 struct Sequence {
-  /// Each is legal once those before it have finished.
+  /// Each move is legal once those before it have finished.
   std::vector<Move> steps;
-  /// The items that could not be brought to their bins.
+  /// These items could not be brought to their bins.
   std::vector<Item> stranded;
-  /// How many of the steps only park an item.
+  /// Counts the moves that only park an item in a third bin.
   std::int64_t parked = 0;
 };
 
 /// Finds an order in which a placement can be reached from the origins, one move at a time.
 class Sequencer {
  public:
-  /// `start` has every item at its origin. No step fills a bin past its caps there, or past the
+  /// `start` must have every item at its origin. No move fills a bin past its caps in `start`, or past the
   /// load that the bin ends with if that is more.
   explicit Sequencer(Placement start) : replay_(std::move(start)) {}
 
-  /// Puts duties, then the moves that lower the load cost of `start` most, first where that strands nothing.
+  /// Orders the moves that lead to `goal`, spending up to `most_parked` more on parking. Moves that meet
+  /// requirements come first, and then those that lower the load cost of `start` most, unless that order
+  /// strands an item.
   [[nodiscard]] Sequence order(const Placement& goal, std::int64_t most_parked);
 
  private:

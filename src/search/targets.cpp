@@ -5,7 +5,7 @@
 namespace evenkeel::search {
 
 void Dimension::weigh_by_size(const std::vector<Amount>& sizes, Amount largest) {
-  // Leaves ten bits for the weight of the largest bin.
+  // This leaves ten bits for the weight of the largest bin.
   constexpr int kDistanceBits = 14;
   __extension__ using Product = __int128;
   shift = std::max(0, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(largest))) - kDistanceBits);

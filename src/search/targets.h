@@ -5,12 +5,14 @@
 
 #include "search/problem.h"
 
+/// What a search aims at: hard caps and soft low and high marks on the load of each bin. The same strategies
+/// serve different goals by being given different targets.
 namespace evenkeel::search {
 
 /// The load cost of one bin that is off target by its whole size.
 inline constexpr std::int64_t kWholeBin = std::int64_t{1} << 24;
 
-/// What is asked of one dimension. Each vector is by bin.
+/// The targets of one dimension. Each vector has one entry for each bin.
 struct Dimension {
   explicit Dimension(std::size_t bins)
       : cap(bins, kUnlimited), low(bins, -kUnlimited), high(bins, kUnlimited), weight(bins, 0) {}
@@ -26,7 +28,7 @@ struct Dimension {
   std::vector<Amount> high;
   std::vector<std::int64_t> weight;
   int shift = 0;
-  /// Which of the above are in use, so that scans can skip the rest.
+  /// These say whether caps, weights and low marks are in use, so that scans can skip the rest.
   bool capped = false;
   bool penalised = false;
   bool floored = false;
@@ -42,12 +44,12 @@ struct Targets {
   bool only_favoured = false;
 };
 
-/// The cost of a load that is `over` above its high mark or `under` below its low one.
+/// Returns the cost of a load that is `over` above its high mark or `under` below its low one.
 template <bool kSquared>
 [[nodiscard]] inline std::int64_t distance_cost(Amount over, Amount under, std::int64_t weight, int shift) {
   const Amount outside = std::max(over, under);
   const Amount distance = std::max<Amount>(outside, 0);
-  // Rounding up keeps "costs nothing" exact.
+  // The shift rounds up, so that only a load which is on target costs nothing.
   const std::int64_t cost = -(-distance >> shift) * weight;
   if constexpr (!kSquared) return cost;
   const std::int64_t root = (std::min(cost, 64 * kWholeBin) + 63) >> 6;

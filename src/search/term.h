@@ -6,11 +6,13 @@
 
 #include "search/problem.h"
 
+/// The interface through which a caller adds its own rules and costs to the search, beside the loads of the
+/// bins.
 namespace evenkeel::search {
 
-/// A rule or a cost beyond the loads of the bins. A new term starts with every item at its origin.
+/// A rule or a cost that follows the items as they move. A new term starts with every item at its origin.
 ///
-/// lift() and place() are exact inverses, which is all that undoing needs.
+/// lift() and place() must be exact inverses, because a placement undoes a change by making the opposite one.
 class Term {
  public:
   Term() = default;
@@ -18,24 +20,29 @@ class Term {
   Term& operator=(const Term&) = delete;
   virtual ~Term() = default;
 
+  /// Returns a copy with the present state, which a copy of the placement can change on another thread.
   [[nodiscard]] virtual std::unique_ptr<Term> clone() const = 0;
-  /// Asked once for each item. The term hears nothing more of those that it does not watch.
+  /// Returns whether the item matters to this term. A placement asks once for each item, and reports no moves
+  /// of the others.
   [[nodiscard]] virtual bool watches(Item item) const = 0;
 
-  /// Whether a lifted item may be placed in `bin`.
+  /// Returns whether a lifted item may be placed in `bin`.
   [[nodiscard]] virtual bool admits(Item /*item*/, Bin /*bin*/) const { return true; }
-  /// Both add what they change to `cost`.
+  /// Notes that the item has left `bin`, and adds the resulting change to `cost`.
   virtual void lift(Item item, Bin bin, Cost& cost) = 0;
+  /// Notes that the item has entered `bin`, and adds the resulting change to `cost`.
   virtual void place(Item item, Bin bin, Cost& cost) = 0;
 
-  /// The slow twin of lift() and place(): it uses none of their state.
+  /// Computes the term's whole cost with each item in `bins[item]`. It must use none of the state that lift()
+  /// and place() keep, so that it can check them.
   [[nodiscard]] virtual Cost cost_of(std::span<const Bin> bins) const = 0;
-  /// No placement has fewer moves and none of this term's duty.
+  /// Returns a lower bound on the moves that meet all of this term's requirements.
   [[nodiscard]] virtual std::int64_t bound() const { return 0; }
 
-  /// The weight of the duty that moving this item could meet, or zero.
+  /// Returns the weight of the requirement that moving the item out of `at` could meet, or zero.
   [[nodiscard]] virtual std::int64_t unmet_of(Item /*item*/, Bin /*at*/) const { return 0; }
-  /// An item whose leaving would help admit `item` to `bin`, or kNoItem.
+  /// Returns an item whose leaving would help admit `item` to `bin`, or kNoItem. `bins` says where each item
+  /// is.
   [[nodiscard]] virtual Item blocker(Item /*item*/, Bin /*bin*/, std::span<const Bin> /*bins*/) const {
     return kNoItem;
   }
@@ -43,7 +50,7 @@ class Term {
   virtual void add_companions(Item /*item*/, std::vector<Item>& /*companions*/) const {}
 };
 
-/// Terms that are copied along with their owner.
+/// A list of terms that clones them when it is copied, so that each placement has its own.
 class Terms {
  public:
   Terms() = default;

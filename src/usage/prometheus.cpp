@@ -13,8 +13,8 @@
 namespace evenkeel::usage {
 namespace {
 
-/// node-exporter for nodes, and the kubelet's cAdvisor for pods. A container that two jobs scrape, or
-/// that has just restarted, has two series and must count once.
+/// The ready-made queries use node-exporter for nodes, and the kubelet's cAdvisor for pods. They take the
+/// maximum for each container, because one that two jobs scrape, or that has just restarted, has two series.
 constexpr std::array<std::string_view, 4> kReadyMade{
     R"(sum by (instance) (rate(node_cpu_seconds_total{mode!~"idle|iowait|steal"}[5m])))"
     " * on (instance) group_left (nodename) node_uname_info",
@@ -48,7 +48,7 @@ std::map<std::string, double> values_in(const io::Reply& reply, bool pods) {
   for (const io::Json series : answer.required("data").required("result").elements()) {
     io::Json value;
     for (const io::Json part : series["value"].elements()) value = part;
-    // Not a number, infinite or negative: no reading.
+    // A value that is not a number, is infinite or is negative counts as no reading.
     if (value.text().find_first_of("-+NI") == 0 || !value.present()) continue;
     double& kept = values[subject_of(series["metric"], pods)];
     kept = std::max(kept, value.number());

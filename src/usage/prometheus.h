@@ -8,6 +8,8 @@
 #include "io/http/http.h"
 #include "model/readings.h"
 
+/// Reads the measured use of nodes and pods from Prometheus, with ready-made queries that the user can
+/// replace.
 namespace evenkeel::usage {
 
 inline constexpr std::array<std::string_view, 4> kQueryNames{"node-cpu", "node-memory", "pod-cpu",
@@ -18,17 +20,20 @@ struct PrometheusSettings {
   std::string token_file;
   double window_seconds = 3600;
   double percentile = 90;
-  /// In the order of kQueryNames, in cores and bytes. An empty one means the ready-made query.
+  /// Holds the user's queries in the order of kQueryNames. They must give cores and bytes. An empty one means
+  /// the ready-made query.
   std::array<std::string, 4> queries;
 };
 
-/// A percentile of each node's and pod's use over a window.
+/// Gives a percentile of each node's and pod's use over a window.
 class Prometheus final : public UsageSource {
  public:
   Prometheus(PrometheusSettings settings, double timeout_seconds);
 
+  /// Leaves out nodes that no longer report, and pods younger than the window. Throws InputError naming the
+  /// query that failed.
   [[nodiscard]] Readings read() override;
-  /// One query's present value for each node.
+  /// Returns one query's present value for each node. Throws InputError if the query fails.
   [[nodiscard]] std::map<std::string, double> by_node(const std::string& expression);
 
  private:

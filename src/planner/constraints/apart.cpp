@@ -7,7 +7,7 @@ class Apart final : public Constraint {
  public:
   [[nodiscard]] RuleKind kind() const override { return RuleKind::kApart; }
 
-  /// Pairs that clash. An even spread has the fewest, which is what a crowded group needs.
+  /// Counts the pairs that clash. An even spread has the fewest, which is what a crowded group needs.
   [[nodiscard]] std::int64_t excess_in(std::int32_t domain, MemberCounts members) const override {
     return domain == kNoDomain ? 0 : std::int64_t{members.bound} * members.counted - members.both;
   }

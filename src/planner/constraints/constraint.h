@@ -6,9 +6,11 @@
 
 #include "model/rule.h"
 
+/// The meaning of each kind of rule over a group of workloads: apart, near, spread and together. A constraint
+/// has no state. It judges the counts that GroupTerm keeps.
 namespace evenkeel::planner {
 
-/// How many workloads a rule binds, counts, and does both to.
+/// Counts the workloads that a rule binds, those that it counts, and those that it does both to.
 struct MemberCounts {
   std::int32_t bound = 0;
   std::int32_t counted = 0;
@@ -22,18 +24,18 @@ struct MemberCounts {
   }
 };
 
-/// Where one rule's workloads are.
+/// Says how many of one rule's workloads are in each domain.
 struct DomainCounts {
   struct Entry {
     std::int32_t domain;
     MemberCounts members;
   };
 
-  /// Sorted, and only the domains that hold someone. kNoDomain is among them.
+  /// Lists the domains that hold a member, in order. kNoDomain can be among them.
   std::vector<Entry> entries;
-  /// The sum of Constraint::excess_in() over the entries.
+  /// Sums Constraint::excess_in() over the entries.
   std::int64_t summed_excess = 0;
-  /// Counted workloads that are in some domain.
+  /// Totals the counted workloads that are in any domain but kNoDomain.
   std::int32_t counted = 0;
 
   [[nodiscard]] MemberCounts in(std::int32_t domain) const {
@@ -42,9 +44,11 @@ struct DomainCounts {
   }
 };
 
+/// What a constraint needs to know of a rule and no move changes.
 struct RuleFacts {
   const Rule* rule = nullptr;
   std::int32_t domains = 0;
+  /// The rule has more members than there are open nodes, and asks only for an even spread.
   bool crowded = false;
 };
 
@@ -56,28 +60,32 @@ class Constraint {
   Constraint& operator=(const Constraint&) = delete;
   virtual ~Constraint() = default;
 
+  /// Returns the kind of rule that this constraint judges.
   [[nodiscard]] virtual RuleKind kind() const = 0;
-  /// Whether workloads that the census leaves out may arrive in `domain`.
+  /// Returns whether the workloads `arriving`, which `counts` leaves out, may enter `domain`.
   [[nodiscard]] virtual bool allows(const RuleFacts& facts, const DomainCounts& counts, MemberCounts arriving,
                                     std::int32_t domain) const = 0;
-  /// Whether these workloads in `domain` are part of what breaks a broken rule.
+  /// Returns whether the workloads `own`, which `counts` has in `domain`, help to break the rule. It is asked
+  /// only about a broken rule.
   [[nodiscard]] virtual bool offends(const RuleFacts& facts, const DomainCounts& counts, MemberCounts own,
                                      std::int32_t domain) const = 0;
 
-  /// How badly the rule is broken; zero if it holds. A law whose measure is a sum over domains
-  /// gives only excess_in(), and is then updated in constant time.
+  /// Returns how badly the rule is broken, or zero if it holds. A constraint whose measure is a sum over the
+  /// domains overrides only excess_in(), so that a move need not visit every domain.
   [[nodiscard]] virtual std::int64_t excess(const RuleFacts& /*facts*/, const DomainCounts& counts) const {
     return counts.summed_excess;
   }
+  /// Returns one domain's part of the excess. It must be zero for a domain without members.
   [[nodiscard]] virtual std::int64_t excess_in(std::int32_t /*domain*/, MemberCounts /*members*/) const {
     return 0;
   }
-  /// Whether it is broken no more than it must be, so that searching is in vain.
+  /// Returns whether the rule is broken no more than it must be, so that a search for better would be in
+  /// vain.
   [[nodiscard]] virtual bool is_at_its_best(const RuleFacts& /*facts*/,
                                             const DomainCounts& /*counts*/) const {
     return false;
   }
-  /// No fewer moves mend it.
+  /// Returns a lower bound on the moves that mend a broken rule.
   [[nodiscard]] virtual std::int64_t moves_to_mend(const RuleFacts& /*facts*/,
                                                    const DomainCounts& /*counts*/) const {
     return 1;

@@ -59,7 +59,8 @@ void GroupTerm::add_roles(const ProblemMapping& mapping, Shared& shared,
   for (const Item item : mapping.exemplars()) {
     const auto first = std::ssize(shared.roles);
     shared.first_role.push_back(static_cast<std::uint32_t>(first));
-    // Waiting work keeps others away, but nobody may rely on its presence.
+    // Waiting work counts for apart rules, so that room stays free for it. It counts for no other rule,
+    // because it may never start where the plan expects it.
     const bool counts = problem_->items[item].origin != kNoBin || constraint_->kind() == RuleKind::kApart;
     for (const WorkloadId id : mapping.members(item)) {
       for (const Membership& membership : mapping.cluster().profile_of(id).memberships) {
@@ -84,7 +85,7 @@ void GroupTerm::take_start(const ProblemMapping& mapping, Shared& shared) {
     for (const Role& role : roles_of(item)) {
       Group& group = shared.groups[role.group];
       group.items.push_back(item);
-      // A drain must crowd such a group further. It should still end as even as it can be.
+      // A drain cannot help crowding such a group further, but should leave it as even as it can be.
       if (group.facts.crowded && origin != kNoBin && mapping.context().role(mapping.node(origin)).drained) {
         group.may_worsen = group.mended = true;
       }
@@ -133,7 +134,8 @@ void GroupTerm::enter(DomainCounts& counts, std::int32_t domain, MemberCounts me
 
 Cost GroupTerm::cost_at(const Group& group, std::int64_t excess) {
   const Rule& rule = *group.facts.rule;
-  // Squared, so that what users asked for outweighs the faint wish to keep replicas apart.
+  // The preference is squared, so that what users asked for outweighs the weak default wish to keep replicas
+  // apart.
   if (!rule.hard()) return {.disruption = 10 * std::int64_t{rule.preference} * rule.preference * excess};
   // Bringing only part of a group together mends nothing.
   const std::int64_t owed = rule.kind == RuleKind::kTogether ? std::min<std::int64_t>(1, excess) : excess;

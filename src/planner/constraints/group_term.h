@@ -7,17 +7,21 @@
 #include "planner/problem/problem_mapping.h"
 #include "search/placement.h"
 
+/// The bridge from the cluster's rules over groups of workloads to the search, which knows only terms and
+/// costs.
 namespace evenkeel::planner {
 
-/// Keeps the census of every rule of one kind, and turns what the law says into costs: harm for a
-/// rule that gets worse, duty for one that is to be mended, and a price for a preferred one.
+/// Keeps the counts of every rule of one kind, and turns the constraint's verdicts into costs. A hard rule
+/// that gets worse adds to `new_violations`, one that is to be mended adds to `unmet`, and a preferred one
+/// adds to `disruption`.
 class GroupTerm final : public search::Term {
  public:
   GroupTerm(const ProblemMapping& mapping, const Constraint& constraint);
 
   [[nodiscard]] std::unique_ptr<Term> clone() const override { return std::make_unique<GroupTerm>(*this); }
   [[nodiscard]] bool watches(Item item) const override { return !roles_of(item).empty(); }
-  /// Staying is no arrival. What it does to a rule shows as harm.
+  /// An item's origin always admits it, since staying is no arrival. If staying makes a rule worse, that
+  /// shows in `new_violations`.
   [[nodiscard]] bool admits(Item item, Bin bin) const override {
     return bin == problem_->items[item].origin || !refusing_rule(item, bin);
   }
@@ -29,11 +33,11 @@ class GroupTerm final : public search::Term {
   [[nodiscard]] Item blocker(Item item, Bin bin, std::span<const Bin> bins) const override;
   void add_companions(Item item, std::vector<Item>& companions) const override;
 
-  /// For a lifted item.
+  /// Returns a hard rule that keeps the item out of `bin`, if there is one. The item must be lifted.
   [[nodiscard]] std::optional<RuleId> refusing_rule(Item item, Bin bin) const;
-  /// One of the item's rules that is now worse than at the start.
+  /// Returns one of the item's rules that is now worse than at the start, if there is one.
   [[nodiscard]] std::optional<RuleId> worsened_rule(Item item) const;
-  /// The hard rules that the item, in `at`, has a part in breaking.
+  /// Returns the hard rules that the item helps to break by being in `at`.
   [[nodiscard]] std::vector<RuleId> offended_rules(Item item, Bin at) const;
 
  private:
@@ -49,16 +53,17 @@ class GroupTerm final : public search::Term {
   };
   struct Role {
     std::uint32_t group;
-    /// What the item adds to the census, and what it is judged as when it arrives.
+    /// `members` is what the item adds to the counts, and `arriving` is what it is judged as on arrival. They
+    /// differ only for waiting work.
     MemberCounts members;
     MemberCounts arriving;
   };
-  /// What never changes, so that clones share it.
+  /// The data that never changes, which clones therefore share.
   struct Shared {
     std::vector<Group> groups;
     std::vector<std::vector<std::int32_t>> domains;
     std::vector<Role> roles;
-    /// By kind.
+    /// Holds, for each kind of item, where its entries in `roles` begin.
     std::vector<std::uint32_t> first_role;
     std::int64_t fewest_moves = 0;
   };
@@ -93,6 +98,7 @@ class GroupTerm final : public search::Term {
   std::vector<State> states_;
 };
 
+/// Returns those of the placement's terms that are group terms.
 [[nodiscard]] std::vector<const GroupTerm*> group_terms(const search::Placement& placement);
 
 }  // namespace evenkeel::planner

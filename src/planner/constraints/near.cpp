@@ -7,12 +7,13 @@ class Near final : public Constraint {
  public:
   [[nodiscard]] RuleKind kind() const override { return RuleKind::kNear; }
 
-  /// Bound workloads with no other counted one beside them.
+  /// Counts the bound workloads that have no other counted one in their domain.
   [[nodiscard]] std::int64_t excess_in(std::int32_t domain, MemberCounts members) const override {
     if (domain == kNoDomain || members.counted == 0) return members.bound;
     return members.counted == 1 ? members.both : 0;
   }
 
+  /// Excuses the group's only counted workload, since the first of a group has nobody to be near.
   [[nodiscard]] std::int64_t excess(const RuleFacts& /*facts*/, const DomainCounts& counts) const override {
     const auto is_first = [&](const DomainCounts::Entry& entry) {
       return entry.domain != kNoDomain && entry.members.both > 0;

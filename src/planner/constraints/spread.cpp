@@ -5,7 +5,7 @@
 namespace evenkeel::planner {
 namespace {
 
-/// The lowest count of any domain, empty ones included.
+/// Returns the lowest count of any domain, empty ones included. It is zero if the rule has too few domains.
 std::int32_t minimum(const RuleFacts& facts, const DomainCounts& counts) {
   if (facts.domains < facts.rule->min_domains || counts.counted < facts.domains) return 0;
   std::int32_t lowest = std::numeric_limits<std::int32_t>::max();
@@ -22,7 +22,7 @@ class Spread final : public Constraint {
  public:
   [[nodiscard]] RuleKind kind() const override { return RuleKind::kSpread; }
 
-  /// Workloads beyond the allowed skew.
+  /// Counts the workloads beyond the allowed skew.
   [[nodiscard]] std::int64_t excess(const RuleFacts& facts, const DomainCounts& counts) const override {
     const std::int64_t most = std::int64_t{minimum(facts, counts)} + facts.rule->max_skew;
     std::int64_t beyond = 0;

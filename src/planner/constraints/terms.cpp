@@ -7,8 +7,8 @@ namespace {
 
 using search::Cost;
 
-/// Items that ought not to stay where they start: on a drained node, on a node that their own rules
-/// refuse, or unplaced.
+/// Requires an item to move if it starts on a drained node, on a node that its own filters refuse, or on no
+/// node.
 class LeaveTerm final : public search::Term {
  public:
   explicit LeaveTerm(const ProblemMapping& mapping) : problem_(&mapping.problem()) {
@@ -64,7 +64,7 @@ class LeaveTerm final : public search::Term {
   std::shared_ptr<const std::vector<std::int64_t>> requirements_;
 };
 
-/// Prices a move by how much less its workloads like the new node.
+/// Adds to a move's disruption by how much less its workloads like the new node.
 class PreferenceTerm final : public search::Term {
  public:
   explicit PreferenceTerm(const ProblemMapping& mapping) : mapping_(&mapping) {}

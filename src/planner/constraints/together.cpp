@@ -7,7 +7,7 @@ class Together final : public Constraint {
  public:
   [[nodiscard]] RuleKind kind() const override { return RuleKind::kTogether; }
 
-  /// Domains beyond the first.
+  /// Counts the domains in use beyond the first.
   [[nodiscard]] std::int64_t excess(const RuleFacts& /*facts*/, const DomainCounts& counts) const override {
     return std::max<std::int64_t>(0, std::ssize(counts.entries) - 1);
   }

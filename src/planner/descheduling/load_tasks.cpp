@@ -4,7 +4,7 @@
 
 namespace evenkeel::planner {
 
-/// The nodes' loads against one errand's marks.
+/// Holds the nodes' loads and compares them with one task's watermarks.
 class TaskRun::NodeLoads {
  public:
   NodeLoads(const TaskRun& run, const DeschedulingTask& task)
@@ -20,7 +20,8 @@ class TaskRun::NodeLoads {
       const Node& node = cluster_.nodes[id];
       const bool known =
           (!task.measured || node.own_use) && std::ranges::all_of(meters_, [&](const Meter& meter) {
-            // A node without some device uses none. One without a figure cannot be judged.
+            // A node that lacks a device uses none of it, and can be judged. A node that lacks a load figure
+            // cannot.
             const ResourceId resource = meter.metric.resource;
             return node.capacity[resource] > 0 ||
                    (resource > kMemory && cluster_.resources[resource].requests_fit != Fit::kNever);
@@ -44,19 +45,19 @@ class TaskRun::NodeLoads {
     return std::ranges::all_of(
         meters_, [&](const Meter& meter) { return meter.load[node] <= bound(meter, node, meter.marks.low); });
   }
-  /// How far it is above its high marks, in all.
+  /// Returns how far the node is above its high marks, summed over the resources.
   [[nodiscard]] Share excess(NodeId node) const {
     Share sum = 0;
     for (const Meter& meter : meters_) sum += relief(meter, node, kLargestAmount);
     return sum;
   }
-  /// How much of that goes with one workload.
+  /// Returns how much of excess() would leave with one workload.
   [[nodiscard]] Share relief(NodeId node, WorkloadId id) const {
     Share sum = 0;
     for (const Meter& meter : meters_) sum += relief(meter, node, amount_of(cluster_, id, meter.metric));
     return sum;
   }
-  /// The node's highest load with the workload on it. Nothing if that is above a high mark.
+  /// Returns the node's highest load with the workload added, or nothing if a load would pass its high mark.
   [[nodiscard]] std::optional<Share> load_with(NodeId node, WorkloadId id) const {
     Share highest = 0;
     for (const Meter& meter : meters_) {
@@ -72,10 +73,10 @@ class TaskRun::NodeLoads {
       meter.load[to] += amount_of(cluster_, id, meter.metric);
     }
   }
-  /// The errand's own, as they were at the start.
+  /// Returns the task's workloads that were on the node when these loads were taken.
   [[nodiscard]] const std::vector<WorkloadId>& residents(NodeId node) const { return residents_[node]; }
 
-  /// Those that the errand sees.
+  /// The task can judge these nodes, and ignores the rest.
   std::vector<NodeId> nodes;
 
  private:

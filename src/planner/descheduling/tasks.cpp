@@ -187,7 +187,8 @@ std::optional<NodeId> TaskRun::destination(const DeschedulingTask& task, Workloa
 }
 
 bool TaskRun::try_move(const DeschedulingTask& task, WorkloadId id, const Rank& rank) {
-  // Once a limit has been met, whether more could be done is known, and need not be searched for.
+  // After a limit has been met, the plan is known to be cut short. Checking the limits first then saves the
+  // search for a destination.
   if (!may_take(task, id) || (met_a_limit && !is_within_limits(task, id))) return false;
   const auto to = destination(task, id, rank);
   if (!to || !is_within_limits(task, id)) return false;

@@ -12,18 +12,20 @@
 #include "planner/explain/obstacles.h"
 #include "planner/steps/round.h"
 
+/// Plans for a descheduler policy. Its tasks name their own problems and limits, so they are worked through
+/// greedily, in the policy's order, after the main search has ended.
 namespace evenkeel::planner {
 
-/// How many of an errand's counted workloads each domain holds.
+/// Counts how many of a task's counted workloads each domain holds.
 class Crowding {
  public:
-  /// A spread is measured from the emptiest of `domains`, which are sorted.
+  /// A spread's skew is measured from the emptiest of `domains`.
   Crowding(const PlanningContext& context, const DeschedulingTask& task, const Positions& positions,
            const std::vector<std::int32_t>& domains);
 
-  /// How many would be beside `id` in the domain of `node`.
+  /// Returns how many other workloads would be beside `id` in the domain of `node`.
   [[nodiscard]] std::int64_t others(WorkloadId id, NodeId node) const;
-  /// Whether it would be one too many there.
+  /// Returns whether `id` would be one too many in the domain of `node`.
   [[nodiscard]] bool crowds(WorkloadId id, NodeId node) const;
 
  private:
@@ -36,29 +38,30 @@ class Crowding {
   std::int64_t lowest_ = 0;
 };
 
-/// Works through a cluster's errands on a round's placement, one legal move at a time, until none is left
-/// to make. No move makes another errand's problem worse, so the next plan does not take it back.
+/// Works through a cluster's descheduling tasks on a round's placement, one legal move at a time, until none
+/// is left to make. No move makes another task's problem worse, so the next plan does not take it back.
 class TaskRun {
  public:
-  /// `earlier` has the plan's moves so far, and `budget` is how many more actions it may have.
+  /// `earlier` holds the plan's moves so far, and `budget` is how many more actions the plan may have.
   TaskRun(Round& round, const std::vector<Action>& earlier, std::int64_t budget);
 
   void run();
-  /// Comes last, since a survey changes what the placement aims at.
+  /// Reports what the tasks left undone. Call it after run(), because making a FitAnalysis replaces the
+  /// placement's targets.
   [[nodiscard]] std::vector<Finding> findings(FitAnalysis& analysis) const;
 
-  /// In a legal order, with their reasons.
+  /// The moves are in a legal order, and have their reasons.
   std::vector<Action> moves;
   std::vector<Action> evictions;
   bool met_a_limit = false;
 
  private:
-  /// Lower is better, and nothing refuses the node.
+  /// Scores a destination. Lower is better, and no value refuses the node.
   using Rank = std::function<std::optional<std::int64_t>(NodeId)>;
-  /// What one errand leaves as it was.
+  /// The work that one task left undone.
   struct Leftover {
     Causes causes;
-    /// They may go, but no node would do.
+    /// These workloads may move, but no node suited them.
     std::vector<WorkloadId> stuck;
   };
   class NodeLoads;
@@ -70,19 +73,20 @@ class TaskRun {
   void shed_from(const DeschedulingTask& task, NodeId node, const std::vector<WorkloadId>& residents,
                  const NodeSet& under, NodeLoads& metrics);
   void empty(const DeschedulingTask& task);
-  /// One for each of a node's `candidates`, or none at all.
+  /// Returns a destination for each of one node's `candidates`, or an empty list if any of them must stay.
   [[nodiscard]] std::vector<NodeId> homes_for(const DeschedulingTask& task,
                                               const std::vector<WorkloadId>& candidates,
                                               const std::vector<WorkloadId>& listed, const NodeSet& takers);
 
-  /// False if it is elsewhere, or has been dealt with.
+  /// Returns whether the workload is on a node that the policy selects, and has not been moved or evicted
+  /// yet.
   [[nodiscard]] bool is_in_play(WorkloadId id) const;
   [[nodiscard]] bool passes(const std::vector<FilterId>& filters, NodeId node) const;
   [[nodiscard]] NodeId home(WorkloadId id) const { return positions_[id].value_or(NodeId{}); }
   [[nodiscard]] std::int64_t liking(WorkloadId id, NodeId node) const;
   [[nodiscard]] Share fullness(NodeId node) const;
   [[nodiscard]] Crowding crowding(const DeschedulingTask& task);
-  // Each of these three notes the cause if the answer is no.
+  // When one of these three refuses, it notes that in `left_` for the findings.
   [[nodiscard]] bool may_take(const DeschedulingTask& task, WorkloadId id);
   [[nodiscard]] bool is_within_limits(const DeschedulingTask& task, WorkloadId id);
   [[nodiscard]] std::optional<NodeId> destination(const DeschedulingTask& task, WorkloadId id,

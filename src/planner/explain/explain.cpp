@@ -11,7 +11,8 @@
 namespace evenkeel::planner {
 namespace {
 
-/// A workload also answers to its alias and to its name without the prefix, if no other does.
+/// Finds a workload by its name, or else by its alias or its name without the prefix. Throws PolicyError
+/// unless exactly one matches.
 WorkloadId workload_called(const Cluster& cluster, std::string_view name) {
   if (const auto exact = cluster.find_workload(name)) return *exact;
   std::vector<WorkloadId> called;

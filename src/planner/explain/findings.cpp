@@ -203,7 +203,7 @@ class Writer {
         "that tie work to it.");
   }
 
-  /// The node's workloads that add to a gauge, the largest first.
+  /// Returns the node's workloads that add to a metric, the largest first.
   [[nodiscard]] std::vector<WorkloadId> users_of(NodeId node, LoadMetric metric) const {
     std::vector<WorkloadId> users = residents_[node];
     std::erase_if(users, [&](WorkloadId id) { return amount_of(cluster_, id, metric) == 0; });

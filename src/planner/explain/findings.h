@@ -5,6 +5,8 @@
 #include "model/plan.h"
 #include "planner/explain/fit_analysis.h"
 
+/// Writes a plan's findings: each problem that the plan leaves, with its cause and what the user can do about
+/// it.
 namespace evenkeel::planner {
 
 /// Why a plan ended where it did.
@@ -15,7 +17,8 @@ struct Ending {
   bool unsettled = false;
 };
 
-/// The problems that are left at the surveyed placement, which is where the plan ends.
+/// Returns the problems that are left after the plan. `analysis` must be of the placement at which the plan
+/// ends.
 [[nodiscard]] std::vector<Finding> findings_of(FitAnalysis& analysis, const Plan& plan, const Ending& ending);
 
 }  // namespace evenkeel::planner

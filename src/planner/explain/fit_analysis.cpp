@@ -133,7 +133,8 @@ std::vector<BrokenRule> FitAnalysis::broken_rules() const {
     if (placement_.spec(item).origin == kNoBin || !mapping_.pooled_bins().contains(bin)) continue;
     const NodeId node = mapping_.node(bin);
     const Profile& profile = cluster.profile_of(id);
-    // A node that is down or closing carries taints that say so, and no rule is at fault.
+    // A closed node carries taints that only say that it is down or closing. Its workloads break no rule by
+    // being there.
     const bool closing = mapping_.context().role(node).closed;
     for (const FilterId filter_id : profile.filters) {
       const Filter& filter = cluster.filters[filter_id];

@@ -7,30 +7,39 @@
 #include "planner/problem/problem_mapping.h"
 #include "search/placement.h"
 
+/// Answers questions about a placement in the model's terms: where a workload fits, why it does not, and
+/// which rules are broken. `status`, `explain` and a plan's findings all rest on it.
 namespace evenkeel::planner {
 
-/// Reads a placement back in the model's terms. Every question leaves the placement as it was.
+/// Asks the search's own terms, so that its answers agree with the plan. No question changes where an item
+/// is.
 class FitAnalysis {
  public:
+  /// Replaces the placement's targets with the nodes' capacities. Both arguments must outlive the analysis.
   FitAnalysis(const ProblemMapping& mapping, search::Placement& placement);
 
   [[nodiscard]] const ProblemMapping& mapping() const { return mapping_; }
-  /// The first obstacle on each node other than the workload's own.
+  /// Returns the other nodes that would take the workload, and the first obstacle on each of the rest.
   [[nodiscard]] FitResult options_for(WorkloadId workload);
+  /// Returns the first obstacle to the workload on `node`, or nothing if the node would take it.
   [[nodiscard]] std::optional<Refusal> refusal_by(NodeId node, WorkloadId workload);
-  /// What keeps a placed workload, or one that it must stay with, on its node. Empty if nothing does.
+  /// Says what keeps a placed workload, or one that it must stay with, on its node. The text is empty if
+  /// nothing does.
   [[nodiscard]] std::string hold_on(WorkloadId workload) const;
 
   [[nodiscard]] std::vector<BrokenRule> broken_rules() const;
-  /// The waiting workloads that find no room when all are placed in turn, and why.
+  /// Returns the waiting workloads that find no room when all are placed in turn, each with the cause.
   [[nodiscard]] std::vector<WaitingWork> homeless_work();
+  /// Returns the waiting workloads for which the placement keeps room.
   [[nodiscard]] std::vector<WorkloadId> waiting_with_room() const;
-  /// The work that only a protection with a flag keeps on nodes where a waiting workload would then fit.
+  /// Returns the protected workloads that `--allow` could free to move, on those nodes where `waiting` would
+  /// then fit.
   [[nodiscard]] std::vector<WorkloadId> liftable_obstacles(WorkloadId waiting) const;
+  /// Returns the nodes whose work would not all fit elsewhere if they failed.
   [[nodiscard]] std::vector<NodeId> irreplaceable_nodes();
 
  private:
-  /// For a lifted item. Nothing if the bin takes it.
+  /// Returns the first obstacle to a lifted item in `bin`, or nothing if the bin takes it.
   [[nodiscard]] std::optional<Refusal> refusal(Item item, Bin bin, Bin from);
   [[nodiscard]] std::optional<Refusal> shortage(Item item, Bin bin, Obstacle obstacle) const;
 
@@ -38,7 +47,7 @@ class FitAnalysis {
   search::Placement& placement_;
 };
 
-/// "not enough cpu (b and c); cordoned (d)", the most common cause first.
+/// Lists the refusals, the most common first: "not enough cpu (b and c); cordoned (d)".
 [[nodiscard]] std::string describe(const Cluster& cluster, const FitResult& options);
 
 }  // namespace evenkeel::planner

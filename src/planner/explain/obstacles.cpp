@@ -7,7 +7,7 @@
 namespace evenkeel::planner {
 namespace {
 
-/// Beyond this many, workloads are no longer tried against every node.
+/// After this many diagnoses the rest are left to `evenkeel explain`, since each one tries every node.
 constexpr std::size_t kMostDiagnoses = 200;
 
 }  // namespace
@@ -25,7 +25,7 @@ Causes Obstacles::of(const std::vector<WorkloadId>& workloads, const std::string
     if (cause.empty()) cause = refusal_of(id);
     add_cause(causes, cause.empty() ? otherwise : cause, id);
   }
-  // What a flag would lift is what the reader can act on.
+  // Causes that --allow would lift come first, because the reader can act on them.
   std::ranges::stable_sort(causes, std::greater{}, [](const auto& entry) {
     return std::pair(entry.first.find("--allow") != std::string::npos, entry.second.size());
   });

@@ -6,30 +6,31 @@
 
 #include "planner/explain/fit_analysis.h"
 
+/// Groups workloads by what keeps them where they are, so that a finding gives each cause once.
 namespace evenkeel::planner {
 
-/// Each cause once, with the workloads that it holds back.
+/// Pairs each cause with the workloads that it holds back.
 using Causes = std::vector<std::pair<std::string, std::vector<WorkloadId>>>;
 
 void add_cause(Causes& causes, const std::string& cause, WorkloadId workload);
-/// The first few, as sentences that each start with a space.
+/// Writes the first few causes as sentences, each of which starts with a space.
 [[nodiscard]] std::string listed(const Cluster& cluster, const Causes& causes);
 
-/// Says why workloads do not leave the nodes on which a plan ends with them.
+/// Says why workloads cannot leave the nodes on which a plan leaves them.
 class Obstacles {
  public:
   Obstacles(FitAnalysis& analysis, const Positions& end) : analysis_(analysis), end_(end) {}
 
-  /// `otherwise` is the cause for those that could leave.
+  /// Groups the workloads by cause. Those that could leave get the cause `otherwise`.
   [[nodiscard]] Causes of(const std::vector<WorkloadId>& workloads, const std::string& otherwise);
 
  private:
-  /// Empty if some node would take it.
+  /// Says why no other node takes the workload. The text is empty if one would.
   [[nodiscard]] std::string refusal_of(WorkloadId id);
 
   FitAnalysis& analysis_;
   const Positions& end_;
-  /// By kind and node.
+  /// Caches refusal_of() by kind of item and node.
   std::map<std::pair<std::uint32_t, std::optional<NodeId>>, std::string> refusals_;
 };
 

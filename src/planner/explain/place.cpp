@@ -8,7 +8,7 @@
 namespace evenkeel::planner {
 namespace {
 
-/// Moves the nodes that `refuses` from the possible to the refused.
+/// Takes the nodes for which `refuses` is true out of the possible ones, and records them as one refusal.
 template <typename Refuses>
 void refuse(FitResult& options, Obstacle obstacle, std::string words, Refuses refuses) {
   Refusal refusal{obstacle, std::move(words)};
@@ -17,7 +17,8 @@ void refuse(FitResult& options, Obstacle obstacle, std::string words, Refuses re
   if (!refusal.nodes.empty()) options.refusals.push_back(std::move(refusal));
 }
 
-/// The search judges such a rule only at the end of a plan, so it refuses no arrival by itself.
+/// Refuses the nodes that would part the new workload from its affinity group. The search judges a together
+/// rule only at the end of a plan, so FitAnalysis refuses no arrival for it.
 void keep_together(const Cluster& cluster, WorkloadId new_workload, FitResult& options) {
   for (const Membership& own : cluster.profile_of(new_workload).memberships) {
     const Rule& rule = cluster.rules[own.rule];
@@ -33,7 +34,7 @@ void keep_together(const Cluster& cluster, WorkloadId new_workload, FitResult& o
   }
 }
 
-/// Each node's highest load among the gauges, with the newcomer on it.
+/// Returns each node's highest load among the metrics, with the new workload added.
 Table<NodeId, Share> fullness(const Cluster& cluster, const std::vector<LoadMetric>& metrics,
                               WorkloadId new_workload) {
   Table<NodeId, Share> highest(cluster.nodes.size());

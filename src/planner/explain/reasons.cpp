@@ -34,7 +34,8 @@ class Reasons {
     if (cluster_.workloads[move.workload].node != move.from) return "goes on to its place";
     if (context_.role(move.from).drained) return "drains " + from;
     if (const auto offence = offences_.find(move.workload); offence != offences_.end()) {
-      // Every member of a crowded group breaks it, and most go on doing so.
+      // Every member of a crowded group breaks its rule, and most still will afterwards. A move of one is
+      // said to mend the rule only if it was made for that.
       const auto rule = offence->second->rule;
       if (!rule || !context_.crowded(*rule) || motive == Motive::kMend)
         return "mends " + offence->second->words;
@@ -77,7 +78,7 @@ class Reasons {
   const PlanningContext& context_;
   const Cluster& cluster_;
   Positions end_;
-  /// Before the plan.
+  /// These are the loads before the plan.
   BalancedLoads load_;
   NodeSet in_use_;
   std::map<WorkloadId, const BrokenRule*> offences_;

@@ -40,7 +40,7 @@ void penalise_axis(const ProblemMapping& mapping, const search::Placement& place
   for (Bin bin = 0; bin < mapping.problem().bins; ++bin) {
     const Amount capacity = mapping.capacity(axis, bin);
     sizes.push_back(capacity);
-    // A node without a limit says nothing about the scale of the others.
+    // A node without a limit has the largest possible capacity, which must not set the scale for the others.
     largest = std::max({largest, capacity < kLargestAmount ? capacity : 0, placement.start_load(axis, bin)});
   }
   for (const Item item : mapping.exemplars()) largest = std::max(largest, placement.demand(item)[axis]);

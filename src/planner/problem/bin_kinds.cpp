@@ -4,6 +4,8 @@
 
 namespace evenkeel::planner {
 
+/// Gives the same kind to nodes that no capacity, filter, rule or fixed workload tells apart, so that the
+/// search tries only one of them while they are empty.
 void ProblemMapping::classify_bins() {
   using Traits = std::vector<std::int64_t>;
   std::vector<Traits> traits(problem_.bins);

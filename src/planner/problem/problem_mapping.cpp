@@ -7,7 +7,8 @@
 namespace evenkeel::planner {
 namespace {
 
-/// Among equally short plans: no downtime first, then low priority, then little memory to copy.
+/// Scores how much a move disturbs, to choose among equally short plans. Lifted protections weigh most, then
+/// priority, then the memory to copy.
 std::int32_t disruption_of(const Cluster& cluster, WorkloadId workload) {
   constexpr Amount kPerProtection = 200'000;
   constexpr Amount kPerPriorityDoubling = 2'000;
@@ -64,6 +65,7 @@ void ProblemMapping::order_bins() {
   problem_.bins = nodes_.size();
 }
 
+/// Joins workloads into one item if a hard together rule counts them and they share a node.
 void ProblemMapping::bundle(const Positions& positions) {
   Table<WorkloadId, WorkloadId> leader;
   for (const WorkloadId id : positions.ids()) leader.add(id);
@@ -113,7 +115,8 @@ void ProblemMapping::choose_axes(const Positions& positions) {
       return own_amount(node, metric) + total <= node.capacity[metric.resource];
     });
     if (!axis.balanced && (total == 0 || (always_fits && !axis.limited))) continue;
-    // Room kept for waiting work counts against capacity, but is no load yet.
+    // Room kept for waiting work counts against capacity but is no load yet, so the metric gets one axis for
+    // each.
     if (waiting && axis.fitted && (axis.limited || axis.balanced)) {
       axes_.push_back({.metric = metric, .fitted = true});
       axis.fitted = false;

@@ -6,6 +6,8 @@
 #include "model/planning_context.h"
 #include "search/problem.h"
 
+/// Translates between the cluster model and the search's numeric problem. A bin is a node. An item is a
+/// workload, or several that share a node and must stay together.
 namespace evenkeel::planner {
 
 using search::Bin;
@@ -15,22 +17,23 @@ using search::Item;
 /// One dimension of the numeric problem.
 struct Axis {
   LoadMetric metric;
+  /// These say whether the metric must stay within capacity, is held to `--max-load`, and is evened out.
   bool fitted = false;
   bool limited = false;
   bool balanced = false;
 };
 
+/// The bins of one balance group, which are numbered side by side.
 struct PoolBins {
   BinRange all;
-  /// A prefix of `all`.
+  /// These bins are the first ones of `all`.
   BinRange balanced;
 };
 
-/// A cluster as a numeric problem, and the way back. A bin is a node. An item is a workload, or
-/// several that share a node and must stay together.
+/// Owns the numeric problem of one cluster, and maps its bins and items back to nodes and workloads.
 class ProblemMapping {
  public:
-  /// The problem starts from `positions`. The scope must outlive the layout.
+  /// The items' origins are taken from `positions`. The context must outlive the mapping.
   ProblemMapping(const PlanningContext& context, const Positions& positions);
   ProblemMapping(const ProblemMapping&) = delete;
   ProblemMapping& operator=(const ProblemMapping&) = delete;
@@ -40,7 +43,7 @@ class ProblemMapping {
   [[nodiscard]] const Cluster& cluster() const { return context_.cluster(); }
   [[nodiscard]] const search::Problem& problem() const { return problem_; }
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
-  /// In the order of PlanningContext::pools().
+  /// Returns the pools in the order of PlanningContext::pools().
   [[nodiscard]] const std::vector<PoolBins>& pools() const { return pools_; }
   [[nodiscard]] BinRange pooled_bins() const { return {0, pools_.empty() ? 0 : pools_.back().all.last}; }
 
@@ -53,15 +56,16 @@ class ProblemMapping {
   [[nodiscard]] const Profile& profile(Item item) const {
     return cluster().profile_of(members(item).front());
   }
-  /// One item of each kind.
+  /// Returns one item of each kind, in the order of the kinds.
   [[nodiscard]] const std::vector<Item>& exemplars() const { return exemplars_; }
 
   [[nodiscard]] Amount capacity(std::size_t axis, Bin bin) const {
     return cluster().nodes[nodes_[bin]].capacity[axes_[axis].metric.resource];
   }
-  /// How much an item's members like a bin.
+  /// Returns the summed weights of the members' preferences that the bin's node meets.
   [[nodiscard]] std::int64_t liking(Item item, Bin bin) const;
-  /// Waiting items stay unplaced: room is kept for them, but placing them is the platform's job.
+  /// Translates the items' bins into the workloads' nodes. Waiting work stays unplaced: the plan keeps room
+  /// for it, but placing it is the platform's job.
   [[nodiscard]] Positions positions(std::span<const Bin> bins) const;
 
  private:
@@ -85,7 +89,7 @@ class ProblemMapping {
   std::vector<Item> exemplars_;
 };
 
-/// Why the room that a waiting workload needs cannot be judged, or nothing if it can.
+/// Returns the protection that keeps a waiting workload's fit from being judged, or null if it can be judged.
 [[nodiscard]] const Protection* unjudged(const Profile& profile);
 
 }  // namespace evenkeel::planner

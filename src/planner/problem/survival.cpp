@@ -39,7 +39,8 @@ std::int64_t Survival::lost_with(search::Placement& placement, Bin failed, BinRa
   const search::Placement::Mark mark = placement.mark();
   for (const auto& entry : largest_first) placement.lift(entry.second);
 
-  // Unlike in a plan, going back to the origin is an arrival like any other.
+  // The rules are asked directly, because after a failure a return to the origin is an arrival like any
+  // other, which Placement::admits() would let pass.
   const auto terms = group_terms(placement);
   std::int64_t lost = 0;
   for (const auto& entry : largest_first) {

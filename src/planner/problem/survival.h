@@ -5,21 +5,24 @@
 #include "planner/problem/problem_mapping.h"
 #include "search/search.h"
 
+/// The N+1 check: would the work of any one failed node fit on the others? `--survive` plans for that, and
+/// `status` reports it.
 namespace evenkeel::planner {
 
-/// Asks what would become of each node's work if that node failed.
+/// Simulates the failure of each node in turn.
 class Survival {
  public:
   explicit Survival(const ProblemMapping& mapping);
 
   struct Losses {
-    /// The nodes whose work would not all fit on the rest.
+    /// The work of these nodes would not all fit on the rest.
     std::vector<Bin> bins;
     std::int64_t items = 0;
   };
 
-  /// Re-places greedily, largest first, under the hard rules and up to capacity. Shut bins take
-  /// nothing. Leaves the placement as it was, and stops once more than `enough` items are lost.
+  /// Places each failed node's work greedily, largest first, under the hard rules and up to capacity. Shut
+  /// bins take nothing. Leaves the placement as it was, adds its effort to `work`, and stops once more than
+  /// `enough` items are lost.
   [[nodiscard]] Losses losses(search::Placement& placement, search::Work& work,
                               std::int64_t enough = search::kUnlimited) const;
 
@@ -29,7 +32,7 @@ class Survival {
   [[nodiscard]] bool has_room(const search::Placement& placement, Item item, Bin bin) const;
 
   const ProblemMapping* mapping_;
-  /// By bin: protected work, which a failure moves all the same.
+  /// Lists each bin's protected work. No plan moves it, but a failure does.
   std::vector<std::vector<Item>> fixed_;
 };
 

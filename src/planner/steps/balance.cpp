@@ -27,12 +27,13 @@ struct Outcome {
 enum class Reach : std::uint8_t {
   kReached,
   kNeedsMoreMoves,
-  /// Not within the budget, and perhaps not beyond it either.
+  /// The threshold is out of reach within the budget of moves, and whether more would reach it is unknown.
   kTooLong,
   kOutOfReach,
 };
 
-/// A step looks at more items in a larger pool, and there are more steps to take, until a cap sets in.
+/// Returns the effort for one pool. It grows with the square of the items, since a larger pool has both more
+/// moves to find and more candidates for each, and only linearly once the pool is large.
 Work work_for(const Round& round, BinRange bins) {
   const std::int64_t items = round.items_in(bins);
   return round.scaled(
@@ -55,7 +56,7 @@ class PoolBalancer {
 
   Reach run(bool only_favoured) {
     if (bound_.moves >= search::kUnlimited) return Reach::kOutOfReach;
-    // On a small pool it is worth knowing whether the budget is all that stands in the way.
+    // A small pool is searched even beyond the budget, to tell the user whether more moves would help.
     if (target() > round_.max_moves && round_.items_in(band_.bins) > kFewItems) return Reach::kTooLong;
     search::Targets targets = banded(round_.mapping, round_.placement(), Ceiling::kMaxLoad);
     targets.only_favoured = only_favoured;
@@ -123,13 +124,15 @@ bool is_idle(const Round& round, const Band& band) {
   return true;
 }
 
-/// Whether to try first with every workload kept on nodes that it likes no less.
+/// Returns the values of Targets::only_favoured to try in turn. If any workload has preferences, the first
+/// pass keeps each on nodes that it likes no less.
 std::vector<bool> favour_passes(const ProblemMapping& mapping) {
   const auto choosy = [](const search::ItemSpec& spec) { return spec.favoured != spec.allowed; };
   return std::ranges::any_of(mapping.problem().items, choosy) ? std::vector{true, false} : std::vector{false};
 }
 
-/// Where the threshold is out of reach: lowers the squared distances from a band around the mean.
+/// Gets as near as it can to a threshold that is out of reach, by lowering the squared distances from a band
+/// around the mean.
 void approach(Round& round, const std::vector<Band>& bands) {
   constexpr std::int64_t kHalfPoint = search::kWholeBin / 200;
   search::DescentGoal goal{.max_moves = round.max_moves, .least_gain = kHalfPoint};
@@ -145,7 +148,7 @@ void approach(Round& round, const std::vector<Band>& bands) {
     for (const Band& band : bands) band.pin_around_mean(round.placement().loads());
     if (!search::descend(round.search, goal)) continue;
     round.over_budget = true;
-    // Greed seldom spends a budget best.
+    // Greedy descent seldom spends a limited budget best, so look for a better set of as many moves.
     for (const Band& band : bands) {
       const Work work = std::min(work_for(round, band.bins), round.scaled(50 * kMillion)) / std::ssize(bands);
       search::improve(round.search, {band.bins, round.placement().cost().moves, work});

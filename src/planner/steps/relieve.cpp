@@ -7,7 +7,7 @@
 namespace evenkeel::planner {
 namespace {
 
-/// The moves that shed a bin's excess in one dimension, if its largest items go.
+/// Returns the fewest items that must leave a bin to bring one dimension down to its high mark.
 std::int64_t fewest_departures(const search::Placement& placement, std::size_t axis, Bin bin) {
   std::vector<Amount> demands;
   for (const Item item : placement.items_in(bin)) demands.push_back(placement.demand(item)[axis]);
@@ -39,7 +39,7 @@ void relieve_node(Round& round) {
   const BinRange pool = mapping.pools()[mapping.context().role(*node).pool.value_or(0)].all;
   search::Placement& placement = round.placement();
 
-  // Overfilling the others for a while finds the moves that make way there.
+  // Letting the other nodes overfill during the search finds the moves that make way on them.
   aim_at_relief(mapping, placement, bin, overfillable(mapping, placement, Ceiling::kMaxLoad));
   round.fewest_moves = 0;
   for (std::size_t axis = 0; axis < mapping.axes().size(); ++axis) {

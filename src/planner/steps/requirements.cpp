@@ -13,8 +13,9 @@ namespace {
 using search::kMillion;
 using search::kNoBin;
 
-/// The items with a duty of this rank, each with the bins that it may go to. Large items go first,
-/// while there is room; but where any member's move mends a rule, the cheapest is asked first.
+/// Returns a goal for each pool that has items with an unmet requirement of this weight. Large items go
+/// first, while there is room, and waiting work goes by priority before that. Where any member's move would
+/// mend a rule, the cheapest member goes first.
 std::vector<search::RequirementGoal> goals_for(Round& round, std::int64_t weight) {
   const ProblemMapping& mapping = round.mapping;
   const search::Placement& placement = round.placement();
@@ -45,7 +46,7 @@ std::vector<search::RequirementGoal> goals_for(Round& round, std::int64_t weight
   return goals;
 }
 
-/// Chains and reshuffles are greedy. Reinsertion finds where a shorter plan does as well.
+/// Shortens the plan by reinsertion, since the chains and reshuffles that built it are greedy.
 void trim(Round& round, const search::RequirementGoal& goal) {
   const search::Placement& placement = round.placement();
   std::int64_t fewest = 0;
@@ -76,9 +77,11 @@ void meet(Round& round, const search::RequirementGoal& goal, Ceiling ceiling) {
     aim_at_few_moves(round.mapping, placement, ceiling);
   }
   round.over_budget = round.over_budget || over_budget;
-  // Only a duty is worth a detour.
+  // Parking a workload on a third node costs an extra move. Drains and repairs may need that. Cap it at what
+  // they used, so that balancing adds none.
   round.search.most_parked = round.search.sequence().parked;
-  // With the higher ceiling, a rearrangement could pass --max-load without need.
+  // The plan is not trimmed under the higher ceiling, where a rearrangement could pass --max-load without
+  // need.
   if (placement.mark() != mark && ceiling == Ceiling::kMaxLoad) trim(round, goal);
 }
 
@@ -88,7 +91,8 @@ void meet_requirements_of(Round& round, std::int64_t weight) {
   for (const Ceiling ceiling : {Ceiling::kMaxLoad, Ceiling::kCapacity}) {
     aim_at_few_moves(round.mapping, round.placement(), ceiling);
     for (const search::RequirementGoal& goal : goals) {
-      // The higher ceiling is for duties with no other way, not for saving moves.
+      // The higher ceiling is only for requirements that have no other way. It is not used to save moves when
+      // the budget is what stood in the way.
       if (is_unmet(round, goal) && (ceiling == Ceiling::kMaxLoad || !round.over_budget))
         meet(round, goal, ceiling);
     }

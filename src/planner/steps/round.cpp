@@ -57,7 +57,8 @@ void Round::run() {
       if (motives[item] == Motive::kNone) motives[item] = step.motive;
     }
   }
-  // Waiting work and the work of a failed node are placed greedily, which a fresh round may do otherwise.
+  // Waiting work and the work of a failed node are placed greedily, so a fresh round may place them
+  // differently and find more to do.
   const bool greedy =
       policy().survive != Survive::kNone ||
       std::ranges::count(mapping.problem().items, search::kNoBin, &search::ItemSpec::origin) > 0;

@@ -7,14 +7,15 @@ namespace {
 
 using search::kNoBin;
 
-/// The most pairs of item and bin for which trying every short plan gets anywhere.
+/// With more pairs of item and bin than this, there are too many short plans to try.
 constexpr std::size_t kMostChoices = 300;
 
 /// How well a placement meets the goals, the highest first. Lower is better.
 struct Score {
   std::int64_t unmet = 0;
   bool passes_max_load = false;
-  /// Uneven pools, nodes in use, or a node that is not relieved.
+  /// Counts the uneven pools or the nodes in use, or is 1 for a node that is not relieved, as the goal
+  /// requires.
   std::int64_t shortfall = 0;
 
   auto operator<=>(const Score&) const = default;
@@ -124,7 +125,8 @@ class Shortcut {
 
   [[nodiscard]] bool wins(const Score& score, const search::Cost& cost) const {
     if (score != best_score_) return score < best_score_;
-    // Short of a threshold, the extra moves are what brings the plan nearer to it.
+    // If neither plan reaches the threshold, the shorter one is no better: the extra moves bring the loads
+    // nearer.
     if (score.shortfall > 0 && !packing()) return false;
     return std::pair(cost.moves, cost.disruption) <
            std::pair(best_cost_.moves, best_.empty() ? -search::kUnlimited : best_cost_.disruption);
@@ -149,7 +151,8 @@ void try_every_short_plan(Round& round) {
   const PlanningContext& context = round.mapping.context();
   const std::size_t choices =
       static_cast<std::size_t>(round.items_in(round.mapping.pooled_bins())) * round.mapping.problem().bins;
-  // It could reach a threshold by pushing work onto another controller's nodes.
+  // In a pool with another controller's nodes, a short plan could reach the threshold by pushing work onto
+  // those.
   const auto is_mixed = [](const BalanceGroup& pool) {
     return !pool.balanced.empty() && pool.balanced != pool.open;
   };

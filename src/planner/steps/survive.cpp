@@ -5,7 +5,8 @@
 namespace evenkeel::planner {
 namespace {
 
-/// Makes the one move that saves the most work. Says whether any does.
+/// Makes the one move that most lowers `lost`, the number of items that node failures would leave without
+/// room. Returns false if no move lowers it.
 bool improve_survival(Round& round, const Survival& survival, std::int64_t& lost,
                       const search::Allowance& allowance) {
   search::Placement& placement = round.placement();

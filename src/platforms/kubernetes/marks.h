@@ -5,14 +5,16 @@
 
 #include "io/json/json.h"
 
-/// Everything by which evenkeel knows its own changes to a cluster.
+/// The names of the taints, labels, annotations and objects by which evenkeel recognises its own changes to a
+/// cluster, and of the few of Kubernetes' own that several files need.
 namespace evenkeel::kubernetes {
 
 /// The key of our taint, and the name of our scheduling gate.
 inline constexpr std::string_view kSteeringMark = "evenkeel.io/steering";
-/// The admission policy, its binding, and the ConfigMaps that arm it.
+/// The name of the admission policy, its binding, and the ConfigMaps that switch it on.
 inline constexpr std::string_view kSteeringName = "evenkeel-steering";
-/// The Lease, the ConfigMap of notes, our scheduler, and the manager of the fields that we set.
+/// The name of the Lease, of the state's ConfigMap, of our scheduler, and of the manager of the fields that
+/// we set.
 inline constexpr std::string_view kOurName = "evenkeel";
 
 /// An annotation that goes with each cordon of ours, and gives its purpose.
@@ -33,7 +35,8 @@ inline constexpr std::string_view kEvictMark = "descheduler.alpha.kubernetes.io/
 inline constexpr std::string_view kTemplateHash = "pod-template-hash";
 inline constexpr std::string_view kCordonTaint = "node.kubernetes.io/unschedulable";
 
-/// Why evenkeel cordoned the node. Empty if it is not cordoned, or if the cordon is someone else's.
+/// Returns why evenkeel cordoned the node. The text is empty if the node is not cordoned, or if the cordon is
+/// someone else's.
 [[nodiscard]] std::string closure_purpose(io::Json node);
 
 }  // namespace evenkeel::kubernetes

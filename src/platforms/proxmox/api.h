@@ -7,25 +7,31 @@
 #include "io/json/json.h"
 #include "platforms/proxmox/transport.h"
 
+/// The client of the Proxmox VE API. It hides whether calls go over HTTPS or through pvesh.
 namespace evenkeel::proxmox {
 
-/// The API's replies as values, and its failures as errors with a remedy.
+/// Turns the API's replies into JSON values, and its failures into errors with a remedy.
 class Api {
  public:
   using Reader = std::function<void(io::Json)>;
 
   Api(const Settings& settings, double timeout_seconds);
 
-  /// Hands over the reply's data, or throws as fail() does.
+  /// Passes the reply's data to `read`, or throws as fail() does.
   void get(const std::string& path, const Parameters& parameters, const Reader& read);
   void get(const std::string& path, const Reader& read) { get(path, {}, read); }
-  /// For what a node may be unable to answer: it is down, lacks the route, or has lost the guest.
-  /// Gives its words, or nothing on success.
+  /// Works like get(), for calls that a node may be unable to answer: it is down, lacks the route, or has
+  /// lost the guest. Returns the server's message for a status of 500 or more, and an empty text on success.
+  /// Other failures still throw.
   std::string try_get(const std::string& path, const Parameters& parameters, const Reader& read);
+  /// Sends a POST and returns the reply, whatever its status. is_lost() tells whether it may have taken
+  /// effect unseen.
   [[nodiscard]] io::Reply post(const std::string& path, const Parameters& parameters);
+  /// Passes the data of a successful reply to `reader`. An InputError from that gets the server and `path`
+  /// added.
   void read(const std::string& path, const io::Reply& reply, const Reader& reader) const;
 
-  /// Throws InputError: an Outage if it may pass.
+  /// Throws Outage if there was no reply or a server error, which may pass, and InputError otherwise.
   [[noreturn]] void fail(std::string_view doing, const io::Reply& reply) const;
   [[nodiscard]] std::string name() const { return transport_->name(); }
 
@@ -33,13 +39,13 @@ class Api {
   std::unique_ptr<Transport> transport_;
 };
 
-/// What the server says, in its status line and its body.
+/// Returns the message in a reply's status line and body, or why no reply came.
 [[nodiscard]] std::string words_of(const io::Reply& reply);
-/// Whether a request may have gone through although no reply says so.
+/// Returns whether a request may have gone through although no reply says so.
 [[nodiscard]] bool is_lost(const io::Reply& reply);
-/// Whether a refusal of a Ceph route says only that there is none.
+/// Returns whether the error from a Ceph route says only that Ceph is not set up.
 [[nodiscard]] bool means_no_ceph(std::string_view refusal);
-/// `/nodes/NODE/qemu/100` for the id `qemu/100`.
+/// Returns `/nodes/NODE/qemu/100` for the id `qemu/100`.
 [[nodiscard]] std::string guest_path(const std::string& node, const std::string& id);
 [[nodiscard]] std::string node_path(const std::string& node);
 

@@ -8,7 +8,8 @@
 #include "io/json/json.h"
 #include "platforms/proxmox/records.h"
 
-/// Each takes the `data` of one reply, and throws InputError naming the field.
+/// Decodes Proxmox VE API replies into records. The decoders take a reply's `data` or one row of it, and
+/// throw InputError naming the field that is wrong.
 namespace evenkeel::proxmox {
 
 inline constexpr std::string_view kRemedy =
@@ -20,22 +21,24 @@ void decode(io::Json row, Records& records);
 
 [[nodiscard]] GuestDetails decode_config(io::Json config, bool container);
 
-/// The parts of `a,b=c`. A leading part without a key is under the empty key.
+/// Splits a property string such as `a,b=c`. A leading part without a key is stored under the empty key.
 [[nodiscard]] std::map<std::string, std::string> properties(std::string_view text);
 
 void decode_ha_status(io::Json rows, HaRecords& ha);
-/// Resources first, then the groups that they name or the rules that name them.
+/// Adds the guests that HA manages, and returns the HA group of each that has one. It must run before
+/// decode_ha_groups() and decode_ha_rules(), which refer to those guests.
 [[nodiscard]] std::map<std::int64_t, std::string> decode_ha_resources(io::Json rows, HaRecords& ha);
 void decode_ha_groups(io::Json rows, const std::map<std::int64_t, std::string>& groups, HaRecords& ha);
 void decode_ha_rules(io::Json rows, HaRecords& ha);
 void decode_options(io::Json options, HaRecords& ha);
 
-/// The means of an RRD history from `since` on. `cpu` is a fraction.
+/// The means of an RRD history. `cpu` is a fraction of the node's or guest's processors.
 struct Trend {
   std::optional<double> cpu;
   std::optional<Amount> memory;
   std::optional<Pressures> pressures;
 };
+/// Averages the rows from `since` on, in Unix seconds. CPU and memory stay unset if too few rows have them.
 [[nodiscard]] Trend decode_history(io::Json rows, std::int64_t since);
 
 }  // namespace evenkeel::proxmox

@@ -58,7 +58,8 @@ void add_device(const std::string& key, std::string_view kind, Properties parts,
   }
 }
 
-/// An unpinned machine runs whichever version was the newest when it started.
+/// Returns whether the machine type is pinned to QEMU 10.1 or later. An unpinned machine runs whichever
+/// version was the newest when it started, which may be older.
 bool is_machine_from_10_1(std::string_view machine) {
   const std::string type = properties(machine)[""] + properties(machine)["type"];
   const std::vector<std::string> version = words_in(type.substr(type.rfind('-') + 1), ".+");

@@ -70,7 +70,7 @@ void decode_ha_rules(io::Json rows, HaRecords& ha) {
       ha.affinities.push_back({name, !negative, std::move(members)});
       continue;
     }
-    // A type that we do not know allows no node, which keeps its guests where they are.
+    // A rule of an unknown type is taken to allow no node, which keeps its guests where they are.
     const bool known = row["type"].text() == "node-affinity";
     for (const std::int64_t number : members) {
       ha.guests[number].nodes =

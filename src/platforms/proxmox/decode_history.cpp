@@ -9,11 +9,12 @@
 namespace evenkeel::proxmox {
 namespace {
 
-/// Fewer minutes than this say no more than the present figure does.
+/// A mean of fewer points than this says no more than the present figure does.
 constexpr std::size_t kFewestPoints = 3;
 constexpr std::size_t kPeakPoints = 6;
 
-/// Gaps are rows that lack the key.
+/// Returns the values of `key` from `since` on. A gap in the history is a row without the key, and is
+/// skipped.
 std::vector<double> series(io::Json rows, std::string_view key, std::int64_t since) {
   std::vector<double> values;
   for (const io::Json row : rows.elements()) {

@@ -14,10 +14,11 @@
 namespace evenkeel::proxmox {
 namespace {
 
-/// Configurations seldom change, and each move checks its own again.
+/// Guests' details are kept this long. Configurations seldom change, and each move checks its own again.
 constexpr std::int64_t kDetailsSeconds = 600;
 constexpr std::int64_t kHistoryStep = 60;
-/// As many as a plan has moves by default. In a longer plan, noise in the smaller guests averages out.
+/// History is read for as many guests as a plan has moves by default. In a longer plan, noise in the smaller
+/// guests averages out.
 constexpr std::size_t kMostSmoothed = 25;
 
 Parameters last_hour() { return {{"timeframe", "hour"}, {"cf", "AVERAGE"}}; }
@@ -54,8 +55,8 @@ void Inventory::check_privileges() {
                   api_->name(), some_of(fatal, 8)));
 }
 
-/// Right after a migration the guest is listed on its new node, while both nodes' figures are still the old
-/// ones.
+/// Waits until the nodes' figures show the last migration. Right after one, the guest is listed on its new
+/// node while both nodes' figures are still the old ones.
 void Inventory::await_figures() {
   std::int64_t last_move = 0;
   api_->get("/cluster/tasks", [&](io::Json tasks) {
@@ -132,7 +133,7 @@ void Inventory::read_rules() {
 void Inventory::read_what_keeps_nodes_on(const Membership& membership) {
   const Votes votes = membership.clustered ? read_votes(*api_, membership) : Votes{{{membership.name, 1}}};
   records_.votes = votes.by_node;
-  // One is kept in hand, since a cluster that loses quorum resets its HA nodes.
+  // One vote is kept in reserve, since a cluster that loses quorum resets its HA nodes.
   records_.spare_votes = votes.spare - 1;
   const std::string refusal = api_->try_get("/cluster/ceph/metadata", {}, [&](io::Json metadata) {
     for (const char* kind : {"mon", "mgr", "mds", "osd"}) {
@@ -162,7 +163,8 @@ void Inventory::read_node_histories() {
     records_.pressures[name] = *trend.pressures;
     read_guest_pressures(name);
   }
-  // Only version 9 reports pressure, so this tells a mixed cluster at no cost.
+  // Only version 9 reports pressure, so a mix of answers reveals a cluster of mixed versions without another
+  // call.
   if (with_pressure.size() > 1) examine_nodes(true, false);
 }
 

@@ -11,9 +11,11 @@
 #include "platforms/proxmox/lower.h"
 #include "platforms/proxmox/quorum.h"
 
+/// Fills Records from a live Proxmox VE cluster. A guest's configuration costs one call each, so it is
+/// fetched only when a plan needs it.
 namespace evenkeel::proxmox {
 
-/// The rows of `/cluster/resources` alone.
+/// Reads only the rows of `/cluster/resources`. Throws InputError if they list no node.
 [[nodiscard]] Records read_resources(Api& api);
 [[nodiscard]] int major_in(std::string_view version);
 
@@ -22,7 +24,8 @@ class Inventory {
  public:
   struct Setup {
     Interest interest;
-    /// How far back history counts, and how long figures take to show a move, in seconds.
+    /// `window` is how far back history counts, and `lag` how long the figures take to show a move. Both are
+    /// in seconds.
     double window = 3600;
     double lag = 0;
     bool needs_pools = false;
@@ -31,11 +34,14 @@ class Inventory {
 
   Inventory(Api& api, Setup setup) : api_(&api), setup_(std::move(setup)) {}
 
-  /// Throws InputError, also if a missing privilege would hide something.
+  /// Reads the cluster again, first waiting until its figures show the last migration. Throws InputError if a
+  /// call fails, or if a missing privilege would hide something that a plan needs.
   void refresh();
-  /// Fetches the details of these guests, and of the nodes as far as the guests need. Whether any was new.
+  /// Fetches the details of these guests, and those of the nodes that they depend on. Returns whether any
+  /// guest's details were new, so that a plan made without them is out of date.
   bool examine(const std::vector<std::string>& guests);
-  /// Also has the next plan know it.
+  /// Returns a node's major version, or zero if the node does not answer. It is kept in the records for the
+  /// next plan.
   [[nodiscard]] int major_version(const std::string& node);
 
   [[nodiscard]] Records& records() { return records_; }
@@ -57,9 +63,10 @@ class Inventory {
   int version_ = 0;
   std::vector<std::string> notes_;
   std::int64_t details_since_ = 0;
-  /// History from before the last migration describes another placement.
+  /// Nodes' history counts from this time on. What came before the last migration describes another
+  /// placement.
   std::int64_t history_since_ = 0;
-  /// The guests whose history has been read.
+  /// Holds the history of the guests for which it has been read.
   std::map<std::string, Trend> smoothed_;
 };
 

@@ -73,7 +73,7 @@ void lower_guests(Lowering& lowering) {
     if (!profile.dormant) profile.requests = {{kCpu, guest.millicores}, {kMemory, guest.memory}};
     if (!profile.dormant && guest.use) {
       workload.measured = rounded(*guest.use);
-      // What is left is the host's own. Page sharing can make it negative.
+      // What is left after the guests is the host's own use. Page sharing can make it negative.
       if (auto& own = own_use[node.value_or(NodeId{})]; node && own)
         *own = {own->cores - guest.use->cores, own->memory - guest.use->memory};
     }

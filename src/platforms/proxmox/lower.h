@@ -9,9 +9,10 @@
 #include "platforms/proxmox/records.h"
 #include "platforms/proxmox/settings.h"
 
+/// Turns Proxmox VE records into the platform-neutral model.
 namespace evenkeel::proxmox {
 
-/// What a plan is going to ask about.
+/// What a plan is going to ask about, so that costly figures are fetched and lowered only when needed.
 struct Interest {
   std::vector<std::string> resources;
   bool configured_sizes = false;
@@ -23,15 +24,16 @@ struct Interest {
   [[nodiscard]] bool in_pressure() const;
 };
 
-/// The model of a cluster. A pure function of its arguments.
+/// Builds the model. The result depends only on the arguments.
 [[nodiscard]] Cluster lower(const Records& records, const Interest& interest);
 
 [[nodiscard]] inline std::string identity_of(const std::string& cluster_name) {
   return "proxmox/" + cluster_name;
 }
-/// Whether every processor of the last fifteen years has what this CPU type shows its guest.
+/// Returns whether this CPU type shows its guest only features that every current host has.
 [[nodiscard]] bool runs_anywhere(std::string_view cpu_type);
 
+/// Adds the guest that `evenkeel place` asks about. The tag `pool=NAME` sets its pool.
 void add_new_workload(const NewWorkload& new_workload, Records& records);
 
 }  // namespace evenkeel::proxmox

@@ -7,7 +7,8 @@ namespace {
 
 constexpr std::int32_t kPreferredWeight = 100;
 
-/// Our own closures do not count: HA knows nothing of them.
+/// Returns whether HA would place a guest on the node. evenkeel's own closures do not count, since HA knows
+/// nothing of them.
 bool is_usable(const Node& node) { return node.power == Power::kOn && (!node.closure || node.closure->ours); }
 
 void lower_nodes_of(Lowering& lowering, WorkloadId id, const HaNodes& rule, bool failback) {

@@ -24,7 +24,8 @@ void lower_processor(Lowering& lowering, WorkloadId id, const std::string& type)
     });
     return;
   }
-  // The API does not say what a named model needs, so only a twin of the present host is sure to do.
+  // The API does not say what a named CPU model needs, so only a host with the same processor as the present
+  // one is sure to do.
   const std::string& home = lowering.guests[id]->node;
   const NodeDetails& own = details_of(records, home);
   lowering.confine(
@@ -50,7 +51,8 @@ void lower_mapping(Lowering& lowering, WorkloadId id, const std::string& name) {
 }
 
 void lower_bridge(Lowering& lowering, WorkloadId id, const std::string& bridge) {
-  // Where bridges are hidden, a VM fails safely before it has left. A container is shut down by then.
+  // If a node's bridges are unknown, a VM may try it, since its migration would fail before it has left. A
+  // container may not, since it is shut down by then.
   const bool careful = lowering.guests[id]->container;
   lowering.confine(id, fmt::format("need for bridge {}{}", bridge, careful ? " in a container" : ""),
                    [&](const Node& host) {

@@ -6,7 +6,7 @@
 namespace evenkeel::proxmox {
 namespace {
 
-/// Hundredths of a percent.
+/// Pressure is counted in hundredths of a percent.
 constexpr Amount kAllTheTime = 10'000;
 
 /// Shares each node's `total` among its guests by `weight`, so that it follows them when they move.

@@ -6,7 +6,7 @@
 namespace evenkeel::proxmox {
 namespace {
 
-/// Why a volume on local storage cannot be copied, or empty.
+/// Says why a volume on local storage cannot be copied. The text is empty if it can.
 std::string_view obstacle_to(const Volume& volume, const StorageRecord& storage, bool snapshots, bool live) {
   constexpr std::array<std::string_view, 5> kCopied{"dir", "btrfs", "zfspool", "lvm", "lvmthin"};
   if (volume.iso) return "has an ISO on local storage";
@@ -17,7 +17,7 @@ std::string_view obstacle_to(const Volume& volume, const StorageRecord& storage,
   return snapshots && (live || !keeps_snapshots) ? "has snapshots on a local disk" : "";
 }
 
-/// By storage, the bytes that a move would copy.
+/// Adds the rules for one guest's volumes, and returns the bytes that a move would copy to each storage.
 std::map<std::string, Amount> lower_volumes(Lowering& lowering, WorkloadId id, const GuestDetails& details) {
   const GuestRecord& guest = *lowering.guests[id];
   const auto replicas = lowering.records.replicas.find(number_in(lowering.cluster.workloads[id].name));
@@ -63,7 +63,8 @@ void lower_storage(Lowering& lowering) {
       users[storage].emplace_back(id, size);
   }
   for (const auto& entry : users) {
-    // Only the disks that we know of are loads, so a node's capacity is those and its free space.
+    // Only the disks of guests whose details were read count as load, so a node's capacity is their size plus
+    // its free space.
     std::map<std::string, Amount> known;
     for (const auto& [id, size] : entry.second) known[lowering.guests[id]->node] += size;
     const ResourceId room =

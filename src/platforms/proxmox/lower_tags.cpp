@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::string_view kPinTag = "plb_pin_";
 
-/// The second and third spellings are those of ProxLB 1.0.
+/// Returns the kind of group that a ProxLB tag asks for. The second and third spellings are those of ProxLB
+/// 1.0.
 std::optional<RuleKind> group_kind(std::string_view tag) {
   if (tag.starts_with("plb_affinity") || tag.starts_with("plb_include_")) return RuleKind::kTogether;
   if (tag.starts_with("plb_anti_affinity") || tag.starts_with("plb_exclude_") ||
@@ -39,7 +40,7 @@ void lower_tags(Lowering& lowering) {
                                         .listed = true,
                                         .yields_when_crowded = apart});
       }
-      // A guest that is not running stays on the group's list without holding the others.
+      // A guest that is not running is listed with its group, but the rule neither binds nor counts it.
       profile.memberships.push_back({at->second, !profile.dormant, !profile.dormant});
     }
     if (pins.empty()) continue;

@@ -34,7 +34,7 @@ FilterId Lowering::filter(FilterKind kind, const std::string& words,
 void Lowering::confine(WorkloadId id, const std::string& words,
                        const std::function<bool(const Node&)>& passes) {
   const FilterId made = filter(FilterKind::kHardware, words, passes);
-  // One that refuses nothing would only make the search tell like guests apart.
+  // A filter that refuses no node is left out. It would only make the search treat like guests as different.
   const NodeSet& allowed = cluster.filters[made].allowed;
   if (std::ranges::count(allowed, false) > 0 && std::ranges::count(profile(id).filters, made) == 0) {
     profile(id).filters.push_back(made);

@@ -6,9 +6,10 @@
 
 #include "platforms/proxmox/lower.h"
 
+/// The state and the steps behind lower(). Only the files that lower Proxmox VE records use this header.
 namespace evenkeel::proxmox {
 
-/// The model while it is being built. Each guest has a profile of its own, with the same position.
+/// The model while it is being built. Each guest has a profile of its own, whose id equals the guest's.
 struct Lowering {
   const Records& records;
   const Interest& interest;
@@ -17,22 +18,25 @@ struct Lowering {
   std::map<std::string, FilterId> filter_ids;
 
   [[nodiscard]] Profile& profile(WorkloadId id) { return cluster.profiles[cluster.workloads[id].profile]; }
+  /// Returns null for a guest whose configuration has not been read.
   [[nodiscard]] const GuestDetails* details(WorkloadId id) const;
-  /// Null for a storage that the node does not have.
+  /// Returns null for a storage that the node does not have.
   [[nodiscard]] const StorageRecord* storage(const std::string& name, const std::string& node) const;
-  /// Shares one filter among all that give the same words.
+  /// Returns the filter with these words. If it is new, it allows the nodes for which `passes` is true.
   FilterId filter(FilterKind kind, const std::string& words, const std::function<bool(const Node&)>& passes);
+  /// Keeps a guest to the nodes for which `passes` is true, as a need of hardware.
   void confine(WorkloadId id, const std::string& words, const std::function<bool(const Node&)>& passes);
   void protect(WorkloadId id, ProtectionKind kind, std::string words);
   ResourceId add_resource(Resource resource, const std::function<Amount(const Node&)>& capacity);
 };
 
+/// Adds the groups, pins and exclusions that ProxLB's tags ask for.
 void lower_tags(Lowering& lowering);
 void lower_ha(Lowering& lowering);
-/// Processors, devices and bridges.
+/// Adds what guests need of a node's processors, version, devices and bridges.
 void lower_hardware(Lowering& lowering);
 void lower_storage(Lowering& lowering);
-/// Disk and pressure, if the plan is to balance them.
+/// Adds disk use and pressure as resources, if the plan is to balance them.
 void lower_other_loads(Lowering& lowering);
 
 }  // namespace evenkeel::proxmox

@@ -28,10 +28,10 @@ constexpr std::array kNeeds{
     Need{"VM.Migrate", "/vms", "nothing can be moved"},
 };
 
-/// By path, each privilege and whether it propagates.
+/// Holds each path's privileges, and whether each one propagates to the paths below.
 using Grants = std::map<std::string, std::map<std::string, bool, std::less<>>, std::less<>>;
 
-/// The path at or below the need's on which the privilege is missing, or empty.
+/// Returns the path at or below the need's on which the privilege is missing, or an empty text.
 std::string gap_in(const Grants& grants, const Need& need) {
   const auto own = grants.find(need.path);
   const auto nearest = own != grants.end() ? own : grants.find("/");

@@ -5,15 +5,17 @@
 
 #include "platforms/proxmox/api.h"
 
+/// Checks the account's privileges before the cluster is read. The API silently leaves out what an account
+/// may not audit, which would look like a smaller cluster.
 namespace evenkeel::proxmox {
 
-/// The API hides what an account may not audit without a word, so the rights are checked first.
+/// A privilege that the account lacks.
 struct Lack {
   std::string privilege;
   std::string path;
-  /// What goes unseen or undone.
+  /// Says what cannot be seen or done without the privilege.
   std::string loss;
-  /// No plan can be trusted without it.
+  /// No plan can be trusted without the privilege.
   bool fatal = false;
 
   [[nodiscard]] std::string words() const { return privilege + " on " + path; }
@@ -23,7 +25,7 @@ struct Lack {
 
 [[nodiscard]] bool may_switch_nodes(Api& api);
 
-/// The commands that make a token with all that is needed and no more, one on each line.
+/// Returns the commands, one on each line, that make a token with all the needed privileges and no more.
 [[nodiscard]] std::string token_commands(int major_version);
 
 }  // namespace evenkeel::proxmox

@@ -31,7 +31,8 @@ Votes read_votes(Api& api, const Membership& membership) {
   });
   api.try_get("/cluster/config/qdevice", {}, [&](io::Json device) {
     if (device.members().empty()) return;
-    // With its other algorithm the device has more votes, which only errs on the safe side here.
+    // The quorum device counts as one vote. Under its other algorithm it has more, so this errs on the safe
+    // side.
     ++votes.total;
     if (device["State"].text() == "Connected") ++present;
   });

@@ -7,6 +7,8 @@
 
 #include "platforms/proxmox/api.h"
 
+/// Reads the cluster's members and their votes, so that no node is stopped or rebooted if that would lose
+/// quorum.
 namespace evenkeel::proxmox {
 
 struct Membership {
@@ -14,14 +16,14 @@ struct Membership {
   bool clustered = false;
   bool quorate = true;
   std::set<std::string> online;
-  /// The node that answered.
+  /// Names the node that answered.
   std::string local;
 };
 
 struct Votes {
   std::map<std::string, std::int64_t> by_node;
   std::int64_t total = 0;
-  /// How many can go before quorum does.
+  /// The cluster can lose this many more votes and keep its quorum.
   std::int64_t spare = 0;
 };
 

@@ -10,8 +10,8 @@
 
 #include "model/cluster.h"
 
-/// What the API says, cut down to what decides placement. A dump fills only the rows of
-/// `/cluster/resources`.
+/// What the Proxmox VE API says, cut down to what decides placement. A dump fills only what
+/// `/cluster/resources` and `/cluster/status` hold.
 namespace evenkeel::proxmox {
 
 struct Use {
@@ -25,7 +25,7 @@ struct Use {
 struct Pressure {
   double some = 0;
   double full = 0;
-  /// The highest recent value of `full`, or of `some` where there is no `full`.
+  /// Holds the highest recent value of `full`, or of `some` where there is no `full`.
   double peak = 0;
 
   bool operator==(const Pressure&) const = default;
@@ -40,13 +40,13 @@ struct NodeRecord {
   Amount millicores = 0;
   Amount memory = 0;
   std::optional<Use> use;
-  /// From `/cluster/status`, which knows only whether it is online.
+  /// The record came from `/cluster/status`, which says only whether the node is online.
   bool sketchy = false;
 
   bool operator==(const NodeRecord&) const = default;
 };
 
-/// Each is unset or zero until it has been fetched.
+/// What takes a call to the node itself. Each field is empty or zero until it has been fetched.
 struct NodeDetails {
   int major_version = 0;
   std::string cpu_model;
@@ -56,13 +56,13 @@ struct NodeDetails {
 
 struct GuestRecord {
   std::string name;
-  /// Empty for one that does not exist yet.
+  /// This is empty for a guest that does not exist yet.
   std::string node;
   std::string status;
   std::string ha_state;
   std::string lock;
   std::string pool;
-  /// In lower case, sorted.
+  /// The tags are in lower case, and sorted.
   std::vector<std::string> tags;
   Amount millicores = 0;
   Amount memory = 0;
@@ -83,15 +83,15 @@ struct Volume {
   bool qcow2 = false;
 };
 
-/// From a guest's configuration.
+/// What a guest's configuration says about where it can run.
 struct GuestDetails {
   std::vector<Volume> volumes;
-  /// As `pci/NAME`, `usb/NAME` or `dir/NAME`.
+  /// Names the resource mappings, as `pci/NAME`, `usb/NAME` or `dir/NAME`.
   std::vector<std::string> mappings;
   std::set<std::string> bridges;
   std::string cpu_type;
   bool has_snapshots = false;
-  /// What ties it to its node at all times, and what does so while it runs.
+  /// These say what ties the guest to its node at all times, and what does so only while it runs.
   std::vector<std::string> ties;
   std::vector<std::string> live_ties;
 };
@@ -133,34 +133,35 @@ struct HaAffinity {
 };
 
 struct HaRecords {
-  /// By the guest's number. Those that HA ignores are left out.
+  /// Holds the guests by their number. Those that HA ignores are left out.
   std::map<std::int64_t, HaGuest> guests;
   std::vector<HaAffinity> affinities;
   std::set<std::string> in_maintenance;
   std::string master;
   bool disarmed = false;
+  /// The built-in balancer is on.
   bool balances = false;
 };
 
 struct Records {
   std::map<std::string, NodeRecord> nodes;
-  /// By the API's id, since names are not unique.
+  /// Holds the guests by the API's id, since their names are not unique.
   std::map<std::string, GuestRecord> guests;
-  /// By storage, then by node.
+  /// Holds each storage by its name and then by node.
   std::map<std::string, std::map<std::string, StorageRecord>> storages;
 
   bool live = false;
   std::string name;
   bool quorate = true;
   HaRecords ha;
-  /// By the guest's number, the nodes that hold its replicas.
+  /// Lists the nodes that hold each guest's replicas, by the guest's number.
   std::map<std::int64_t, std::set<std::string>> replicas;
   std::map<std::string, Mapping> mappings;
   std::map<std::string, NodeDetails> node_details;
   std::map<std::string, GuestDetails> guest_details;
-  /// By node name or guest id.
+  /// Holds the pressures by node name or guest id.
   std::map<std::string, Pressures> pressures;
-  /// Why evenkeel has closed a node.
+  /// Holds the purpose for which evenkeel has closed each node.
   std::map<std::string, std::string> closures;
   std::vector<std::string> notes;
   /// These three are fetched only if nodes may be stopped.
@@ -169,7 +170,7 @@ struct Records {
   std::optional<std::int64_t> spare_votes;
 };
 
-/// The number in `qemu/100`, `vm:100` or `100`. Zero if there is none.
+/// Returns the number in `qemu/100`, `vm:100` or `100`, or zero if there is none.
 [[nodiscard]] std::int64_t number_in(std::string_view id);
 
 }  // namespace evenkeel::proxmox

@@ -7,31 +7,34 @@
 
 #include "platforms/proxmox/api.h"
 
+/// Follows Proxmox VE's background tasks. A migration is such a task, and its status and log are the only way
+/// to learn how it went.
 namespace evenkeel::proxmox {
 
 struct Task {
   std::string upid;
   bool running = true;
-  /// Once it has stopped.
+  /// This is set once the task has stopped.
   std::string exit_status;
 
   [[nodiscard]] bool succeeded() const { return exit_status == "OK" || exit_status.starts_with("WARNINGS"); }
-  /// It only queues a request, which HA later carries out in another task.
+  /// Returns whether the task only queues a request, which HA later carries out in another task.
   [[nodiscard]] bool asks_ha() const { return upid.find(":hamigrate:") != std::string::npos; }
 };
 
-// Each gives nothing if the node cannot answer.
+/// Returns a task's status, or nothing if its node cannot answer.
 [[nodiscard]] std::optional<Task> read_task(Api& api, const std::string& upid);
-/// The guest's migration tasks on this node, the newest first.
+/// Returns the guest's migration tasks on this node from `since` on, the newest first, or nothing if the node
+/// cannot answer.
 [[nodiscard]] std::optional<std::vector<Task>> migrations_of(Api& api, const std::string& node,
                                                              const std::string& guest, std::int64_t since);
 
 /// Follows a task's log.
 class TaskLog {
  public:
-  /// The latest line that says something, without its time stamp.
+  /// Reads the log's new lines, and returns the last one that is not empty, without its time stamp.
   [[nodiscard]] const std::string& latest(Api& api, const std::string& upid);
-  /// The first line that reports an error, or empty.
+  /// Returns the first line read so far that reports an error, or an empty text.
   [[nodiscard]] const std::string& first_error() const { return error_; }
 
  private:

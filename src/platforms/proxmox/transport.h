@@ -8,11 +8,12 @@
 #include "io/http/http.h"
 #include "platforms/proxmox/settings.h"
 
+/// The two ways to reach the Proxmox VE API: HTTPS from anywhere, and pvesh on a node itself.
 namespace evenkeel::proxmox {
 
 using Parameters = std::vector<std::pair<std::string, std::string>>;
 
-/// One way to reach the API. A reply's body holds its `data`, wrapped or bare.
+/// Carries calls to the API. A reply's body holds its `data`, either wrapped in an object or bare.
 class Transport {
  public:
   Transport() = default;
@@ -20,10 +21,12 @@ class Transport {
   Transport& operator=(const Transport&) = delete;
   virtual ~Transport() = default;
 
-  /// `method` is GET or POST. A POST that may have arrived is never sent again.
+  /// Makes one call. `method` is GET or POST. A call that gets no answer returns a reply with status zero,
+  /// and a POST that may have arrived is never sent again. Throws InputError if the transport cannot work at
+  /// all.
   [[nodiscard]] virtual io::Reply call(const std::string& method, const std::string& path,
                                        const Parameters& parameters) = 0;
-  /// Who and where, for messages.
+  /// Names the host or the tool that takes the calls, for messages.
   [[nodiscard]] virtual std::string name() const = 0;
 };
 
@@ -31,7 +34,8 @@ class Transport {
 [[nodiscard]] std::unique_ptr<Transport> https_transport(const Settings& settings, double timeout_seconds);
 [[nodiscard]] std::unique_ptr<Transport> pvesh_transport(double timeout_seconds);
 
-/// `https://host:8006` for `host`, and likewise for a port, a URL or an IPv6 address.
+/// Returns `https://host:8006` for `host`, which may also have a port, or be a URL or an IPv6 address. Throws
+/// InputError for plain HTTP, or for an address that holds a login.
 [[nodiscard]] std::string url_of_host(std::string host);
 
 }  // namespace evenkeel::proxmox

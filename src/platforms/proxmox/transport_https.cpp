@@ -13,7 +13,7 @@
 namespace evenkeel::proxmox {
 namespace {
 
-/// Half of a ticket's life.
+/// A login ticket is renewed after half of its life.
 constexpr double kRenewAfterSeconds = 3600;
 
 std::string encoded(const Parameters& parameters) {

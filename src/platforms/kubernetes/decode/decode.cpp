@@ -22,7 +22,8 @@ struct Object {
   std::int64_t now = 0;
 };
 
-/// Files may overlap, but which of two differing copies is newer cannot be told.
+/// Adds a record. Dumps may overlap, but two differing copies of an object are an error, because which is
+/// newer cannot be told.
 template <typename Record>
 void store(std::map<std::string, Record>& table, const std::string& key, Record record) {
   const auto at = table.lower_bound(key);
@@ -50,13 +51,14 @@ void add_node(const Object& node, Records& records) {
     record.allocatable.emplace_back(quantity.key(), to_amount(quantity.key(), read_quantity(quantity)));
   }
   std::ranges::sort(record.allocatable);
-  // Steering marks are gone by the time a plan is carried out.
+  // evenkeel's own steering cordons and taints are ignored, since they will be gone when a plan is carried
+  // out.
   const bool steering = record.closed_for == kForSteering;
   if (steering) record.cordoned = false;
   for (const io::Json taint : spec["taints"].elements()) {
     const std::string_view key = taint["key"].text();
     if (key == kSteeringMark || (steering && key == kCordonTaint)) continue;
-    // These only say that a spare is off, and go when it is woken.
+    // On a spare node these taints only say that it is off, and they go when it is woken.
     const bool of_being_off = key == "node.kubernetes.io/unreachable" ||
                               key == "node.kubernetes.io/not-ready" ||
                               key == "node.cloudprovider.kubernetes.io/shutdown";
@@ -188,7 +190,7 @@ void add_pod_usage(const Object& metrics, Records& records) {
   Nanos memory = 0;
   for (const io::Json container : containers) {
     const io::Json usage = container["usage"];
-    // Half a reading would pass for idleness.
+    // A pod with a partial reading gets none, because the sum would make it look idler than it is.
     if (!usage["cpu"].present() || !usage["memory"].present()) return;
     cpu += read_quantity(usage["cpu"]);
     memory += read_quantity(usage["memory"]);
@@ -209,7 +211,7 @@ struct Decoder {
   std::string_view kind;
   bool namespaced;
   void (*add)(const Object&, Records&);
-  /// Null for a kind that is never watched.
+  /// This is null for a kind that is never watched.
   void (*erase)(const std::string&, Records&) = nullptr;
 };
 
@@ -234,7 +236,8 @@ std::string key_of(const Decoder& decoder, io::Json metadata) {
   return key.append(metadata.required("name").text());
 }
 
-/// Skipping such an object as an unknown kind would give a smaller cluster.
+/// Returns whether an unknown kind is a damaged or wrongly cased one. Skipping such objects would silently
+/// give a smaller cluster.
 bool is_misspelt(std::string_view kind) {
   const auto same_letter = [](unsigned char a, unsigned char b) {
     return std::tolower(a) == std::tolower(b);

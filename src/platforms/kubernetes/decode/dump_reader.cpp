@@ -35,7 +35,8 @@ void DumpReader::add(const io::Piece& piece, io::Json value) {
   }
   if (kind.empty() && piece.role == io::Piece::Role::kDocument) value.fail("\"kind\" is missing");
   if (kind.empty()) kind = item_kind(piece.list_kind);
-  // Pods are told by their shape, because there are too many to hold back.
+  // Pods are recognised by their fields, because there are too many to hold back until the list's kind is
+  // known.
   if (kind.empty() && value["spec"]["containers"].present()) kind = "Pod";
   if (kind.empty()) {
     io::require_at_most(undecided_bytes_ += piece.text.size(), kMostUndecidedBytes,

@@ -14,7 +14,7 @@ bool karpenter_mark_holds(std::string_view value, io::Json status, std::int64_t 
 
 bool says_stay(io::Json annotation, const PodJson& pod, std::int64_t now) {
   const std::string_view key = annotation.key();
-  // `never` is its only value, so any other is a slip of the pen.
+  // This annotation's only value is `never`, so any other is taken for a misspelling of that.
   if (key == "evenkeel.io/move") return true;
   if (key == "karpenter.sh/do-not-disrupt") return karpenter_mark_holds(annotation.text(), pod.status, now);
   if (key == "karpenter.sh/do-not-evict") return annotation.text() == "true";

@@ -61,7 +61,7 @@ void decode_spread(io::Json constraints, PodShape& shape) {
                             .min_domains = std::max(1, constraint["minDomains"].int32()),
                             .honours_affinity = constraint["nodeAffinityPolicy"].text() != "Ignore",
                             .honours_taints = constraint["nodeTaintsPolicy"].text() == "Honor"};
-    // Here alone, the scheduler lets an empty selector count nothing.
+    // Only in a spread constraint does the scheduler take an empty selector to count no pods.
     auto& selector = spread.term.pods.selector;
     if (selector && selector->empty()) selector.reset();
     shape.spread.push_back(std::move(spread));
@@ -82,7 +82,7 @@ void decode_placement(io::Json spec, PodShape& shape) {
   }
   for (const io::Json toleration : spec["tolerations"].elements()) {
     const std::string_view comparison = toleration["operator"].text();
-    // Leaving out one that we cannot judge only rules out more nodes.
+    // A toleration with an unknown operator is left out. That is safe, since it only rules out more nodes.
     if (!comparison.empty() && comparison != "Equal" && comparison != "Exists") continue;
     shape.tolerations.push_back({toleration["key"].string(), toleration["value"].string(),
                                  toleration["effect"].string(), comparison == "Exists"});

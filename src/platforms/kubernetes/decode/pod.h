@@ -8,6 +8,8 @@
 #include "platforms/kubernetes/decode/records.h"
 #include "platforms/kubernetes/marks.h"
 
+/// Decodes a pod as the scheduler sees it: its requests, its placement rules, and what protects it from being
+/// moved.
 namespace evenkeel::kubernetes {
 
 inline constexpr std::int32_t kSystemCritical = 2'000'000'000;
@@ -19,19 +21,23 @@ struct PodJson {
   io::Json status;
 };
 
+/// Returns the object's namespace, or "default" if it names none.
 [[nodiscard]] std::string_view namespace_of(io::Json metadata);
 
+/// Returns the controlling owner, or else the first one. The result is empty if there is none.
 [[nodiscard]] Owner decode_owner(io::Json metadata);
 
-/// `now`, in Unix seconds, decides whether a timed do-not-disrupt mark still holds.
+/// Decodes all that a pod shares with its replicas. `now`, in Unix seconds, decides whether a timed
+/// do-not-disrupt annotation still holds.
 [[nodiscard]] PodShape decode_pod(const PodJson& pod, std::int64_t now);
 
+/// Decodes what descheduler plugins ask about a pod. `shape` must outlive the result.
 [[nodiscard]] PodLife decode_life(const PodJson& pod, const PodShape& shape);
 
-/// What the scheduler books for the pod, its slot included.
+/// Returns what the scheduler books for the pod, including one of the node's pod slots.
 [[nodiscard]] Amounts decode_requests(const PodJson& pod);
 
-/// The do-not-move annotation that holds on the pod, if any.
+/// Returns the protection from the pod's first do-not-move annotation that holds, if any does.
 [[nodiscard]] std::optional<Protection> decode_marks(const PodJson& pod, std::int64_t now);
 
 }  // namespace evenkeel::kubernetes

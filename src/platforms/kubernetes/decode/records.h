@@ -12,14 +12,15 @@
 #include "model/labels.h"
 #include "platforms/kubernetes/descheduler/plugin_config.h"
 
-/// Kubernetes objects, cut down to what decides placement.
+/// Kubernetes objects, cut down to what decides placement. decode() fills these records and lower() reads
+/// them, so a watch can keep them up to date without rebuilding the model.
 namespace evenkeel::kubernetes {
 
-/// The protections that keep a pod from moving, but not from being evicted by a chore.
+/// These two protections keep a pod from moving, but not from being evicted by a descheduler plugin.
 inline constexpr std::string_view kOfDaemonSet = "DaemonSet pod";
 inline constexpr std::string_view kOwnerless = "no controller would recreate it";
 
-/// Sorted by resource name.
+/// Amounts of resources, sorted by the resource's name.
 using Amounts = std::vector<std::pair<std::string, Amount>>;
 
 struct Taint {
@@ -41,7 +42,7 @@ struct Toleration {
 
 struct NodeTerm {
   Selector labels;
-  /// Requirements on the node's name.
+  /// These requirements apply to the node's name.
   Selector name;
 
   auto operator<=>(const NodeTerm&) const = default;
@@ -59,7 +60,7 @@ struct PreferredNodes {
 
 /// The pods that a rule counts.
 struct PodQuery {
-  /// Unset matches no pod.
+  /// If this is unset, the query matches no pod.
   std::optional<Selector> selector;
   std::vector<std::string> namespaces;
   std::optional<Selector> namespace_selector;
@@ -70,7 +71,7 @@ struct PodQuery {
 struct PodTerm {
   PodQuery pods;
   std::string topology_key;
-  /// Zero if required.
+  /// This is zero for a required term.
   std::int32_t weight = 0;
 
   auto operator<=>(const PodTerm&) const = default;
@@ -89,16 +90,16 @@ struct SpreadConstraint {
 /// Something on a node that pods cannot share: a host port or an inline disk.
 struct Exclusive {
   std::string what;
-  /// For a port, its address. Empty clashes with every variant.
+  /// Holds a port's address. An empty variant clashes with every other.
   std::string variant;
-  /// Two that are both shareable do not clash.
+  /// Two uses that are both shareable do not clash.
   bool shareable = false;
 
   auto operator<=>(const Exclusive&) const = default;
 };
 
 struct Owner {
-  /// The UID, or failing that the namespace, kind and name.
+  /// Identifies the owner by its UID, or failing that by its namespace, kind and name.
   std::string key;
   std::string kind;
   std::string name;
@@ -106,7 +107,8 @@ struct Owner {
   auto operator<=>(const Owner&) const = default;
 };
 
-/// All of a pod but its name and node. Replicas share one.
+/// All of a pod's placement data but its name and node. Replicas share one shape, which keeps a large cluster
+/// small in memory.
 struct PodShape {
   Owner owner;
   std::string name_space;
@@ -121,7 +123,7 @@ struct PodShape {
   std::vector<SpreadConstraint> spread;
   std::vector<Exclusive> exclusives;
   std::vector<std::string> claims;
-  /// Those that the pod shows by itself.
+  /// Lists the protections that follow from the pod alone. Lowering adds those that depend on other objects.
   std::vector<Protection> protections;
   std::int32_t priority = 0;
   bool per_node = false;
@@ -129,7 +131,7 @@ struct PodShape {
   bool pending = false;
   bool ready = false;
   bool terminating = false;
-  /// It names evenkeel as its scheduler.
+  /// The pod names evenkeel as its scheduler.
   bool ours_to_place = false;
 
   auto operator<=>(const PodShape&) const = default;
@@ -138,22 +140,23 @@ struct PodShape {
 struct PodRecord {
   /// Points into Records::shapes.
   const PodShape* shape = nullptr;
-  /// Empty while it waits.
+  /// This is empty while the pod waits for a node.
   std::string node;
 
   bool operator==(const PodRecord&) const = default;
 };
 
-/// What one kind of a pod's containers has been through.
+/// The restarts and states of a pod's regular, init or ephemeral containers.
 struct ContainerLives {
   std::int64_t restarts = 0;
-  /// The reasons of those that are in these states.
+  /// These list the reasons that the waiting and the terminated containers give.
   std::vector<std::string> waiting;
   std::vector<std::string> terminated;
   std::vector<std::int64_t> exit_codes;
 };
 
-/// What only chores ask about a pod that is on a node. Times are in Unix seconds.
+/// The age and state of a pod that is on a node, which only descheduler plugins ask about. Times are in Unix
+/// seconds.
 struct PodLife {
   const PodShape* shape = nullptr;
   std::string node;
@@ -169,6 +172,7 @@ struct PodLife {
   std::multiset<std::string> images;
   std::vector<std::string> claims;
   std::string priority_class;
+  /// The pod has the descheduler's `evict` annotation, which overrides the evictor's protections.
   bool invites_eviction = false;
   bool has_local_storage = false;
   bool has_device_claims = false;
@@ -179,9 +183,9 @@ struct PodLife {
 /// A pod that waits for evenkeel to place it.
 struct Applicant {
   std::string uid;
-  /// The one that matters most to it, if it says.
+  /// Names the resource that matters most to the pod, if an annotation gives one.
   std::string resource;
-  /// What its condition says now.
+  /// Holds the present message of its PodScheduled condition.
   std::string refusal;
 };
 
@@ -189,7 +193,7 @@ struct NodeRecord {
   Labels labels;
   Amounts allocatable;
   std::vector<Taint> taints;
-  /// Why evenkeel closed it, if it did.
+  /// Says why evenkeel closed the node, if it did.
   std::string closed_for;
   bool cordoned = false;
   bool ready = true;
@@ -203,16 +207,17 @@ struct NodeRecord {
 struct BudgetRecord {
   PodQuery pods;
   std::int32_t allowed = 0;
-  /// It has all the healthy pods that it asks for.
+  /// The budget has all the healthy pods that it asks for.
   bool met = false;
   bool unready_leave_freely = false;
+  /// This is false for an unhealthyPodEvictionPolicy that evenkeel does not know.
   bool understood = true;
 
   bool operator==(const BudgetRecord&) const = default;
 };
 
 struct ClaimRecord {
-  /// Empty while unbound.
+  /// This is empty while the claim is unbound.
   std::string volume;
   bool deleting = false;
   std::string storage_class;
@@ -224,7 +229,7 @@ struct VolumeRecord {
   std::optional<NodeTerms> node_affinity;
   Labels zone_labels;
   std::string driver;
-  /// `namespace/name` of the claim that it is bound to.
+  /// Names the claim that the volume is bound to, as `namespace/name`.
   std::string claim;
   bool one_node_only = false;
 
@@ -243,26 +248,26 @@ struct Records {
   std::map<std::string, PodRecord> pods;
   std::set<PodShape> shapes;
   std::map<std::string, Applicant> applicants;
-  /// They take room, so they are kept only where there are chores.
+  /// `lives` takes much memory, so it is filled only if this is set, as it is under a descheduler policy.
   bool keeps_lives = false;
   std::map<std::string, PodLife> lives;
   std::map<std::string, std::int64_t> priority_classes;
-  /// Prometheus', by query and then by node.
+  /// Holds Prometheus' answers, by query and then by node.
   std::map<std::string, std::map<std::string, double>> answers;
   std::map<std::string, BudgetRecord> budgets;
   std::map<std::string, ClaimRecord> claims;
   std::map<std::string, VolumeRecord> volumes;
-  /// By node, then by driver.
+  /// Holds how many volumes may be attached, by node and then by driver.
   std::map<std::string, Amounts> attach_limits;
   std::map<std::string, Labels> namespaces;
-  /// For each Deployment, whether its strategy is Recreate.
+  /// Says for each Deployment whether its strategy is Recreate.
   std::map<std::string, bool> recreates;
   std::map<std::string, Reading> node_usage;
   std::map<std::string, Reading> pod_usage;
-  /// Kinds that the input covered, even if with an empty list.
+  /// Lists the kinds that the input covered, even if only with an empty list.
   std::set<std::string, std::less<>> kinds;
   bool has_cluster_autoscaler = false;
-  /// The UID of the namespace kube-system, which lasts as long as the cluster.
+  /// Holds the UID of the namespace kube-system, which lasts as long as the cluster.
   std::string identity;
 };
 

@@ -43,6 +43,7 @@ class RequestSum {
   std::vector<Entry> entries_;
 };
 
+/// Returns a container's requests. As in the API server, a limit without a request counts as one.
 RequestSum asked_by(io::Json container) {
   const io::Json resources = container["resources"];
   RequestSum asked(resources["requests"]);

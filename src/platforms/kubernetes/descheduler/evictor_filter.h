@@ -6,22 +6,25 @@
 
 #include "platforms/kubernetes/decode/records.h"
 
-/// Which pods a chore is about. Times are in Unix seconds.
+/// Decides which pods a descheduler plugin looks at, which of them it wants evicted, and which its evictor
+/// protects. Times are in Unix seconds.
 namespace evenkeel::kubernetes {
 
-/// By its namespace, labels and owners.
+/// Returns whether the plugin looks at the pod, going by its namespace, labels, owners and requests. No
+/// plugin looks at a terminating pod, and only one that evicts looks at a finished pod.
 [[nodiscard]] bool concerns(const PluginConfig& plugin, const PodLife& pod);
-/// For a chore that evicts.
+/// Returns whether the pod's age, state and restarts make the plugin evict it. This is false for plugins that
+/// move pods.
 [[nodiscard]] bool condemns(const PluginConfig& plugin, const PodLife& pod, std::int64_t now);
 [[nodiscard]] std::int64_t restarts_of(const PluginConfig& plugin, const PodLife& pod);
 
-/// An evictor, resolved against one cluster.
+/// Applies an evictor's protections to the pods of one cluster.
 class EvictorFilter {
  public:
   /// Throws InputError if the evictor names a priority class that the cluster lacks.
   EvictorFilter(const Evictor& evictor, const Records& records, std::int64_t now);
 
-  /// Why the pod may not be taken, or nothing.
+  /// Says why the pod may not be moved or evicted. The text is empty if it may.
   [[nodiscard]] std::string_view objection_to(const PodLife& pod) const;
 
  private:

@@ -13,7 +13,8 @@
 namespace evenkeel::kubernetes {
 namespace {
 
-/// Turns chores into errands. From here on, a profile need no longer have a shape.
+/// Turns a policy's plugins into descheduling tasks. This must be the last step of lowering, because it adds
+/// profiles that have no entry in Lowering::shapes.
 class Plugins {
  public:
   Plugins(Lowering& lowering, const Descheduling& policy, std::int64_t now)
@@ -44,7 +45,8 @@ class Plugins {
   }
 
  private:
-  /// They take no room, so they are in the model only if a chore wants them gone.
+  /// Adds the finished pods that a plugin wants evicted. They take no room, so the model otherwise leaves
+  /// them out.
   void add_finished_pods() {
     const auto taints = taint_filters(lowering_, false);
     for (const auto& entry : records_.lives) {
@@ -258,7 +260,7 @@ class Plugins {
                           .around_mean = plugin.around_mean,
                           .too_few_nodes = plugin.too_few_nodes,
                           .most_per_node = plugin.most_per_node};
-    // What each pod adds to a query's figure is a guess, so they go one at a time unless the policy says
+    // Each pod's part of a query's figure is a guess, so only one leaves each node unless the policy allows
     // more.
     if (!plugin.query.empty() && task.most_per_node == kAnyNumber) task.most_per_node = 1;
     for (const auto& [name, low] : plugin.low) {
@@ -271,8 +273,8 @@ class Plugins {
     return {std::move(task)};
   }
 
-  /// Shares each node's figure out among its pods, by the CPU that they request. That of a node with no pod
-  /// goes into `unowned`.
+  /// Adds a resource for a Prometheus query, and shares each node's figure among its pods by the CPU that
+  /// they request. The figure of a node without pods goes into `unowned`.
   std::optional<ResourceId> queried_resource(const std::string& query, std::map<NodeId, Amount>& unowned) {
     const auto answer = records_.answers.find(query);
     if (answer == records_.answers.end()) {
@@ -308,7 +310,7 @@ class Plugins {
     return resource;
   }
 
-  /// The evictors take the place of the protections that `--allow` would lift.
+  /// Replaces the protections that `--allow` would lift with those of the policy's evictors.
   void replace_protections() {
     for (Profile& profile : cluster_.profiles) {
       std::erase_if(profile.protections, [](const Protection& own) { return has_flag(own.kind); });
@@ -349,7 +351,7 @@ class Plugins {
   std::int64_t now_;
   DeschedulingTasks tasks_{.most_per_node = policy_.most_per_node,
                            .most_per_prefix = policy_.most_per_namespace};
-  /// Null for a pod that is on no node.
+  /// This is null for a pod that is on no node.
   Table<WorkloadId, const PodLife*> lives_;
   std::vector<EvictorFilter> evictor_filters_;
 };

@@ -8,9 +8,11 @@
 
 #include "model/names.h"
 
-/// What a descheduler's policy asks for, in our own terms. Times are in seconds.
+/// A descheduler policy in evenkeel's own terms, whether it came from a DeschedulerPolicy file or from the
+/// configuration's `chores`. Times are in seconds.
 namespace evenkeel::kubernetes {
 
+/// The kinds of pod that an evictor can protect.
 enum class Protected : std::uint8_t {
   kLocalStorage,
   kDaemonSets,
@@ -26,11 +28,11 @@ constexpr auto names(Protected /*tag*/) {
                "device-claims");
 }
 
-/// Which pods a chore may take.
+/// The settings of the descheduler's DefaultEvictor, which say which pods a plugin may move or evict.
 struct Evictor {
   std::vector<Protected> protects{Protected::kLocalStorage, Protected::kDaemonSets,
                                   Protected::kSystemCritical, Protected::kFailedBare};
-  /// If there are any, only claims of these classes protect.
+  /// If this lists any classes, only claims of those classes protect a pod.
   std::vector<std::string> storage_classes;
   std::optional<std::int64_t> priority_below;
   std::string priority_class;
@@ -62,12 +64,13 @@ constexpr auto names(PluginKind /*tag*/) {
                "restarts", "lifetime", "failed");
 }
 
-/// As a pod has it, or as a chore asks for it, where an empty text matches any.
+/// A pod's condition, or a plugin's pattern for one. In a pattern, an empty text matches any.
 struct Condition {
   std::string type;
   std::string status;
   std::string reason;
-  /// In a pod, when it last changed. In a chore, how long ago that must be.
+  /// In a pod, this is when the condition last changed. In a pattern, it is how long ago that must be at
+  /// least.
   std::optional<std::int64_t> time;
 
   bool operator==(const Condition&) const = default;
@@ -76,10 +79,11 @@ struct Condition {
 /// The name under which a query's figure stands among the resources.
 inline constexpr std::string_view kQueried = "query";
 
+/// One plugin of a policy, with its arguments. Each kind of plugin uses only some of the fields.
 struct PluginConfig {
   PluginKind kind = PluginKind::kDuplicates;
   Evictor evictor;
-  /// An empty list of those to include means all.
+  /// An empty `namespaces` or `owner_kinds` includes all.
   std::vector<std::string> namespaces;
   std::vector<std::string> excluded_namespaces;
   std::vector<std::string> owner_kinds;
@@ -95,7 +99,7 @@ struct PluginConfig {
   std::string query;
   bool only_requesters = false;
 
-  /// Which spreads, node affinities or taints count.
+  /// These say whether hard and soft spreads, node affinities or taints count.
   bool required = true;
   bool preferred = false;
   std::vector<std::string> taints;
@@ -113,13 +117,15 @@ struct PluginConfig {
   bool operator==(const PluginConfig&) const = default;
 };
 
+/// A whole descheduler policy.
 struct Descheduling {
   std::vector<PluginConfig> plugins;
   Selector nodes;
   std::int64_t most_per_node = kAnyNumber;
   std::int64_t most_per_namespace = kAnyNumber;
   std::string prometheus;
-  /// They would protect pods in ways that evenkeel cannot know, so it may plan but not act.
+  /// Names the policy's filter plugins that evenkeel does not know. They might protect any pod, so with one
+  /// of them evenkeel plans but does not act.
   std::vector<std::string> unknown_filters;
 
   bool operator==(const Descheduling&) const = default;

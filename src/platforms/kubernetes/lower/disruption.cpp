@@ -18,7 +18,7 @@ struct Replicas {
   std::optional<RuleId> apart;
 };
 
-/// `namespace/name` of the Deployment that a pod belongs to, or empty.
+/// Returns `namespace/name` of the Deployment that a pod belongs to, or an empty text.
 std::string deployment_of(const PodShape& shape) {
   const Owner& owner = shape.owner;
   const std::string* hash = find_label(shape.labels, kTemplateHash);
@@ -26,7 +26,7 @@ std::string deployment_of(const PodShape& shape) {
   return shape.name_space + "/" + owner.name.substr(0, owner.name.size() - hash->size() - 1);
 }
 
-/// Why the pod and its replacement may not run at once, or empty.
+/// Says why the pod and its replacement may not run at once. The text is empty if they may.
 std::string_view obstacle_to_surge(const Records& records, const PodShape& shape) {
   if (shape.owner.kind == "StatefulSet") return "a StatefulSet's replacement has the same name";
   const std::string deployment = deployment_of(shape);
@@ -39,7 +39,7 @@ std::string_view obstacle_to_surge(const Records& records, const PodShape& shape
   return shape.writes_claims ? "it has a writable claim" : "";
 }
 
-/// The Deployment or StatefulSet that a pod belongs to, and which revision of it the pod is.
+/// Returns the Deployment or StatefulSet that a pod belongs to, and the pod's revision of it.
 std::optional<std::pair<std::string, std::string>> revision_of(const PodShape& shape) {
   if (const std::string* hash = find_label(shape.labels, kTemplateHash)) {
     const std::string deployment = deployment_of(shape);
@@ -66,7 +66,7 @@ void protect_rollouts(Lowering& lowering) {
   }
 }
 
-/// Says for each profile whether a disruption budget paces it.
+/// Adds the disruption budgets, and returns for each profile whether one limits its evictions.
 Table<ProfileId, bool> lower_budgets(Lowering& lowering, const PodIndex& pods) {
   Table<ProfileId, bool> selected(lowering.shapes.size());
   Table<ProfileId, bool> paced(lowering.shapes.size());
@@ -84,7 +84,7 @@ Table<ProfileId, bool> lower_budgets(Lowering& lowering, const PodIndex& pods) {
         lowering.protect(profile, ProtectionKind::kNever,
                          "unready under an eviction policy that evenkeel does not know");
       }
-      // A surge brings the healthy pod that its eviction spends.
+      // A surge adds a healthy pod before it evicts one, so it takes nothing from a budget that is met.
       if (lowering.surge && record.met) continue;
       if (shape.ready || !record.unready_leave_freely) {
         lowering.cluster.profiles[profile].budgets.push_back(budget);

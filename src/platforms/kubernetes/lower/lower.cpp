@@ -59,7 +59,8 @@ void lower_usage(Lowering& lowering) {
   for (Node& node : cluster.nodes) node.own_use = Reading{};
 }
 
-/// Unless told otherwise kubectl saves one namespace, and `cluster-info dump` adds kube-system.
+/// Returns whether all pods outside kube-system share one namespace. That suggests a partial dump: unless
+/// told otherwise kubectl saves one namespace, and `cluster-info dump` adds kube-system.
 bool is_of_one_namespace(const Records& records) {
   std::string_view found;
   for (const auto& pod : records.pods) {

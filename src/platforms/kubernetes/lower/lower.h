@@ -4,14 +4,17 @@
 #include "model/new_workload.h"
 #include "platforms/kubernetes/decode/records.h"
 
+/// The second half of reading a cluster: turns Kubernetes records into the platform-neutral model.
 namespace evenkeel::kubernetes {
 
-/// The model of a cluster. A pure function of the records, whatever order they were read in.
-/// With `surge`, only a pod that can run twice may move, and its move disrupts nothing.
-/// Chores go by `now`, in Unix seconds, and need records that keep lives.
+/// Builds the model. The result depends only on the arguments, not on the order in which the records were
+/// read. With `surge`, only a pod that can run twice may move, and its move disrupts nothing. Descheduler
+/// `plugins` judge ages by `now`, in Unix seconds, and need Records::keeps_lives.
 [[nodiscard]] Cluster lower(const Records& records, bool surge, const std::optional<Descheduling>& plugins,
                             std::int64_t now);
 
+/// Adds the waiting pod that `evenkeel place` asks about. Its tags become labels, except that
+/// `namespace=NAME` sets its namespace.
 void add_new_workload(const NewWorkload& new_workload, Records& records);
 
 }  // namespace evenkeel::kubernetes

@@ -10,23 +10,25 @@
 #include "platforms/kubernetes/decode/records.h"
 #include "platforms/kubernetes/marks.h"
 
+/// The state and the steps behind lower(). Only the files that lower Kubernetes records use this header.
 namespace evenkeel::kubernetes {
 
-/// The model while it is being built. Each step below adds one family of rules to it.
+/// The model while it is being built. Each step below adds one kind of rule to it.
 struct Lowering {
   const Records& records;
   bool surge = false;
   Cluster cluster;
-  /// One profile for each shape.
+  /// Holds the shape from which each profile was made.
   Table<ProfileId, const PodShape*> shapes;
   Table<NodeId, const NodeRecord*> nodes;
 
   /// Adds the resource if it is new, with `absent` as every node's capacity.
   ResourceId resource(const std::string& name, Amount absent = 0);
   void protect(ProfileId profile, ProtectionKind kind, std::string words);
-  /// Makes the rule bind or count a profile, besides what it does already.
+  /// Makes a rule bind or count a profile, in addition to what it does to that profile already.
   void enrol(ProfileId profile, Membership membership);
-  /// Shares one filter among all that give the same kind and words.
+  /// Returns the filter with this kind and these words. If it is new, it allows the nodes for which `passes`
+  /// is true.
   template <typename Passes>
   FilterId filter(FilterKind kind, const std::string& words, Passes passes) {
     const auto [at, fresh] = filter_ids.try_emplace({kind, words});
@@ -38,9 +40,11 @@ struct Lowering {
     }
     return at->second;
   }
+  /// Returns a filter that allows the nodes which match any of the terms.
   [[nodiscard]] FilterId terms_filter(FilterKind kind, std::string_view what, const NodeTerms& terms);
 
-  /// For work that grows with the square of the input. Throws InputError beyond the limit.
+  /// Counts work that grows with the square of the input. Throws InputError beyond io::kMostPairs, so that a
+  /// huge input fails instead of hanging.
   void count_pairs(std::size_t more);
 
   std::map<std::pair<FilterKind, std::string>, FilterId> filter_ids;
@@ -54,7 +58,7 @@ class PodIndex {
 
   [[nodiscard]] std::vector<ProfileId> matching(const PodQuery& query) const;
   [[nodiscard]] bool matches(const PodQuery& query, ProfileId profile) const;
-  /// Whether the query may select namespaces by labels that the input does not hold.
+  /// Returns whether the query selects namespaces by labels while the input lacks some namespaces.
   [[nodiscard]] bool unanswerable(const PodQuery& query) const;
 
  private:
@@ -71,17 +75,23 @@ inline constexpr TopologyId kHosts{0};
 
 [[nodiscard]] bool tolerates(const PodShape& shape, const Taint& taint);
 
-/// Each taint of any node, with the nodes that are free of it.
+/// Pairs each taint of any node with the filter that allows the nodes without it.
 using TaintFilters = std::vector<std::pair<Taint, FilterId>>;
 [[nodiscard]] TaintFilters taint_filters(Lowering& lowering, bool with_cordon);
+/// Adds a shape's node selector, node affinities and untolerated taints to `profile`.
 void add_node_rules(Lowering& lowering, const PodShape& shape, const TaintFilters& taints, Profile& profile);
 
 void lower_nodes(Lowering& lowering);
+/// Marks the nodes that run a storage daemon or have a local volume, which power pools then leave on.
 void lower_data_holders(Lowering& lowering);
 void lower_node_rules(Lowering& lowering);
+/// Adds pod affinities, anti-affinities, spread constraints, and clashes of host ports and inline disks.
 void lower_pod_rules(Lowering& lowering, const PodIndex& pods);
 void lower_volumes(Lowering& lowering);
+/// Adds disruption budgets, and the protections and pacing that follow from the state of each owner's
+/// replicas.
 void lower_disruption(Lowering& lowering, const PodIndex& pods);
+/// Adds a descheduler policy's tasks. No other step may follow it.
 void lower_plugins(Lowering& lowering, const Descheduling& policy, std::int64_t now);
 
 }  // namespace evenkeel::kubernetes

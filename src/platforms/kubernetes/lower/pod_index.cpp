@@ -70,7 +70,8 @@ bool PodIndex::covers(const PodQuery& query, const std::string& name_space) cons
   const auto known = lowering_.records.namespaces.find(name_space);
   return std::ranges::all_of(*query.namespace_selector, [&](const Requirement& requirement) {
     if (requirement.key == kNameLabel) return holds(requirement, &name_space);
-    // Counting a namespace whose labels are unknown keeps its pods clear of an anti-affinity.
+    // A namespace whose labels are unknown is taken to match, so that an anti-affinity is not broken by
+    // mistake.
     return known == lowering_.records.namespaces.end() ||
            holds(requirement, find_label(known->second, requirement.key));
   });

@@ -138,7 +138,8 @@ bool clash(const Exclusive& a, const Exclusive& b) {
   return !(a.shareable && b.shareable) && (a.variant.empty() || b.variant.empty() || a.variant == b.variant);
 }
 
-/// Each way of using a port or disk is an apart rule that counts the ways it clashes with.
+/// Adds an apart rule for each way of using a host port or disk. It binds the pods that use it that way, and
+/// counts those whose use clashes with theirs.
 void lower_exclusives(Lowering& lowering) {
   std::map<std::string, std::map<Exclusive, std::vector<ProfileId>>> users;
   for (const ProfileId profile : lowering.shapes.ids()) {

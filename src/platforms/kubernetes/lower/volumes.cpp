@@ -52,7 +52,7 @@ class Volumes {
         lowering_.protect(profile, ProtectionKind::kUnjudged, "its claim has no volume in the input");
         continue;
       }
-      // The scheduler would place it elsewhere, and there it would wait for the volume for ever.
+      // The scheduler could place the pod on another node, where it would wait for the volume for ever.
       if (volume->one_node_only && users_[claim] > 1) {
         lowering_.protect(profile, ProtectionKind::kUnjudged, "shares a single-node volume with another pod");
       }
@@ -77,7 +77,8 @@ class Volumes {
       const auto volume = records.volumes.find(known->second.volume);
       return known->second.deleting || volume == records.volumes.end() ? nullptr : &volume->second;
     }
-    // Without the claim, a volume's own reference will do, unless a released one shares it.
+    // If the input lacks the claim, the volume that refers to it is used, unless several do: one of them is
+    // then a released volume, and which cannot be told.
     return by_claim_.count(claim) == 1 ? by_claim_.find(claim)->second : nullptr;
   }
 
