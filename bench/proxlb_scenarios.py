@@ -113,15 +113,15 @@ def unmet(scenario: Json) -> list[str]:
 
 def main() -> int:
     data = arguments(__doc__, "the folder of scenarios, as JSON").parse_args().data
-    tally: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
     for path in sorted(data.rglob("*.json")):
         keys = unmet(json.loads(path.read_text()))
         result = "met" if not keys else "explained" if path.stem in EXPLAINED else "MISSED"
-        tally[result] += 1
+        counts[result] += 1
         if keys:
             print(f"{path.relative_to(data)}: {', '.join(keys)}: {result}")
-    print(dict(tally))
-    return 1 if tally["MISSED"] or not tally else 0
+    print(dict(counts))
+    return 1 if counts["MISSED"] or not counts else 0
 
 
 if __name__ == "__main__":

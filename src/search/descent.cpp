@@ -49,7 +49,7 @@ class Descent {
         if (!change.found()) open.erase(open.begin() + static_cast<std::ptrdiff_t>(at));
         if (change.found() && (!best.found() || gains_more(change.delta, best.delta))) best = change;
       }
-      progress = (best.found() && commit(best.steps())) || progress;
+      progress = (best.found() && commit(best.moves())) || progress;
       // Once the budget is spent, only exchanges of one move for another can help. A large problem has too
       // many to try, so the sweep gives up after a few bins in vain.
       if (spare <= 0 && !best.found() && ++fruitless_ > kMostFruitless) break;
@@ -67,20 +67,20 @@ class Descent {
   Change best_around(Candidate candidate, std::int64_t spare, bool swaps) {
     Reach reach{.bins = candidate.range, .extra_moves = spare, .other_items = 1024, .swaps = swaps};
     reach.wanted = [this](const Change& change) {
-      const auto refused = [&](Move step) { return std::ranges::count(refused_, step) > 0; };
-      return std::ranges::none_of(change.steps(), refused) && worthwhile(change.steps());
+      const auto refused = [&](Move move) { return std::ranges::count(refused_, move) > 0; };
+      return std::ranges::none_of(change.moves(), refused) && worthwhile(change.moves());
     };
     return exchange_.best_around(candidate.bin, reach);
   }
 
   /// Returns whether a move or swap brings one of its two bins nearer to a target by `least_gain`.
-  [[nodiscard]] bool worthwhile(std::span<const Move> steps) const {
+  [[nodiscard]] bool worthwhile(std::span<const Move> moves) const {
     const Loads& loads = placement_.loads();
     for (std::size_t d = 0; d < placement_.problem().dimensions; ++d) {
       const Amount carried =
-          placement_.demand(steps[0].item)[d] - (steps.size() > 1 ? placement_.demand(steps[1].item)[d] : 0);
+          placement_.demand(moves[0].item)[d] - (moves.size() > 1 ? placement_.demand(moves[1].item)[d] : 0);
       for (const auto& [bin, change] :
-           {std::pair(steps[0].to, carried), std::pair(placement_.bin_of(steps[0].item), -carried)}) {
+           {std::pair(moves[0].to, carried), std::pair(placement_.bin_of(moves[0].item), -carried)}) {
         const Cell cell = loads.cell(d, bin);
         const auto distance = [&](Amount load) {
           return distance_cost<false>(load - cell.high, cell.low - load, cell.weight,
@@ -92,12 +92,12 @@ class Descent {
     return false;
   }
 
-  bool commit(std::span<const Move> steps) {
+  bool commit(std::span<const Move> moves) {
     const Placement::Mark mark = placement_.mark();
-    placement_.apply(steps);
+    placement_.apply(moves);
     if (search_.acceptable()) return true;
     placement_.rollback(mark);
-    refused_.push_back(steps.front());
+    refused_.push_back(moves.front());
     return false;
   }
 

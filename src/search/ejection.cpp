@@ -39,9 +39,9 @@ Bin Ejection::best_bin(Item item, std::size_t breadth, const Cost& bar) {
   Bin best = kNoBin;
   const auto consider = [&](Bin bin, std::int64_t load) {
     if (bin == from || is_barred(bin) || !placement_.permits(item, bin)) return false;
-    const Move step{item, bin};
+    const Move move{item, bin};
     search_.spend(kWorkPerStep);
-    const auto rest = placement_.probe({&step, 1});
+    const auto rest = placement_.probe({&move, 1});
     if (!rest || rest->new_violations > bar.new_violations || rest->unmet > bar.unmet) return false;
     const Cost delta = *rest + Cost{.load = load + relief};
     if (best == kNoBin || placement_.better(delta, best_delta_)) {

@@ -47,12 +47,12 @@ bool Exchange::promising(std::int64_t load, std::int64_t moves, std::int64_t dis
 }
 
 void Exchange::consider(Change change) {
-  for (const Move& step : change.steps()) {
-    if (!placement_.permits(step.item, step.to)) return;
+  for (const Move& move : change.moves()) {
+    if (!placement_.permits(move.item, move.to)) return;
   }
   if (reach_->wanted && !reach_->wanted(change)) return;
   search_.spend(kWorkPerStep * static_cast<Work>(change.count));
-  const auto rest = placement_.probe(change.steps());
+  const auto rest = placement_.probe(change.moves());
   if (!rest || !rest->keeps_rules()) return;
   change.delta = change.delta + *rest;
   if (change.delta.load < 0 && (!best_.found() || change.delta < best_.delta)) best_ = change;
@@ -82,7 +82,7 @@ void Exchange::try_leaving(Item item) {
     if (load > best_.delta.load) continue;
     const Bin to = range.first + static_cast<Bin>(at);
     if (to != bin_ && promising(load, placement_.moves_delta(item, to), at_home ? spec.disruption : 0)) {
-      consider({.moves = {Move{item, to}}, .count = 1, .delta = {.load = load}});
+      consider({.slots = {Move{item, to}}, .count = 1, .delta = {.load = load}});
     }
   }
 }
@@ -238,7 +238,7 @@ void Exchange::try_trading(Item item) {
     if (deltas_[row] > best_.delta.load) continue;
     const std::int64_t disruption = market.moves[row] > 0 ? placement_.spec(market.items[row]).disruption : 0;
     if (!promising(deltas_[row], moves_of(row), own_disruption + disruption)) continue;
-    consider({.moves = {Move{market.items[row], bin_}, Move{item, market.bins[row]}},
+    consider({.slots = {Move{market.items[row], bin_}, Move{item, market.bins[row]}},
               .count = swap ? 2U : 1U,
               .delta = {.load = deltas_[row]}});
   }

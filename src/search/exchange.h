@@ -12,12 +12,12 @@ namespace evenkeel::search {
 
 /// One item's move, or two items' swap.
 struct Change {
-  std::array<Move, 2> moves{};
+  std::array<Move, 2> slots{};
   std::size_t count = 0;
   Cost delta;
 
   [[nodiscard]] bool found() const { return count > 0; }
-  [[nodiscard]] std::span<const Move> steps() const { return {moves.data(), count}; }
+  [[nodiscard]] std::span<const Move> moves() const { return {slots.data(), count}; }
 };
 
 /// How widely to look for a change.

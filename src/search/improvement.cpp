@@ -107,7 +107,7 @@ class Improvement {
                       .extra_moves = goal_.max_moves - placement_.cost().moves,
                       .own_items = 32,
                       .other_items = 256};
-    placement_.apply(exchange_.best_around(bin, reach).steps());
+    placement_.apply(exchange_.best_around(bin, reach).moves());
   }
 
   /// Forces one of the items that weigh most on `bin` into another bin, and lets smaller ones make way.

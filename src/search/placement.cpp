@@ -119,16 +119,16 @@ void Placement::tell_place(Item item, Bin bin, Cost& cost) {
   }
 }
 
-std::optional<Cost> Placement::probe(std::span<const Move> steps) {
+std::optional<Cost> Placement::probe(std::span<const Move> moves) {
   Cost delta;
-  for (const Move& step : steps) tell_lift(step.item, bins_[step.item], delta);
+  for (const Move& entry : moves) tell_lift(entry.item, bins_[entry.item], delta);
   std::size_t placed = 0;
-  for (; placed < steps.size() && admits(steps[placed].item, steps[placed].to); ++placed) {
-    tell_place(steps[placed].item, steps[placed].to, delta);
+  for (; placed < moves.size() && admits(moves[placed].item, moves[placed].to); ++placed) {
+    tell_place(moves[placed].item, moves[placed].to, delta);
   }
-  const auto result = placed == steps.size() ? std::optional(delta) : std::nullopt;
-  for (const Move& step : steps.first(placed)) tell_lift(step.item, step.to, delta);
-  for (const Move& step : steps) tell_place(step.item, bins_[step.item], delta);
+  const auto result = placed == moves.size() ? std::optional(delta) : std::nullopt;
+  for (const Move& entry : moves.first(placed)) tell_lift(entry.item, entry.to, delta);
+  for (const Move& entry : moves) tell_place(entry.item, bins_[entry.item], delta);
   assert(delta == Cost{});
   return result;
 }
@@ -172,23 +172,23 @@ void Placement::rollback(Mark mark) {
   for (; log_.size() > mark; log_.pop_back()) relocate(log_.back().item, log_.back().to);
 }
 
-std::vector<Move> Placement::steps_since(Mark mark) const {
-  std::vector<Move> steps;
-  for (const Move& left : std::span(log_).subspan(mark)) steps.push_back({left.item, bins_[left.item]});
-  std::ranges::sort(steps, {}, &Move::item);
-  steps.erase(std::ranges::unique(steps).begin(), steps.end());
-  return steps;
+std::vector<Move> Placement::moves_since(Mark mark) const {
+  std::vector<Move> moves;
+  for (const Move& left : std::span(log_).subspan(mark)) moves.push_back({left.item, bins_[left.item]});
+  std::ranges::sort(moves, {}, &Move::item);
+  moves.erase(std::ranges::unique(moves).begin(), moves.end());
+  return moves;
 }
 
-void Placement::apply(std::span<const Move> steps) {
-  for (const Move& step : steps) move(step.item, step.to);
+void Placement::apply(std::span<const Move> moves) {
+  for (const Move& entry : moves) move(entry.item, entry.to);
 }
 
-bool Placement::move_together(std::span<const Move> steps) {
-  for (const Move& step : steps) lift(step.item);
-  return std::ranges::all_of(steps, [&](Move step) {
-    if (!takes(step.item, step.to)) return false;
-    move(step.item, step.to);
+bool Placement::move_together(std::span<const Move> moves) {
+  for (const Move& entry : moves) lift(entry.item);
+  return std::ranges::all_of(moves, [&](Move entry) {
+    if (!takes(entry.item, entry.to)) return false;
+    move(entry.item, entry.to);
     return true;
   });
 }

@@ -94,22 +94,22 @@ class Placement {
 
   /// Returns how making the moves together would change the cost, apart from its `load` field, or nothing if
   /// a term refuses them. The placement stays as it was.
-  [[nodiscard]] std::optional<Cost> probe(std::span<const Move> steps);
+  [[nodiscard]] std::optional<Cost> probe(std::span<const Move> moves);
 
   /// Moves the item without any check. A move to kNoBin lifts it: it is then in no bin.
   void move(Item item, Bin to);
   void lift(Item item) { move(item, kNoBin); }
   /// Lifts all the items, and then places each in turn. Returns false as soon as a bin refuses one, and the
   /// caller must then roll back.
-  [[nodiscard]] bool move_together(std::span<const Move> steps);
+  [[nodiscard]] bool move_together(std::span<const Move> moves);
 
   /// A point in the history of changes, to which rollback() can return.
   using Mark = std::size_t;
   [[nodiscard]] Mark mark() const { return log_.size(); }
   void rollback(Mark mark);
   /// Returns the present bin of each item that has changed since `mark`.
-  [[nodiscard]] std::vector<Move> steps_since(Mark mark) const;
-  void apply(std::span<const Move> steps);
+  [[nodiscard]] std::vector<Move> moves_since(Mark mark) const;
+  void apply(std::span<const Move> moves);
 
  private:
   void relocate(Item item, Bin to);

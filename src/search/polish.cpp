@@ -8,12 +8,12 @@ namespace evenkeel::search {
 namespace {
 
 /// Keeps the moves if they are legal and leave the plan better and no longer.
-bool keep_if_better(Search& search, std::span<const Move> steps) {
+bool keep_if_better(Search& search, std::span<const Move> moves) {
   Placement& placement = search.placement;
   const Placement::Mark mark = placement.mark();
   const Cost before = placement.cost();
-  search.spend(4 * kWorkPerStep * std::ssize(steps));
-  const bool legal = placement.move_together(steps);
+  search.spend(4 * kWorkPerStep * std::ssize(moves));
+  const bool legal = placement.move_together(moves);
   const Cost after = placement.cost();
   // The load cost may stand for a limit that is passed. It may therefore not rise, even to meet a
   // requirement, unless load only breaks ties.

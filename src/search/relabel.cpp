@@ -17,13 +17,13 @@ bool swap_contents(Search& search, Bin a, Bin b) {
   const Placement::Mark mark = placement.mark();
   const Cost before = placement.cost();
   const bool was_shut = placement.is_shut(b);
-  std::vector<Move> steps;
-  for (const Item item : placement.items_in(a)) steps.push_back({item, b});
-  for (const Item item : placement.items_in(b)) steps.push_back({item, a});
-  search.spend(3 * kWorkPerStep * std::ssize(steps));
+  std::vector<Move> moves;
+  for (const Item item : placement.items_in(a)) moves.push_back({item, b});
+  for (const Item item : placement.items_in(b)) moves.push_back({item, a});
+  search.spend(3 * kWorkPerStep * std::ssize(moves));
 
   placement.set_shut(b, false);
-  const bool legal = placement.move_together(steps);
+  const bool legal = placement.move_together(moves);
   const Cost change = placement.cost() - before;
   if (legal && change.keeps_rules() && change.load <= 0 && change.moves < 0) {
     placement.set_shut(a, was_shut);
@@ -47,8 +47,8 @@ bool relabel_bin(Search& search, const PackGoal& goal, Bin bin, bool may_shrink)
   search.spend(8 * std::ssize(placement.items_in(bin)));
   // If a swap of two bins saves moves, one of them holds more arrivals than items of its own, so the search
   // need only start from such bins.
-  const auto is_stranger = [&](Item item) { return placement.spec(item).origin != bin; };
-  if (std::ranges::count_if(placement.items_in(bin), is_stranger) <= staying) return false;
+  const auto is_arrival = [&](Item item) { return placement.spec(item).origin != bin; };
+  if (std::ranges::count_if(placement.items_in(bin), is_arrival) <= staying) return false;
   const auto gains = [&](Bin other) {
     if (other == bin || !goal.open.contains(other)) return false;
     if (placement.is_shut(other) && (goal.pinned[bin] || (!may_shrink && is_smaller(placement, other, bin))))

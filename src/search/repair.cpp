@@ -21,8 +21,8 @@ bool Repair::run(const RepairGoal& goal) {
 bool Repair::search_until_on_target() {
   Allowance patience(search_, goal_.patience);
   std::size_t fewest_missed = goal_.bins.size() + 1;
-  for (; patience.remains(); ++step_) {
-    std::erase_if(tabu_, [&](const Tabu& tabu) { return tabu.until <= step_; });
+  for (; patience.remains(); ++iteration_) {
+    std::erase_if(tabu_, [&](const Tabu& tabu) { return tabu.until <= iteration_; });
     while (placement_.cost().moves > goal_.max_moves) {
       if (!take_back_a_move()) return false;
     }
@@ -39,8 +39,8 @@ bool Repair::search_until_on_target() {
                         ? search_.random.pick(missed_)
                         : std::ranges::max(missed_, {}, [&](Bin other) { return loads.cost(other); });
     const Change change = best_change(bin);
-    for (const Move& step : change.steps()) forbid_return(step.item);
-    placement_.apply(change.steps());
+    for (const Move& move : change.moves()) forbid_return(move.item);
+    placement_.apply(change.moves());
     if (!change.found()) escape(bin);
     if (missed_.size() < fewest_missed || !stuck_before_) {
       fewest_missed = std::min(fewest_missed, missed_.size());
@@ -63,7 +63,7 @@ void Repair::list_missed() {
 Change Repair::best_change(Bin bin) {
   Reach reach{.bins = goal_.bins, .extra_moves = goal_.max_moves - placement_.cost().moves};
   reach.wanted = [this](const Change& change) {
-    return std::ranges::none_of(change.steps(), [this](Move step) { return is_tabu(step); });
+    return std::ranges::none_of(change.moves(), [this](Move move) { return is_tabu(move); });
   };
   if (goal_.frugal && reach.extra_moves > 1) {
     reach.swaps = false;
@@ -95,16 +95,16 @@ void Repair::shuffle() {
     const Item second = search_.random.pick(placement_.moved());
     const std::array swap{Move{first, placement_.bin_of(second)}, Move{second, placement_.bin_of(first)}};
     search_.spend(kWorkPerStep / 3);
-    bool adds_no_violation = swap[0].to != swap[1].to;
-    for (std::size_t d = 0; adds_no_violation && d < placement_.problem().dimensions; ++d) {
+    bool both_fit = swap[0].to != swap[1].to;
+    for (std::size_t d = 0; both_fit && d < placement_.problem().dimensions; ++d) {
       const Amount carried = placement_.demand(first)[d] - placement_.demand(second)[d];
       const Cell fuller = loads.cell(d, swap[carried > 0 ? 0 : 1].to);
-      adds_no_violation = fuller.load + std::abs(carried) <= std::min(fuller.cap, fuller.high);
+      both_fit = fuller.load + std::abs(carried) <= std::min(fuller.cap, fuller.high);
     }
-    const auto permitted = [&](Move step) {
-      return goal_.bins.contains(step.to) && placement_.permits(step.item, step.to);
+    const auto permitted = [&](Move move) {
+      return goal_.bins.contains(move.to) && placement_.permits(move.item, move.to);
     };
-    if (!adds_no_violation || !std::ranges::all_of(swap, permitted)) continue;
+    if (!both_fit || !std::ranges::all_of(swap, permitted)) continue;
     search_.spend(5 * kWorkPerStep);
     if (const auto rest = placement_.probe(swap); rest && rest->keeps_rules()) placement_.apply(swap);
   }
@@ -112,17 +112,17 @@ void Repair::shuffle() {
 
 void Repair::redirect_at_random(Bin bin) {
   if (placement_.items_in(bin).empty()) return;
-  const Move step{search_.random.pick(placement_.items_in(bin)),
+  const Move move{search_.random.pick(placement_.items_in(bin)),
                   goal_.bins.first + search_.random.below(goal_.bins.size())};
-  if (step.to != bin && placement_.moves_delta(step.item, step.to) <= 0) try_step(step);
+  if (move.to != bin && placement_.moves_delta(move.item, move.to) <= 0) try_move(move);
 }
 
-bool Repair::try_step(Move step) {
-  if (!placement_.permits(step.item, step.to) || !placement_.fits(step.item, step.to)) return false;
-  const auto rest = placement_.probe({&step, 1});
+bool Repair::try_move(Move move) {
+  if (!placement_.permits(move.item, move.to) || !placement_.fits(move.item, move.to)) return false;
+  const auto rest = placement_.probe({&move, 1});
   if (!rest || !rest->keeps_rules()) return false;
-  forbid_return(step.item);
-  placement_.move(step.item, step.to);
+  forbid_return(move.item);
+  placement_.move(move.item, move.to);
   return true;
 }
 
@@ -161,19 +161,19 @@ bool Repair::disturb_stranded() {
   search_.random.sample(search_.stranded, search_.stranded.size() / 2 + 1);
   for (const Item item : search_.stranded) {
     const Move home{item, placement_.spec(item).origin};
-    disturbed = (goal_.bins.contains(home.to) && try_step(home)) || disturbed;
+    disturbed = (goal_.bins.contains(home.to) && try_move(home)) || disturbed;
   }
   return disturbed;
 }
 
 void Repair::forbid_return(Item item) {
   constexpr std::size_t kLongestTabu = 4;
-  tabu_.push_back({item, placement_.bin_of(item), step_ + 2 + search_.random.below(kLongestTabu)});
+  tabu_.push_back({item, placement_.bin_of(item), iteration_ + 2 + search_.random.below(kLongestTabu)});
 }
 
-bool Repair::is_tabu(Move step) const {
+bool Repair::is_tabu(Move move) const {
   return std::ranges::any_of(tabu_,
-                             [&](const Tabu& tabu) { return tabu.item == step.item && tabu.bin == step.to; });
+                             [&](const Tabu& tabu) { return tabu.item == move.item && tabu.bin == move.to; });
 }
 
 void Repair::shorten(RepairGoal goal, std::int64_t bound, Work work) {
@@ -185,7 +185,7 @@ void Repair::shorten(RepairGoal goal, std::int64_t bound, Work work) {
   while (placement_.cost().moves > bound && allowance.remains()) {
     const Placement::Mark mark = placement_.mark();
     goal.max_moves = placement_.cost().moves - 1;
-    const std::int64_t first_step = step_;
+    const std::int64_t first_iteration = iteration_;
     if (run(goal)) {
       goal.patience = std::max(kFirstPatience, goal.patience / 2);
       continue;
@@ -193,7 +193,7 @@ void Repair::shorten(RepairGoal goal, std::int64_t bound, Work work) {
     placement_.rollback(mark);
     if (goal.band != nullptr && goal.bins.size() <= kMostBinsToSlide) goal.band->recentre(placement_.loads());
     // No move at all could be taken back.
-    if (step_ == first_step) return;
+    if (iteration_ == first_iteration) return;
     goal.patience = std::min({most_patience, goal.patience + goal.patience / 2, allowance.left()});
   }
 }

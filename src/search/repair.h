@@ -52,9 +52,9 @@ class Repair {
   /// Sends back about half of the items for which no order of moves was found. Returns whether any went.
   bool disturb_stranded();
   /// Makes a move if it is legal, whatever it does to the load cost.
-  bool try_step(Move step);
+  bool try_move(Move move);
   void forbid_return(Item item);
-  [[nodiscard]] bool is_tabu(Move step) const;
+  [[nodiscard]] bool is_tabu(Move move) const;
 
   struct Tabu {
     Item item;
@@ -68,7 +68,7 @@ class Repair {
   RepairGoal goal_;
   std::vector<Bin> missed_;
   std::vector<Tabu> tabu_;
-  std::int64_t step_ = 0;
+  std::int64_t iteration_ = 0;
   bool stuck_before_ = false;
 };
 

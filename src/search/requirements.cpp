@@ -30,7 +30,7 @@ class Contest {
       over_budget_ = over_budget_ || cost.moves > goal_.max_moves;
       if (cost.moves <= goal_.max_moves && placement.better(cost, best_cost_)) {
         best_cost_ = cost;
-        best_ = placement.steps_since(mark_);
+        best_ = placement.moves_since(mark_);
       }
     }
     placement.rollback(mark_);

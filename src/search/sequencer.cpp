@@ -30,7 +30,7 @@ Sequence Sequencer::order(const Placement& goal, std::int64_t most_parked) {
   constexpr int kRetries = 2;
   for (int retry = 0; retry < kRetries && !sequence.stranded.empty(); ++retry) {
     std::vector<Item> rest;
-    for (const Move& step : sequence.steps) rest.push_back(step.item);
+    for (const Move& move : sequence.steps) rest.push_back(move.item);
     std::vector<Item> first = sequence.stranded;
     if (retry > 0) std::ranges::reverse(first);
     sequence = attempt(goal, first, rest, 0);
@@ -57,27 +57,27 @@ void Sequencer::advance(const Placement& goal, std::vector<Item>& pending, Seque
     before = pending.size();
     std::size_t kept = 0;
     for (const Item item : pending) {
-      if (!try_step(goal, {item, goal.bin_of(item)}, sequence)) pending[kept++] = item;
+      if (!try_move(goal, {item, goal.bin_of(item)}, sequence)) pending[kept++] = item;
     }
     pending.resize(kept);
   }
 }
 
-bool Sequencer::try_step(const Placement& goal, Move step, Sequence& sequence) {
-  const auto demand = goal.demand(step.item);
+bool Sequencer::try_move(const Placement& goal, Move move, Sequence& sequence) {
+  const auto demand = goal.demand(move.item);
   for (std::size_t d = 0; d < demand.size(); ++d) {
-    const Cell cell = replay_.loads().cell(d, step.to);
-    const Amount final_load = step.to == goal.bin_of(step.item) ? goal.loads().load(d, step.to) : 0;
+    const Cell cell = replay_.loads().cell(d, move.to);
+    const Amount final_load = move.to == goal.bin_of(move.item) ? goal.loads().load(d, move.to) : 0;
     if (demand[d] > 0 && cell.load + demand[d] > std::max(cell.cap, final_load)) return false;
   }
   const Placement::Mark before = replay_.mark();
-  replay_.lift(step.item);
-  if (!replay_.admits(step.item, step.to)) {
+  replay_.lift(move.item);
+  if (!replay_.admits(move.item, move.to)) {
     replay_.rollback(before);
     return false;
   }
-  replay_.move(step.item, step.to);
-  sequence.steps.push_back(step);
+  replay_.move(move.item, move.to);
+  sequence.steps.push_back(move);
   return true;
 }
 
@@ -90,7 +90,7 @@ bool Sequencer::park_one(const Placement& goal, Sequence& sequence) {
     if (!spec.parkable || replay_.bin_of(item) != spec.origin) continue;
     if (std::ranges::none_of(candidates, awaits_origin)) continue;
     for (Bin bin = 0; bin < goal.problem().bins; ++bin) {
-      if (bin == spec.origin || !replay_.permits(item, bin) || !try_step(goal, {item, bin}, sequence))
+      if (bin == spec.origin || !replay_.permits(item, bin) || !try_move(goal, {item, bin}, sequence))
         continue;
       sequence.parked += spec.moves;
       return true;

@@ -34,7 +34,7 @@ class Sequencer {
                                  const std::vector<Item>& later, std::int64_t most_parked);
   /// Makes every move of `pending` that is legal, until none is.
   void advance(const Placement& goal, std::vector<Item>& pending, Sequence& sequence);
-  bool try_step(const Placement& goal, Move step, Sequence& sequence);
+  bool try_move(const Placement& goal, Move move, Sequence& sequence);
   bool park_one(const Placement& goal, Sequence& sequence);
 
   Placement replay_;

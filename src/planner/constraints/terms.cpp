@@ -12,17 +12,17 @@ using search::Cost;
 class LeaveTerm final : public search::Term {
  public:
   explicit LeaveTerm(const ProblemMapping& mapping) : problem_(&mapping.problem()) {
-    std::vector<std::int64_t> requirements;
-    requirements.reserve(problem_->items.size());
+    std::vector<std::int64_t> weights;
+    weights.reserve(problem_->items.size());
     for (Item item = 0; item < problem_->items.size(); ++item)
-      requirements.push_back(unmet_at_origin(mapping, item));
-    requirements_ = std::make_shared<const std::vector<std::int64_t>>(std::move(requirements));
+      weights.push_back(unmet_at_origin(mapping, item));
+    weights_ = std::make_shared<const std::vector<std::int64_t>>(std::move(weights));
   }
 
   [[nodiscard]] std::unique_ptr<Term> clone() const override { return std::make_unique<LeaveTerm>(*this); }
-  [[nodiscard]] bool watches(Item item) const override { return (*requirements_)[item] > 0; }
+  [[nodiscard]] bool watches(Item item) const override { return (*weights_)[item] > 0; }
   [[nodiscard]] std::int64_t unmet_of(Item item, Bin at) const override {
-    return at == problem_->items[item].origin ? (*requirements_)[item] : 0;
+    return at == problem_->items[item].origin ? (*weights_)[item] : 0;
   }
   void lift(Item item, Bin bin, Cost& cost) override {
     cost.unmet += unmet_of(item, search::kNoBin) - unmet_of(item, bin);
@@ -39,7 +39,7 @@ class LeaveTerm final : public search::Term {
 
   [[nodiscard]] std::int64_t bound() const override {
     std::int64_t moves = 0;
-    for (Item item = 0; item < requirements_->size(); ++item)
+    for (Item item = 0; item < weights_->size(); ++item)
       moves += watches(item) ? problem_->items[item].moves : 0;
     return moves;
   }
@@ -61,7 +61,7 @@ class LeaveTerm final : public search::Term {
   }
 
   const search::Problem* problem_;
-  std::shared_ptr<const std::vector<std::int64_t>> requirements_;
+  std::shared_ptr<const std::vector<std::int64_t>> weights_;
 };
 
 /// Adds to a move's disruption by how much less its workloads like the new node.

@@ -103,51 +103,51 @@ class TaskRun::NodeLoads {
 };
 
 void TaskRun::shed(const DeschedulingTask& task) {
-  NodeLoads metrics(*this, task);
+  NodeLoads node_loads(*this, task);
   NodeSet under(cluster_.nodes.size());
   std::vector<NodeId> over;
-  for (const NodeId node : metrics.nodes) {
-    under[node] = !context_.role(node).closed && metrics.is_under(node);
-    if (metrics.excess(node) > 0) over.push_back(node);
+  for (const NodeId node : node_loads.nodes) {
+    under[node] = !context_.role(node).closed && node_loads.is_under(node);
+    if (node_loads.excess(node) > 0) over.push_back(node);
   }
-  std::ranges::stable_sort(over, std::greater{}, [&](NodeId node) { return metrics.excess(node); });
+  std::ranges::stable_sort(over, std::greater{}, [&](NodeId node) { return node_loads.excess(node); });
   const bool has_takers = std::ranges::count(under, true) > task.too_few_nodes;
   for (const NodeId node : over) {
     if (has_takers) {
-      shed_from(task, node, metrics.residents(node), under, metrics);
+      shed_from(task, node, node_loads.residents(node), under, node_loads);
     } else {
-      for (const WorkloadId id : metrics.residents(node))
+      for (const WorkloadId id : node_loads.residents(node))
         add_cause(left_[&task].causes, "too few nodes are below the low marks", id);
     }
   }
 }
 
 void TaskRun::shed_from(const DeschedulingTask& task, NodeId node, const std::vector<WorkloadId>& residents,
-                        const NodeSet& under, NodeLoads& metrics) {
+                        const NodeSet& under, NodeLoads& node_loads) {
   for (std::vector<WorkloadId> untried = residents;;) {
-    std::erase_if(untried, [&](WorkloadId id) { return metrics.relief(node, id) == 0; });
+    std::erase_if(untried, [&](WorkloadId id) { return node_loads.relief(node, id) == 0; });
     if (untried.empty()) return;
     const auto best = std::ranges::max_element(untried, {}, [&](WorkloadId id) {
-      return std::pair{-std::int64_t{cluster_.profile_of(id).priority}, metrics.relief(node, id)};
+      return std::pair{-std::int64_t{cluster_.profile_of(id).priority}, node_loads.relief(node, id)};
     });
     const WorkloadId id = *best;
     untried.erase(best);
     const auto rank = [&](NodeId to) {
-      return under[to] && liking(id, to) >= liking(id, node) ? metrics.load_with(to, id) : std::nullopt;
+      return under[to] && liking(id, to) >= liking(id, node) ? node_loads.load_with(to, id) : std::nullopt;
     };
-    if (try_move(task, id, rank)) metrics.shift(id, node, home(id));
+    if (try_move(task, id, rank)) node_loads.shift(id, node, home(id));
   }
 }
 
 void TaskRun::empty(const DeschedulingTask& task) {
-  const NodeLoads metrics(*this, task);
+  const NodeLoads node_loads(*this, task);
   NodeSet takers(cluster_.nodes.size());
   std::vector<NodeId> sources;
-  for (const NodeId node : metrics.nodes) {
-    takers[node] = !metrics.is_under(node);
+  for (const NodeId node : node_loads.nodes) {
+    takers[node] = !node_loads.is_under(node);
     if (!takers[node]) sources.push_back(node);
   }
-  if (std::ssize(sources) <= task.too_few_nodes || sources.size() == metrics.nodes.size()) return;
+  if (std::ssize(sources) <= task.too_few_nodes || sources.size() == node_loads.nodes.size()) return;
   Table<NodeId, std::vector<WorkloadId>> occupants(cluster_.nodes.size());
   for (const WorkloadId id : positions_.ids()) {
     const bool evicted = taken_.contains(id) && positions_[id] == cluster_.workloads[id].node;
@@ -160,7 +160,7 @@ void TaskRun::empty(const DeschedulingTask& task) {
     std::ranges::stable_sort(candidates, std::greater{},
                              [&](WorkloadId id) { return cluster_.profile_of(id).request(kCpu); });
     // Moves that leave the node in use gain nothing, so all are tried before any is made.
-    const std::vector<NodeId> homes = homes_for(task, candidates, metrics.residents(node), takers);
+    const std::vector<NodeId> homes = homes_for(task, candidates, node_loads.residents(node), takers);
     for (std::size_t at = 0; at < homes.size() && is_within_limits(task, candidates[at]); ++at) {
       shift(candidates[at], homes[at]);
       record(task, candidates[at], node);
@@ -184,7 +184,7 @@ std::vector<NodeId> TaskRun::homes_for(const DeschedulingTask& task,
     const bool is_listed = std::ranges::count(listed, id) > 0;
     if (!is_listed) add_cause(left_[&task].causes, "the policy leaves it out", id);
     const auto rank = [&](NodeId to) {
-      const auto would_shed = [&](const NodeLoads& metrics) { return !metrics.load_with(to, id); };
+      const auto would_shed = [&](const NodeLoads& node_loads) { return !node_loads.load_with(to, id); };
       const bool suits =
           takers[to] && liking(id, to) >= liking(id, node) && std::ranges::none_of(shedders, would_shed);
       return suits ? std::optional(-fullness(to)) : std::nullopt;
@@ -192,7 +192,7 @@ std::vector<NodeId> TaskRun::homes_for(const DeschedulingTask& task,
     const auto to = is_listed && may_take(task, id) ? destination(task, id, rank) : std::nullopt;
     if (!to) break;
     shift(id, *to);
-    for (NodeLoads& metrics : shedders) metrics.shift(id, node, *to);
+    for (NodeLoads& node_loads : shedders) node_loads.shift(id, node, *to);
     homes.push_back(*to);
   }
   round_.placement().rollback(mark);

@@ -14,8 +14,8 @@ std::string prefix_of(const Workload& workload) { return workload.name.substr(0,
 
 const DeschedulingTasks& tasks_of(const Cluster& cluster) {
   static const DeschedulingTasks kNone;
-  const std::optional<DeschedulingTasks>& descheduling = cluster.descheduling;
-  return descheduling ? *descheduling : kNone;
+  const std::optional<DeschedulingTasks>& tasks = cluster.descheduling;
+  return tasks ? *tasks : kNone;
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ class TaskRun {
   void disperse(const DeschedulingTask& task);
   void shed(const DeschedulingTask& task);
   void shed_from(const DeschedulingTask& task, NodeId node, const std::vector<WorkloadId>& residents,
-                 const NodeSet& under, NodeLoads& metrics);
+                 const NodeSet& under, NodeLoads& node_loads);
   void empty(const DeschedulingTask& task);
   /// Returns a destination for each of one node's `candidates`, or an empty list if any of them must stay.
   [[nodiscard]] std::vector<NodeId> homes_for(const DeschedulingTask& task,

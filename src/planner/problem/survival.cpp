@@ -47,8 +47,8 @@ std::int64_t Survival::lost_with(search::Placement& placement, Bin failed, BinRa
     const Item item = entry.second;
     const auto& allowed = mapping_->problem().masks[placement.spec(item).allowed];
     work += 6 * search::kWorkPerStep;
-    for (Bin step = 1; step < pool.size() && placement.bin_of(item) == search::kNoBin; ++step) {
-      const Bin bin = pool.first + static_cast<Bin>((failed - pool.first + step) % pool.size());
+    for (Bin offset = 1; offset < pool.size() && placement.bin_of(item) == search::kNoBin; ++offset) {
+      const Bin bin = pool.first + static_cast<Bin>((failed - pool.first + offset) % pool.size());
       work += 10;
       if (allowed[bin] && !placement.is_shut(bin) && has_room(placement, item, bin) &&
           std::ranges::none_of(

@@ -21,7 +21,7 @@ constexpr std::int64_t kFewItems = 500;
 
 struct Outcome {
   search::Cost cost;
-  std::vector<search::Move> steps;
+  std::vector<search::Move> moves;
 };
 
 enum class Reach : std::uint8_t {
@@ -77,7 +77,7 @@ class PoolBalancer {
     }
     if (best == nullptr) return Reach::kOutOfReach;
     if (best->cost.moves > round_.max_moves) return Reach::kNeedsMoreMoves;
-    round_.placement().apply(best->steps);
+    round_.placement().apply(best->moves);
     band_.recentre(round_.placement().loads());
     search::polish(round_.search, band_.bins, work / 8);
     return Reach::kReached;
@@ -105,7 +105,7 @@ class PoolBalancer {
     }
     const bool usable = reached || (search.stopped() && search.salvage());
     if (!usable) return std::nullopt;
-    return Outcome{placement.cost(), placement.steps_since(mark)};
+    return Outcome{placement.cost(), placement.moves_since(mark)};
   }
 
   Round& round_;

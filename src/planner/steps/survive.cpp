@@ -18,10 +18,10 @@ bool improve_survival(Round& round, const Survival& survival, std::int64_t& lost
     const BinRange pool =
         round.mapping.pools()[round.mapping.context().role(round.mapping.node(from)).pool.value_or(0)].all;
     for (Bin bin = pool.first; bin < pool.last && allowance.remains(); ++bin) {
-      const search::Move step{item, bin};
+      const search::Move move{item, bin};
       round.search.spend(search::kWorkPerStep);
       if (bin == from || !placement.permits(item, bin) || !placement.fits(item, bin)) continue;
-      const auto delta = placement.probe({&step, 1});
+      const auto delta = placement.probe({&move, 1});
       if (!delta || !delta->keeps_rules() || placement.cost().moves + delta->moves > round.max_moves)
         continue;
       const search::Placement::Mark mark = placement.mark();
@@ -31,7 +31,7 @@ bool improve_survival(Round& round, const Survival& survival, std::int64_t& lost
       round.search.spend(work);
       if (now_lost < lost && round.search.verify()) {
         lost = now_lost;
-        best = step;
+        best = move;
       }
       placement.rollback(mark);
     }

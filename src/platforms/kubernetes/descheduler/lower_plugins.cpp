@@ -101,9 +101,9 @@ class Plugins {
   using Pods = std::vector<WorkloadId>;
 
   template <typename Key>
-  static std::vector<DeschedulingTask> values_of(std::map<Key, DeschedulingTask>& descheduling) {
+  static std::vector<DeschedulingTask> values_of(std::map<Key, DeschedulingTask>& tasks) {
     std::vector<DeschedulingTask> values;
-    for (auto& entry : descheduling) values.push_back(std::move(entry.second));
+    for (auto& entry : tasks) values.push_back(std::move(entry.second));
     return values;
   }
 
