@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 #include <sys/time.h>
 
-#include <charconv>
 #include <csignal>
 #include <fstream>
 #include <map>
 #include <stdexcept>
 
+#include "base/text.h"
 #include "roadef/instance.h"
 #include "search/improvement.h"
 
@@ -21,10 +21,9 @@ search::Signals signals;  // NOLINT(cppcoreguidelines-avoid-non-const-global-var
 
 double read_number(const std::string& text) {
   constexpr double kLargest = 1e6;
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const double value = parse_number<double>(text).value_or(0);
   const bool in_range = value > 0 && value <= kLargest;
-  if (error != std::errc{} || *end != '\0' || !in_range) {
+  if (!in_range) {
     throw std::runtime_error(
         fmt::format("\"{}\" is not a positive number up to a million\n{}", text, kUsage));
   }

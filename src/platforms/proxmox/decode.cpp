@@ -99,6 +99,7 @@ void add_storage(io::Json row, Records& records) {
 std::int64_t number_in(std::string_view id) {
   id.remove_prefix(id.find_last_of("/:") + 1);
   std::int64_t number = 0;
+  // Unlike parse_number(), this accepts text after the digits.
   std::from_chars(id.begin(), id.end(), number);
   return number;
 }

@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "platforms/kubernetes/decode/pod.h"
 #include "platforms/kubernetes/decode/quantity.h"
 #include "platforms/kubernetes/decode/selectors.h"
@@ -239,13 +240,9 @@ std::string key_of(const Decoder& decoder, io::Json metadata) {
 /// Returns whether an unknown kind is a damaged or wrongly cased one. Skipping such objects would silently
 /// give a smaller cluster.
 bool is_misspelt(std::string_view kind) {
-  const auto same_letter = [](unsigned char a, unsigned char b) {
-    return std::tolower(a) == std::tolower(b);
-  };
   return std::ranges::any_of(kind, [](unsigned char symbol) { return std::isalnum(symbol) == 0; }) ||
-         std::ranges::any_of(kDecoders, [&](const Decoder& known) {
-           return std::ranges::equal(known.kind, kind, same_letter);
-         });
+         std::ranges::any_of(
+             kDecoders, [&](const Decoder& known) { return lower_case(known.kind) == lower_case(kind); });
 }
 
 }  // namespace

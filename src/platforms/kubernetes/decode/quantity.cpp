@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
+
+#include "base/text.h"
 
 namespace evenkeel::kubernetes {
 namespace {
@@ -30,10 +31,9 @@ std::optional<Scale> read_suffix(std::string_view suffix) {
   }
   if (suffix.front() != 'e' && suffix.front() != 'E') return std::nullopt;
   suffix.remove_prefix(suffix[1] == '+' ? 2 : 1);
-  std::int16_t exponent = 0;
-  const auto [end, error] = std::from_chars(suffix.begin(), suffix.end(), exponent);
-  if (error != std::errc{} || end != suffix.end()) return std::nullopt;
-  return Scale{.tens = exponent};
+  const auto exponent = parse_number<std::int16_t>(suffix);
+  if (!exponent) return std::nullopt;
+  return Scale{.tens = *exponent};
 }
 
 Nanos scaled(Nanos value, Scale scale) {
