@@ -6,6 +6,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 
@@ -74,6 +75,7 @@ class FromUtf16 {
 
   std::size_t read(char* into, std::size_t size) {
     constexpr std::size_t kLongestLetter = 4;
+    char* const start = into;
     std::size_t room = size;
     while (room == size && !wide_.peek(kLongestLetter).empty()) {
       const std::string_view wide = wide_.window();
@@ -82,15 +84,18 @@ class FromUtf16 {
       std::size_t left = wide.size();
       iconv(converter_, &from, &left, &into, &room);
       if (left == wide.size())
-        throw InputError(wide_.name() + ": the UTF-16 text is damaged or cut off. Save the file again.");
+        throw InputError(fmt::format("{}:{}: the UTF-16 text is damaged or cut off. Save the file again.",
+                                     wide_.name(), line_));
       wide_.consume(wide.size() - left);
     }
+    line_ += std::count(start, into, '\n');
     return size - room;
   }
 
  private:
   ByteSource wide_;
   iconv_t converter_;
+  std::ptrdiff_t line_ = 1;
 };
 
 template <typename Decoder>

@@ -21,6 +21,8 @@ void at_place(const std::string& file, std::size_t line, std::string_view remedy
               const std::function<void()>& read) {
   try {
     read();
+  } catch (const JsonError& error) {
+    throw InputError(fmt::format("{}:{}: {}. {}", file, line + error.lines_down, error.what(), remedy));
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}:{}: {}. {}", file, line, error.what(), remedy));
   }

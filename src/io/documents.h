@@ -11,6 +11,8 @@
 #include "io/chatter.h"
 #include "io/json/json.h"
 
+/// Splits a stream of JSON or YAML documents into pieces that are small enough to parse one at a time, so a
+/// dump of any size is read in little memory.
 namespace evenkeel::io {
 
 /// The input is something other than JSON or YAML. Only the caller knows how to save it properly.
@@ -19,7 +21,8 @@ class NotData : public InputError {
   using InputError::InputError;
 };
 
-/// One piece of a JSON or YAML stream, as JSON text that is followed by padding.
+/// One piece of a JSON or YAML stream, as JSON text that is followed by padding. Each value of an item or
+/// a document is as many lines down in `text` as it is in the stream.
 struct Piece {
   enum class Role : std::uint8_t {
     kItem,      ///< An element of a top-level list, or of a top-level `items` or `data`.
@@ -42,11 +45,13 @@ using PieceHandler = std::function<void(const Piece&)>;
 /// recognised by content. Throws InputError with the file and line, also for a stream that is cut off.
 void read_pieces(ByteSource& source, const Chatter& chatter, const PieceHandler& handle);
 
-/// Runs `read`, and puts a place in front of any InputError that it throws and `remedy` behind.
+/// Runs `read`, and puts a place in front of any InputError that it throws and `remedy` behind. `line` is
+/// where the text that `read` decodes begins. A JsonError is reported at its own line within that text.
 void at_place(const std::string& file, std::size_t line, std::string_view remedy,
               const std::function<void()>& read);
 
-/// `line` is the number of the one at which the source stands.
+/// These do the work of read_pieces() for one format. `line` is the number of the line at which `source`
+/// stands.
 void split_json(ByteSource& source, const Chatter& chatter, std::size_t line, const PieceHandler& handle);
 void split_yaml(ByteSource& source, std::size_t line, const PieceHandler& handle);
 

@@ -4,12 +4,14 @@
 #include <simdjson.h>
 
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <deque>
 #include <limits>
+#include <vector>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "io/json/json_lines.h"
 #include "io/limits.h"
 
 namespace evenkeel::io {
@@ -20,6 +22,9 @@ static_assert(JsonParser::kPadding >= simdjson::SIMDJSON_PADDING);
 struct JsonParser::State {
   dom::parser parser;
   dom::element root;
+  /// What was parsed, for the line of a fault. It may point into `copy`.
+  std::string_view text;
+  std::string copy;
   /// Numbers that were read as text.
   std::deque<std::string> spelled;
 };
@@ -50,14 +55,16 @@ struct JsonAccess {
   static JsonParser::State& state(const Json& json) { return *json.parser_->state_; }
 
   // Paths are found only once something has failed, so that reading pays nothing for them.
-  static bool find_path(const Json& from, const Json& wanted, std::string& path) {
+  static bool find_path(const Json& from, const Json& wanted, std::string& path,
+                        std::vector<std::size_t>& route) {
     if (!from.present()) return false;
     if (from.handle_ == wanted.handle_) return true;
     const bool keyed = from.is_object();
     if (!keyed && !from.is_array()) return false;
     std::size_t position = 0;
     for (const Json child : keyed ? from.members() : from.elements()) {
-      if (find_path(child, wanted, path)) {
+      if (find_path(child, wanted, path, route)) {
+        route.insert(route.begin(), position);
         path.insert(0, keyed ? fmt::format(".{}", child.key()) : fmt::format("[{}]", position));
         return true;
       }
@@ -104,11 +111,9 @@ double Json::number() const {
   if (JsonAccess::element(*this).get(value) == simdjson::SUCCESS) return value;
   if (is_object() || is_array()) fail("must be a number");
   const std::string_view digits = text();
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-  if (error != std::errc{} || end != digits.end() || !std::isfinite(value)) {
-    fail(fmt::format("must be a number, not \"{}\"", digits));
-  }
-  return value;
+  const auto quoted = parse_number<double>(digits);
+  if (!quoted || !std::isfinite(*quoted)) fail(fmt::format("must be a number, not \"{}\"", digits));
+  return *quoted;
 }
 
 std::int64_t Json::integer(std::int64_t fallback) const {
@@ -155,10 +160,14 @@ Json::Range Json::members() const {
 }
 
 void Json::fail(std::string_view problem) const {
+  if (!present()) throw JsonError(std::string(problem), 0);
+  const auto& state = JsonAccess::state(*this);
   std::string path;
-  if (present()) JsonAccess::find_path(JsonAccess::wrap(parser_, JsonAccess::state(*this).root), *this, path);
+  std::vector<std::size_t> route;
+  JsonAccess::find_path(JsonAccess::wrap(parser_, state.root), *this, path, route);
   if (path.starts_with('.')) path.erase(0, 1);
-  throw InputError(path.empty() ? std::string(problem) : fmt::format("{}: {}", path, problem));
+  throw JsonError(path.empty() ? std::string(problem) : fmt::format("{}: {}", path, problem),
+                  lines_before_value(state.text, route));
 }
 
 Json Json::Iterator::operator*() const {
@@ -184,19 +193,28 @@ JsonParser::JsonParser() : state_(std::make_unique<State>()) {
 
 JsonParser::~JsonParser() = default;
 
-Json JsonParser::parse(std::string_view text) { return parse(text, true); }
+Json JsonParser::parse(std::string_view text) {
+  // A new string, so that one large text does not keep its memory for good.
+  std::string padded;
+  padded.reserve(text.size() + kPadding);
+  padded.append(text).append(kPadding, ' ');
+  state_->copy = std::move(padded);
+  return parse_padded(std::string_view(state_->copy).substr(0, text.size()));
+}
 
-Json JsonParser::parse_padded(std::string_view text) { return parse(text, false); }
-
-Json JsonParser::parse(std::string_view text, bool copy) {
+Json JsonParser::parse_padded(std::string_view text) {
   state_->spelled.clear();
-  const auto error = state_->parser.parse(text.data(), text.size(), copy).get(state_->root);
+  state_->text = text;
+  const auto error = state_->parser.parse(text.data(), text.size(), false).get(state_->root);
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-  if (error == simdjson::DEPTH_ERROR) throw InputError("the value that starts here nests too deeply");
+  if (error == simdjson::DEPTH_ERROR) throw JsonError("the value that starts here nests too deeply", 0);
   if (error != simdjson::SUCCESS) {
     std::string_view detail = simdjson::error_message(error);
     if (detail.ends_with('.')) detail.remove_suffix(1);
-    throw InputError(fmt::format("the value that starts here is not valid JSON ({})", detail));
+    const std::size_t lines = lines_before_syntax_error(text).value_or(0);
+    throw JsonError(
+        fmt::format("{} is not valid JSON ({})", lines == 0 ? "the value that starts here" : "this", detail),
+        lines);
   }
   return JsonAccess::wrap(this, state_->root);
 }

@@ -8,14 +8,27 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
+
+/// Reads JSON through simdjson, whose large header only one source file compiles. Dumps in YAML are turned
+/// into JSON text first, so one decoder serves both.
 namespace evenkeel::io {
 
 class JsonParser;
 
+/// A fault at a known line of the parsed text. at_place() turns that into the line of the file.
+class JsonError : public InputError {
+ public:
+  JsonError(const std::string& problem, std::size_t lines) : InputError(problem), lines_down(lines) {}
+
+  /// How many lines below the text's first one the fault is.
+  std::size_t lines_down;
+};
+
 /// A view of one parsed value, valid until its parser parses again.
 ///
 /// An absent key and a null read as empty, so lookups chain. A value of the wrong type throws
-/// InputError with its path. Numbers may be quoted, and text may be a bare number.
+/// JsonError with its path. Numbers may be quoted, and text may be a bare number.
 class Json {
  public:
   class Iterator;
@@ -43,7 +56,7 @@ class Json {
   [[nodiscard]] Range members() const;
   [[nodiscard]] std::string_view key() const { return key_; }
 
-  /// Throws InputError with this value's path in front of `problem`.
+  /// Throws JsonError with this value's path in front of `problem`.
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:
@@ -85,6 +98,7 @@ class Json::Range {
   Iterator last_;
 };
 
+/// Holds one parsed text at a time, and reuses its buffers for the next.
 class JsonParser {
  public:
   /// How many readable bytes must follow the text given to parse_padded().
@@ -95,15 +109,14 @@ class JsonParser {
   JsonParser(const JsonParser&) = delete;
   JsonParser& operator=(const JsonParser&) = delete;
 
+  /// Throws JsonError if the text is not one JSON value.
   Json parse(std::string_view text);
-  /// Spares the copy that parse() makes.
+  /// Spares the copy that parse() makes, so `text` must stay valid for as long as its values are read.
   Json parse_padded(std::string_view text);
 
  private:
   friend struct JsonAccess;
   struct State;
-
-  Json parse(std::string_view text, bool copy);
 
   std::unique_ptr<State> state_;
 };

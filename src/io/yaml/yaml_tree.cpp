@@ -1,52 +1,49 @@
 #include "io/yaml/yaml_tree.h"
 
 #include <fmt/core.h>
-#include <yaml.h>
 
 #include <algorithm>
-#include <array>
-#include <cctype>
-#include <charconv>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "io/yaml/yaml_events.h"
 
 namespace evenkeel::io {
 namespace {
 
-constexpr int kDeepestNesting = 64;
+constexpr int kDeepestTree = 64;
 /// What may stand before a line's first word.
 constexpr std::string_view kMargin = " \t-";
 /// Counted with aliases written out, since aliases of aliases grow exponentially.
 constexpr std::size_t kMostBytes = std::size_t{64} << 20;
 
-class TabError : public InputError {
- public:
-  using InputError::InputError;
+/// Where a YAML text stands in its file.
+struct Origin {
+  std::string file;
+  std::size_t first_line = 1;
+  /// False for a text whose line breaks are not those of the file. All of it is then on `first_line`.
+  bool keeps_lines = true;
+
+  [[nodiscard]] std::size_t line_in_file(std::size_t line) const {
+    return keeps_lines ? first_line + line - 1 : first_line;
+  }
 };
 
-class Builder {
+class TreeBuilder {
  public:
-  Builder(std::string file, std::string_view text) : file_(std::move(file)), text_(text) {
-    yaml_parser_initialize(&parser_);
-    yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(text_.data()),
-                                 text_.size());
-  }
-  ~Builder() {
-    yaml_event_delete(&event_);
-    yaml_parser_delete(&parser_);
-  }
-  Builder(const Builder&) = delete;
-  Builder& operator=(const Builder&) = delete;
+  TreeBuilder(const Origin& origin, std::string text)
+      : origin_(origin), source_(ByteSource::of_text(origin.file, std::move(text))), events_(source_, 1) {}
 
   std::vector<Yaml> documents() {
     std::vector<Yaml> found;
-    while (advance() != YAML_STREAM_END_EVENT) {
-      if (event_.type != YAML_DOCUMENT_START_EVENT) continue;
-      advance();
+    while (events_.advance() != YAML_STREAM_END_EVENT) {
+      if (events_.type() != YAML_DOCUMENT_START_EVENT) continue;
+      events_.advance();
       if (Yaml document = value("", 0); document.present()) found.push_back(std::move(document));
     }
     return found;
@@ -58,28 +55,21 @@ class Builder {
     std::size_t bytes = 0;
   };
 
-  static std::string chars(const yaml_char_t* text) {
-    return text == nullptr ? "" : reinterpret_cast<const char*>(text);
-  }
-
   Yaml value(const std::string& path, int depth) {
-    Yaml made{.file = file_, .line = event_.start_mark.line + 1, .path = path};
-    if (depth > kDeepestNesting) made.fail("it nests too deeply. Check that this is a configuration file");
-    if (event_.type == YAML_ALIAS_EVENT) return aliased(made);
+    Yaml made{.file = origin_.file, .line = origin_.line_in_file(events_.line()), .path = path};
+    if (depth > kDeepestTree) made.fail("it nests too deeply. Check that this is a configuration file");
+    if (events_.type() == YAML_ALIAS_EVENT) return aliased(made);
     const std::size_t before = bytes_;
-    std::string anchor;
-    if (event_.type == YAML_SCALAR_EVENT) {
-      anchor = chars(event_.data.scalar.anchor);
+    const std::string anchor(events_.anchor());
+    if (events_.type() == YAML_SCALAR_EVENT) {
       read_scalar(made);
-    } else if (event_.type == YAML_SEQUENCE_START_EVENT) {
-      anchor = chars(event_.data.sequence_start.anchor);
+    } else if (events_.type() == YAML_SEQUENCE_START_EVENT) {
       made.shape = Yaml::Shape::kList;
-      while (advance() != YAML_SEQUENCE_END_EVENT) made.children.push_back(value(path, depth + 1));
+      while (events_.advance() != YAML_SEQUENCE_END_EVENT) made.children.push_back(value(path, depth + 1));
     } else {
-      anchor = chars(event_.data.mapping_start.anchor);
       read_map(made, depth);
     }
-    charge(made, sizeof(Yaml) + file_.size() + path.size() + made.scalar.size());
+    charge(made, sizeof(Yaml) + made.file.size() + path.size() + made.scalar.size());
     if (anchor.empty()) return made;
     anchors_[anchor] = {made, bytes_ - before};
     charge(made, bytes_ - before);
@@ -87,10 +77,12 @@ class Builder {
   }
 
   Yaml aliased(const Yaml& at) {
-    const auto found = anchors_.find(chars(event_.data.alias.anchor));
+    const auto found = anchors_.find(std::string(events_.anchor()));
     if (found == anchors_.end()) at.fail("this alias has no anchor before it. Define the anchor first");
     charge(at, found->second.bytes);
     Yaml copy = found->second.value;
+    // What is inside the copy keeps the place where it is written.
+    copy.line = at.line;
     copy.path = at.path;
     return copy;
   }
@@ -103,26 +95,22 @@ class Builder {
   }
 
   void read_scalar(Yaml& made) const {
-    made.scalar.assign(reinterpret_cast<const char*>(event_.data.scalar.value), event_.data.scalar.length);
-    const std::string& text = made.scalar;
-    const bool null = text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL";
-    if (null && event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE) {
-      made.scalar.clear();
-    } else {
-      made.shape = Yaml::Shape::kText;
-      made.bare = event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-    }
+    if (events_.is_null()) return;
+    made.shape = Yaml::Shape::kText;
+    made.scalar = events_.scalar();
+    made.bare = events_.style() == YAML_PLAIN_SCALAR_STYLE;
+    if (events_.style() == YAML_LITERAL_SCALAR_STYLE && origin_.keeps_lines) made.block_line = made.line + 1;
   }
 
   void read_map(Yaml& made, int depth) {
     made.shape = Yaml::Shape::kMap;
     std::vector<Yaml> merged;
     std::set<std::string> keys;
-    while (advance() != YAML_MAPPING_END_EVENT) {
+    while (events_.advance() != YAML_MAPPING_END_EVENT) {
       Yaml name = value(made.path, depth + 1);
       name.path = (made.path.empty() ? "" : made.path + ".") + name.text();
       if (!keys.insert(name.scalar).second) name.fail("this key appears twice. Remove one");
-      advance();
+      events_.advance();
       Yaml member = value(name.path, depth + 1);
       member.key = name.scalar;
       member.line = name.line;
@@ -139,31 +127,19 @@ class Builder {
     }
   }
 
-  yaml_event_type_t advance() {
-    yaml_event_delete(&event_);
-    if (yaml_parser_parse(&parser_, &event_) != 0) return event_.type;
-    const std::string problem =
-        fmt::format("{}:{}: this is not valid YAML ({}). ", file_, parser_.problem_mark.line + 1,
-                    parser_.problem != nullptr ? parser_.problem : "out of memory");
-    if (has_tab_in_margin(parser_.problem_mark.line))
-      throw TabError(problem + "Indent with spaces, not tabs.");
-    throw InputError(problem + "Correct it.");
-  }
-
-  [[nodiscard]] bool has_tab_in_margin(std::size_t line) const {
-    std::size_t start = 0;
-    for (; line > 0 && start < text_.size(); --line)
-      start = std::min(text_.find('\n', start), text_.size() - 1) + 1;
-    return text_.find('\t', start) < text_.find_first_not_of(kMargin, start);
-  }
-
-  std::string file_;
-  std::string text_;
-  yaml_parser_t parser_{};
-  yaml_event_t event_{};
+  const Origin& origin_;
+  ByteSource source_;
+  YamlEvents events_;
   std::map<std::string, Anchored> anchors_;
   std::size_t bytes_ = 0;
 };
+
+bool has_tab_in_margin(std::string_view text, std::size_t line) {
+  std::size_t start = 0;
+  for (; line > 1 && start < text.size(); --line)
+    start = std::min(text.find('\n', start), text.size() - 1) + 1;
+  return text.find('\t', start) < text.find_first_not_of(kMargin, start);
+}
 
 std::string with_tab_stops(std::string_view text, std::size_t width) {
   std::string spaced;
@@ -181,12 +157,12 @@ std::string with_tab_stops(std::string_view text, std::size_t width) {
   return spaced;
 }
 
-/// YAML forbids indenting with tabs. It takes no guess if every usual width that parses reads the same.
-std::optional<std::vector<Yaml>> read_despite_tabs(const std::string& file, std::string_view text) {
+/// YAML forbids indenting with tabs. Such a text is still read if all usual tab widths that parse agree.
+std::optional<std::vector<Yaml>> read_despite_tabs(const Origin& origin, std::string_view text) {
   std::optional<std::vector<Yaml>> agreed;
   for (const std::size_t width : {2U, 4U, 8U}) {
     try {
-      std::vector<Yaml> documents = Builder(file, with_tab_stops(text, width)).documents();
+      std::vector<Yaml> documents = TreeBuilder(origin, with_tab_stops(text, width)).documents();
       if (agreed && *agreed != documents) return std::nullopt;
       agreed = std::move(documents);
     } catch (const InputError&) {
@@ -196,21 +172,39 @@ std::optional<std::vector<Yaml>> read_despite_tabs(const std::string& file, std:
   return agreed;
 }
 
-}  // namespace
-
-std::vector<Yaml> parse_yaml(const std::string& file, std::string_view text) {
+std::vector<Yaml> read_documents(const Origin& origin, std::string_view text) {
   try {
-    return Builder(file, text).documents();
-  } catch (const TabError&) {
-    if (auto documents = read_despite_tabs(file, text)) return std::move(*documents);
-    throw;
+    return TreeBuilder(origin, std::string(text)).documents();
+  } catch (const YamlSyntaxError& error) {
+    const bool tabs = has_tab_in_margin(text, error.noticed_on);
+    if (auto documents = tabs ? read_despite_tabs(origin, text) : std::nullopt) return std::move(*documents);
+    throw InputError(fmt::format("{}:{}: this is not valid YAML ({}). {}", origin.file,
+                                 origin.line_in_file(tabs ? error.noticed_on : error.line), error.what(),
+                                 tabs ? "Indent with spaces, not tabs." : "Correct it."));
   }
 }
 
+}  // namespace
+
+std::vector<Yaml> parse_yaml(const std::string& file, std::string_view text) {
+  return read_documents({file}, text);
+}
+
+std::vector<Yaml> parse_embedded_yaml(const Yaml& holder) {
+  const bool is_block = holder.block_line != 0;
+  return read_documents({holder.file, is_block ? holder.block_line : holder.line, is_block}, holder.text());
+}
+
 const Yaml& Yaml::operator[](std::string_view wanted) const {
-  static const Yaml absent;
-  const auto found = std::ranges::find(members(), wanted, &Yaml::key);
-  return found == children.end() ? absent : *found;
+  if (const auto found = std::ranges::find(members(), wanted, &Yaml::key); found != children.end())
+    return *found;
+  const auto known = std::ranges::find(absent_members, wanted, &Yaml::key);
+  Yaml& absent = known == absent_members.end() ? absent_members.emplace_front() : *known;
+  absent.file = file;
+  absent.line = line;
+  absent.key = wanted;
+  absent.path = path.empty() ? absent.key : path + "." + absent.key;
+  return absent;
 }
 
 const std::string& Yaml::text() const {
@@ -252,8 +246,8 @@ bool Yaml::operator==(const Yaml& other) const {
   return shape == other.shape && key == other.key && scalar == other.scalar && children == other.children;
 }
 
-std::optional<bool> parse_flag(std::string word) {
-  for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+std::optional<bool> parse_flag(std::string_view text) {
+  const std::string word = lower_case(text);
   if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
   if (word == "false" || word == "no" || word == "off" || word == "0") return false;
   return std::nullopt;
@@ -269,12 +263,10 @@ double Yaml::number(double fallback) const {
   std::string_view digits = text();
   if (digits.empty()) return fallback;
   if (digits.ends_with('%')) digits = digits.substr(0, digits.find_last_not_of("% ") + 1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-  if (error != std::errc{} || end != digits.end() || std::isnan(value) || value < 0 || value > 1e15) {
+  const auto value = parse_number<double>(digits);
+  if (!value || std::isnan(*value) || *value < 0 || *value > 1e15)
     fail(fmt::format("give a number that is not negative, not \"{}\"", scalar));
-  }
-  return value;
+  return *value;
 }
 
 std::string Yaml::place() const {

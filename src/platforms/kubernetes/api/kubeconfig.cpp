@@ -29,7 +29,9 @@ class File {
     io::read_pieces(source, chatter(), [&](const io::Piece& piece) {
       io::at_place(path_, piece.line, kRemedy, [&] {
         if (piece.role != io::Piece::Role::kDocument) throw InputError("this is a list, not a kubeconfig");
-        if (!root_.present()) root_ = parser_.parse(piece.text);
+        if (root_.present()) return;
+        root_ = parser_.parse(piece.text);
+        line_ = piece.line;
       });
     });
   }
@@ -52,6 +54,8 @@ class File {
   [[nodiscard]] auto reading(Read read) const {
     try {
       return read();
+    } catch (const io::JsonError& error) {
+      throw InputError(fmt::format("{}:{}: {}. {}", path_, line_ + error.lines_down, error.what(), kRemedy));
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}. {}", path_, error.what(), kRemedy));
     }
@@ -61,6 +65,7 @@ class File {
   std::string path_;
   io::JsonParser parser_;
   Json root_;
+  std::size_t line_ = 1;
 };
 
 using Files = std::vector<std::unique_ptr<File>>;
