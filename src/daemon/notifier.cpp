@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "formats/json_output.h"
 #include "io/http/http.h"
+#include "io/json/json_writer.h"
 #include "report/views.h"
 
 namespace evenkeel::daemon {
@@ -29,7 +30,7 @@ std::string slack_body(const RunReport& report) {
     safe +=
         at == std::string_view::npos ? std::string(1, symbol) : std::array{"&amp;", "&lt;", "&gt;"}.at(at);
   }
-  return io::object({{"text", safe}, {"mrkdwn", false}}).text();
+  return io::compact({{"text", safe}, {"mrkdwn", false}});
 }
 
 }  // namespace

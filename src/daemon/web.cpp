@@ -7,10 +7,10 @@
 #include "daemon/page.h"
 #include "formats/json_output.h"
 #include "io/base64.h"
-#include "io/json/json_text.h"
 #include "io/os/files.h"
 #include "io/time.h"
 
+#include "io/json/json_writer.h"
 #include "planner/planner.h"
 
 namespace evenkeel::daemon {
@@ -23,7 +23,7 @@ constexpr int kUnavailable = 503;
 constexpr const char* kJson = "application/json";
 
 ServerResponse refusal(int status, const std::string& message) {
-  return {status, kJson, io::object({{"error", message}}).text()};
+  return {status, kJson, io::compact({{"error", message}})};
 }
 
 /// Takes as long whatever the first difference is.
@@ -41,14 +41,14 @@ bool is_let_in(const io::ServerRequest& request, const std::string& token) {
 }
 
 std::string state_json(const View& view) {
-  return io::object({{"format", "evenkeel.daemon/1"},
-                     {"role", word_for(view.role)},
-                     {"why", view.why},
-                     {"held", view.held},
-                     {"error", view.error},
-                     {"rounds", view.rounds},
-                     {"planned_at", view.planned ? io::JsonText(io::utc_time(view.planned_at)) : nullptr}})
-      .text();
+  return io::compact(
+      {{"format", "evenkeel.daemon/1"},
+       {"role", word_for(view.role)},
+       {"why", view.why},
+       {"held", view.held},
+       {"error", view.error},
+       {"rounds", view.rounds},
+       {"planned_at", view.planned ? io::OrderedJson(io::utc_time(view.planned_at)) : io::OrderedJson()}});
 }
 
 ServerResponse answer_api(const io::ServerRequest& request, const View& view) {

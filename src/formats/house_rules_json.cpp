@@ -1,37 +1,35 @@
 #include "formats/house_rules_json.h"
 
 #include "formats/fields.h"
+#include "io/json/json_writer.h"
 
 namespace evenkeel::formats {
-namespace {
 
-io::JsonText strings(const std::vector<std::string>& texts) { return io::list({texts.begin(), texts.end()}); }
-
-}  // namespace
-
-io::JsonText house_rules_json(const HouseRules& house) {
-  std::vector<io::JsonText> rules;
-  for (const auto& [kind, name, choice, nodes, strict] : house.rules) {
-    rules.push_back(io::object({{"kind", name_of(kind)},
-                                {"name", name},
-                                {"names", strings(choice.names)},
-                                {"tags", strings(choice.tags)},
-                                {"pools", strings(choice.pools)},
-                                {"labels", choice.labels},
-                                {"nodes", strings(nodes)},
-                                {"strict", strict}}));
+io::OrderedJson house_json(const HouseRules& house) {
+  io::OrderedJson rules = io::OrderedJson::array();
+  for (const auto& [kind, name, workloads, nodes, strict] : house.rules) {
+    rules.push_back({{"kind", name_of(kind)},
+                     {"name", name},
+                     {"names", workloads.names},
+                     {"tags", workloads.tags},
+                     {"pools", workloads.pools},
+                     {"labels", workloads.labels},
+                     {"nodes", nodes},
+                     {"strict", strict}});
   }
-  std::vector<io::JsonText> reserves;
+  io::OrderedJson reserves = io::OrderedJson::array();
   for (const auto& [node, resource, amount] : house.reserves) {
-    reserves.push_back(io::object({{"node", node}, {"resource", resource}, {"amount", amount}}));
+    reserves.push_back({{"node", node}, {"resource", resource}, {"amount", amount}});
   }
-  return io::object({{"rules", io::list(rules)},
-                     {"maintenance", strings(house.maintenance)},
-                     {"ignored_nodes", strings(house.ignored_nodes)},
-                     {"reserves", io::list(reserves)},
-                     {"cpu_overcommit_percent", house.cpu_overcommit},
-                     {"memory_overcommit_percent", house.memory_overcommit}});
+  return {{"rules", rules},
+          {"maintenance", house.maintenance},
+          {"ignored_nodes", house.ignored_nodes},
+          {"reserves", reserves},
+          {"cpu_overcommit_percent", house.cpu_overcommit},
+          {"memory_overcommit_percent", house.memory_overcommit}};
 }
+
+std::string HouseRulesText::text() const { return io::compact(house_json(house)); }
 
 HouseRules read_house_rules(io::Json json) {
   const auto read_rule = [](io::Json rule) {

@@ -1,13 +1,24 @@
 #pragma once
 
+#include <string>
+
 #include "io/json/json.h"
-#include "io/json/json_text.h"
+#include "io/json/json_writer_fwd.h"
 #include "model/house_rules.h"
 
 /// A saved plan carries the rules under which it was made, so that they hold when it is applied.
 namespace evenkeel::formats {
 
-[[nodiscard]] io::JsonText house_rules_json(const HouseRules& house);
+[[nodiscard]] io::OrderedJson house_json(const HouseRules& house);
+/// Reads what house_json() wrote. An absent value gives no rules. Throws InputError.
 [[nodiscard]] HouseRules read_house_rules(io::Json json);
+
+/// The text of house_json().
+struct HouseRulesText {
+  HouseRules house;
+
+  [[nodiscard]] std::string text() const;
+};
+[[nodiscard]] inline HouseRulesText house_rules_json(const HouseRules& house) { return {house}; }
 
 }  // namespace evenkeel::formats

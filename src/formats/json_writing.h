@@ -1,21 +1,19 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 
+#include "io/json/json_writer.h"
 #include "model/names.h"
 #include "model/step.h"
 
-/// What the writers of `-o json` share.
+/// The pieces that the writers of `-o json` and of snapshots share.
 namespace evenkeel::formats {
 
-using OrderedJson = nlohmann::ordered_json;
+using io::OrderedJson;
 
-/// File names need not be UTF-8.
-[[nodiscard]] inline std::string text_of(const OrderedJson& json) {
-  return json.dump(2, ' ', false, OrderedJson::error_handler_t::replace) + "\n";
-}
+/// A whole document, as a command prints it.
+[[nodiscard]] inline std::string text_of(const OrderedJson& json) { return io::indented(json); }
 
 template <typename Value>
 [[nodiscard]] OrderedJson or_null(const std::optional<Value>& value) {
@@ -29,6 +27,7 @@ template <typename Values, typename Write>
   return list;
 }
 
+/// An action as plans, reports and the history spell it. The page's script reads these fields too.
 [[nodiscard]] inline OrderedJson step_json(const Step& step) {
   OrderedJson json{{"wave", step.wave}, {"kind", name_of(step.kind)}};
   if (takes_a_workload(step.kind)) {

@@ -114,8 +114,7 @@ std::string snapshot_json(const Cluster& cluster) {
   std::string text = fmt::format(R"({{"format":"{}","items":[)", kSnapshotFormat);
   std::size_t count = 0;
   const auto write = [&](const OrderedJson& json) {
-    text.append(count++ == 0 ? "\n" : ",\n")
-        .append(json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace));
+    text.append(count++ == 0 ? "\n" : ",\n").append(io::compact(json));
   };
   const auto write_all = [&](const auto& table) {
     for (const auto& value : table) write(record(value));

@@ -6,7 +6,7 @@
 #include "io/base64.h"
 #include "io/http/http.h"
 #include "io/json/json.h"
-#include "io/json/json_text.h"
+#include "io/json/json_writer.h"
 #include "io/os/files.h"
 #include "power/drivers.h"
 
@@ -58,7 +58,7 @@ class Session {
       return listed;
     });
     if (type == types.end()) return {fmt::format("its BMC does not offer {}", types.front())};
-    require({"POST", action.required("target").string(), io::object({{"ResetType", *type}}).text()});
+    require({"POST", action.required("target").string(), io::compact({{"ResetType", *type}})});
     return {};
   }
 

@@ -7,7 +7,7 @@
 #include "formats/job_log.h"
 #include "formats/snapshot.h"
 #include "io/decoding.h"
-#include "io/json/json_text.h"
+#include "io/json/json_writer.h"
 #include "io/time.h"
 #include "io/weekly.h"
 #include "model/policy.h"
@@ -59,13 +59,13 @@ void tags(const std::string& input) {
   proxmox::decode(parser.parse(R"({"type":"node","node":"a","status":"online","maxmem":9,"mem":1,"cpu":0})"),
                   records);
   for (const char* id : {"qemu/1", "qemu/2"}) {
-    const auto row =
-        io::object({{"type", "qemu"}, {"id", id}, {"node", "a"}, {"status", "running"}, {"tags", input}});
-    proxmox::decode(parser.parse(row.text()), records);
+    const io::OrderedJson row = {
+        {"type", "qemu"}, {"id", id}, {"node", "a"}, {"status", "running"}, {"tags", input}};
+    proxmox::decode(parser.parse(io::compact(row)), records);
   }
   require(proxmox::lower(records, {}).workloads.size() == 2, "a guest is lost");
   for (const char* key : {"scsi0", "mp0", "net0", "cpu", "hostpci0", "machine"})
-    static_cast<void>(proxmox::decode_config(parser.parse(io::object({{key, input}}).text()), key[1] == 'p'));
+    static_cast<void>(proxmox::decode_config(parser.parse(io::compact({{key, input}})), key[1] == 'p'));
 }
 
 void host_lists(const std::string& input) { static_cast<void>(expand_hosts(input)); }

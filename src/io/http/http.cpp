@@ -2,7 +2,7 @@
 
 #include <curl/curl.h>
 #include <fmt/core.h>
-
+#include <fmt/ranges.h>
 #include <openssl/ssl.h>
 
 #include <algorithm>
@@ -32,6 +32,14 @@ std::string part_of(const Url& url, CURLUPart part, unsigned flags = 0) {
   curl_url_get(url.get(), part, &text, flags);
   const Text owner(text, curl_free);
   return text == nullptr ? "" : text;
+}
+
+/// Null unless `text` is an http or https URL.
+Url parse_url(const std::string& text) {
+  Url url(curl_url(), curl_url_cleanup);
+  const bool web = text.starts_with("https://") || text.starts_with("http://");
+  if (!web || curl_url_set(url.get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK) url.reset();
+  return url;
 }
 
 void set_pem(CURL* handle, CURLoption option, std::string pem) {
@@ -68,7 +76,7 @@ int check_fingerprint(X509_STORE_CTX* store, void* trusted) noexcept {
   std::array<unsigned char, 32> digest{};
   std::string digits;
   if (X509_digest(X509_STORE_CTX_get0_cert(store), EVP_sha256(), digest.data(), nullptr) == 1) {
-    for (const unsigned char byte : digest) digits += fmt::format("{:02x}", byte);
+    digits = fmt::format("{:02x}", fmt::join(digest, ""));
   }
   if (std::ranges::count(*static_cast<std::vector<std::string>*>(trusted), digits) > 0) return 1;
   X509_STORE_CTX_set_error(store, X509_V_ERR_CERT_REJECTED);
@@ -97,9 +105,8 @@ struct HttpClient::State {
 };
 
 HttpClient::HttpClient(Connection connection, double timeout_seconds) : state_(std::make_unique<State>()) {
-  const Url url(curl_url(), curl_url_cleanup);
-  const bool web = connection.url.starts_with("https://") || connection.url.starts_with("http://");
-  if (!web || curl_url_set(url.get(), CURLUPART_URL, connection.url.c_str(), 0) != CURLUE_OK) {
+  const Url url = parse_url(connection.url);
+  if (!url) {
     throw InputError(
         fmt::format("\"{}\" is not a server address. Write it like https://host:6443.", connection.url));
   }
@@ -189,6 +196,17 @@ Reply HttpClient::send(const Request& request, const Identity& identity) {
   curl_easy_getinfo(handle, CURLINFO_RETRY_AFTER, &retry_after);
   if (retry_after > 0) reply.retry_after_seconds = retry_after;
   return reply;
+}
+
+std::optional<UrlParts> split_url(const std::string& text) {
+  const Url url = parse_url(text);
+  if (!url) return std::nullopt;
+  UrlParts parts{.host = part_of(url, CURLUPART_HOST), .path = part_of(url, CURLUPART_PATH)};
+  if (const std::string query = part_of(url, CURLUPART_QUERY); !query.empty()) parts.path += "?" + query;
+  for (const CURLUPart part : {CURLUPART_PATH, CURLUPART_QUERY, CURLUPART_FRAGMENT})
+    curl_url_set(url.get(), part, nullptr, 0);
+  parts.origin = part_of(url, CURLUPART_URL);
+  return parts;
 }
 
 std::string url_encoded(std::string_view text) {

@@ -87,6 +87,19 @@ class HttpClient {
   std::unique_ptr<State> state_;
 };
 
+struct UrlParts {
+  /// The scheme, any login, the host and the port, as a Connection takes them.
+  std::string origin;
+  /// An IPv6 address keeps its brackets.
+  std::string host;
+  /// The path with its query, as a Request takes it.
+  std::string path;
+};
+
+/// Nothing unless `text` is an http or https URL.
+[[nodiscard]] std::optional<UrlParts> split_url(const std::string& text);
+
+/// These add and remove percent-encoding, for one segment of a path or one value of a query.
 [[nodiscard]] std::string url_encoded(std::string_view text);
 [[nodiscard]] std::string url_decoded(std::string_view text);
 

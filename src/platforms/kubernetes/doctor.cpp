@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "io/json/json_writer.h"
 #include "platforms/kubernetes/act/steering.h"
 #include "platforms/kubernetes/api/metrics.h"
 #include "platforms/kubernetes/marks.h"
@@ -11,8 +12,6 @@
 
 namespace evenkeel::kubernetes {
 namespace {
-
-using io::object;
 
 struct Need {
   std::string_view purpose;
@@ -54,16 +53,15 @@ constexpr std::array kNeeds{
 
 bool is_allowed(Client& client, const Need& need, std::string_view verb, const std::string& name_space) {
   const std::size_t slash = std::min(need.resource.find('/'), need.resource.size());
-  const io::JsonText attributes =
-      object({{"verb", verb},
-              {"group", need.group},
-              {"resource", need.resource.substr(0, slash)},
-              {"subresource", need.resource.substr(std::min(slash + 1, need.resource.size()))},
-              {"name", need.name},
-              {"namespace", need.in_our_namespace ? name_space : ""}});
-  const io::Reply reply =
-      client.send({"POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
-                   object({{"spec", object({{"resourceAttributes", attributes}})}}).text()});
+  const io::OrderedJson attributes = {
+      {"verb", verb},
+      {"group", need.group},
+      {"resource", need.resource.substr(0, slash)},
+      {"subresource", need.resource.substr(std::min(slash + 1, need.resource.size()))},
+      {"name", need.name},
+      {"namespace", need.in_our_namespace ? name_space : ""}};
+  const io::Reply reply = client.send({"POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
+                                       io::compact({{"spec", {{"resourceAttributes", attributes}}}})});
   client.require("ask what this account may do", reply);
   io::JsonParser parser;
   return parser.parse(reply.body)["status"]["allowed"].flag();

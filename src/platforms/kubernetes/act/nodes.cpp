@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
+#include "io/json/json_writer.h"
 #include "platforms/kubernetes/marks.h"
 
 namespace evenkeel::kubernetes {
 namespace {
-
-using io::object;
 
 constexpr int kMostConflicts = 8;
 
@@ -27,26 +26,28 @@ NodeMarks marks_of(io::Json json) {
   return node;
 }
 
-io::JsonText or_null(const std::string& text) { return text.empty() ? io::JsonText(nullptr) : text; }
+io::OrderedJson or_null(const std::string& text) {
+  return text.empty() ? io::OrderedJson() : io::OrderedJson(text);
+}
 
-io::JsonText patch_for(const NodeMarks& old, const NodeMarks& node) {
-  io::JsonText::Members metadata{{"resourceVersion", old.version}};
-  io::JsonText::Members spec;
+io::OrderedJson patch_for(const NodeMarks& old, const NodeMarks& node) {
+  io::OrderedJson metadata{{"resourceVersion", old.version}};
+  io::OrderedJson spec = io::OrderedJson::object();
   if (node.annotated != old.annotated || node.closed_for != old.closed_for) {
-    metadata.emplace_back("annotations", object({{std::string(kClosedMark), or_null(node.closed_for)}}));
+    metadata["annotations"] = {{std::string(kClosedMark), or_null(node.closed_for)}};
   }
-  if (node.cordoned != old.cordoned) spec.emplace_back("unschedulable", node.cordoned);
+  if (node.cordoned != old.cordoned) spec["unschedulable"] = node.cordoned;
   if (node.taints != old.taints) {
-    std::vector<io::JsonText> taints;
+    io::OrderedJson taints = io::OrderedJson::array();
     for (const auto& [taint, added] : node.taints) {
-      taints.push_back(object({{"key", taint.key},
-                               {"value", taint.value},
-                               {"effect", taint.effect},
-                               {"timeAdded", or_null(added)}}));
+      taints.push_back({{"key", taint.key},
+                        {"value", taint.value},
+                        {"effect", taint.effect},
+                        {"timeAdded", or_null(added)}});
     }
-    spec.emplace_back("taints", io::list(taints));
+    spec["taints"] = taints;
   }
-  return object({{"metadata", object(metadata)}, {"spec", object(spec)}});
+  return {{"metadata", metadata}, {"spec", spec}};
 }
 
 }  // namespace

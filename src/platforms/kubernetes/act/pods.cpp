@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "io/json/json_writer.h"
 #include "io/os/machine.h"
 #include "io/time.h"
 #include "platforms/kubernetes/decode/pod.h"
@@ -15,7 +16,6 @@ namespace evenkeel::kubernetes {
 namespace {
 
 using namespace io::http;
-using io::object;
 
 std::string trouble_of(io::Json status) {
   constexpr std::array<std::string_view, 6> kLasting{"CrashLoopBackOff",     "ImagePullBackOff",
@@ -65,11 +65,10 @@ std::string path_of(std::string_view name_space, std::string_view name) {
 
 /// The UID makes the server refuse if the name now belongs to another pod.
 void change(Client& client, const Pod& pod, std::string_view subresource, Patch kind,
-            io::JsonText::Members metadata, io::JsonText::Members rest) {
-  metadata.emplace_back("uid", pod.uid);
-  rest.emplace_back("metadata", object(metadata));
-  const io::Reply reply =
-      client.patch(path_of(pod.name_space, pod.name).append(subresource), kind, object(rest));
+            io::OrderedJson metadata, io::OrderedJson rest) {
+  metadata["uid"] = pod.uid;
+  rest["metadata"] = std::move(metadata);
+  const io::Reply reply = client.patch(path_of(pod.name_space, pod.name).append(subresource), kind, rest);
   if (reply.ok()) return;
   const auto now = find_pod(client, pod.key());
   if (now && now->uid == pod.uid) client.fail("change pod " + pod.key(), reply);
@@ -80,7 +79,7 @@ void move_hash(Client& client, const Pod& pod, std::string_view from, std::strin
   if (hash == nullptr) hash = find_label(pod.labels, to);
   if (hash == nullptr) return;
   change(client, pod, "", Patch::kMerge,
-         {{"labels", object({{std::string(from), nullptr}, {std::string(to), *hash}})}}, {});
+         {{"labels", {{std::string(from), nullptr}, {std::string(to), *hash}}}}, {});
 }
 
 }  // namespace
@@ -101,15 +100,15 @@ std::vector<Pod> list_pods(Client& client, const std::string& name_space, const 
 
 Eviction evict(Client& client, const Pod& pod, bool dry_run, std::optional<std::int64_t> grace_period) {
   using Answer = Eviction::Answer;
-  io::JsonText::Members options{{"preconditions", object({{"uid", pod.uid}})}};
-  if (grace_period) options.emplace_back("gracePeriodSeconds", *grace_period);
-  const io::JsonText body = object({{"apiVersion", "policy/v1"},
-                                    {"kind", "Eviction"},
-                                    {"metadata", object({{"name", pod.name}, {"namespace", pod.name_space}})},
-                                    {"deleteOptions", object(options)}});
+  io::OrderedJson options{{"preconditions", {{"uid", pod.uid}}}};
+  if (grace_period) options["gracePeriodSeconds"] = *grace_period;
+  const io::OrderedJson body = {{"apiVersion", "policy/v1"},
+                                {"kind", "Eviction"},
+                                {"metadata", {{"name", pod.name}, {"namespace", pod.name_space}}},
+                                {"deleteOptions", options}};
   const io::Reply reply =
       client.send({"POST", path_of(pod.name_space, pod.name) + "/eviction" + (dry_run ? "?dryRun=All" : ""),
-                   body.text()});
+                   io::compact(body)});
   if (reply.ok()) return {};
   const std::string message = message_in(reply);
   if (reply.status == kNotFound || (reply.status == kConflict && message.find("UID") != std::string::npos)) {
@@ -132,12 +131,12 @@ Eviction evict(Client& client, const Pod& pod, bool dry_run, std::optional<std::
 }
 
 void nominate(Client& client, const Pod& pod, const std::string& node) {
-  change(client, pod, "/status", Patch::kMerge, {}, {{"status", object({{"nominatedNodeName", node}})}});
+  change(client, pod, "/status", Patch::kMerge, {}, {{"status", {{"nominatedNodeName", node}}}});
 }
 
 void lift_gate(Client& client, const Pod& pod) {
-  const io::JsonText gates = io::list({object({{"name", kSteeringMark}, {"$patch", "delete"}})});
-  change(client, pod, "", Patch::kStrategic, {}, {{"spec", object({{"schedulingGates", gates}})}});
+  const io::OrderedJson gates = io::OrderedJson::array({{{"name", kSteeringMark}, {"$patch", "delete"}}});
+  change(client, pod, "", Patch::kStrategic, {}, {{"spec", {{"schedulingGates", gates}}}});
 }
 
 void detach(Client& client, const Pod& pod) { move_hash(client, pod, kTemplateHash, kSurgeMark); }
@@ -145,42 +144,43 @@ void detach(Client& client, const Pod& pod) { move_hash(client, pod, kTemplateHa
 void reattach(Client& client, const Pod& pod) { move_hash(client, pod, kSurgeMark, kTemplateHash); }
 
 bool bind_pod(Client& client, const Pod& pod, const std::string& node) {
-  const io::JsonText binding = object({{"metadata", object({{"name", pod.name}, {"uid", pod.uid}})},
-                                       {"target", object({{"kind", "Node"}, {"name", node}})}});
+  const io::OrderedJson binding = {{"metadata", {{"name", pod.name}, {"uid", pod.uid}}},
+                                   {"target", {{"kind", "Node"}, {"name", node}}}};
   const io::Reply reply =
-      client.send({"POST", path_of(pod.name_space, pod.name) + "/binding", binding.text()});
+      client.send({"POST", path_of(pod.name_space, pod.name) + "/binding", io::compact(binding)});
   if (reply.status == kNotFound || reply.status == kConflict) return false;
   client.require("place pod " + pod.key(), reply);
   return true;
 }
 
 void mark_unschedulable(Client& client, const Pod& pod, const std::string& message) {
-  const io::JsonText condition = object({{"type", "PodScheduled"},
-                                         {"status", "False"},
-                                         {"reason", "Unschedulable"},
-                                         {"message", message},
-                                         {"lastTransitionTime", io::utc_time(io::unix_seconds())}});
+  const io::OrderedJson condition = {{"type", "PodScheduled"},
+                                     {"status", "False"},
+                                     {"reason", "Unschedulable"},
+                                     {"message", message},
+                                     {"lastTransitionTime", io::utc_time(io::unix_seconds())}};
   change(client, pod, "/status", Patch::kStrategic, {},
-         {{"status", object({{"conditions", io::list({condition})}})}});
+         {{"status", {{"conditions", io::OrderedJson::array({condition})}}}});
 }
 
 void leave_event(Client& client, const Pod& pod, const std::string& reason, const std::string& message) {
   const std::string now = io::utc_time(io::unix_seconds());
-  const io::JsonText event = object({{"metadata", object({{"generateName", pod.name + "."}})},
-                                     {"involvedObject", object({{"apiVersion", "v1"},
-                                                                {"kind", "Pod"},
-                                                                {"namespace", pod.name_space},
-                                                                {"name", pod.name},
-                                                                {"uid", pod.uid}})},
-                                     {"type", reason.starts_with("Failed") ? "Warning" : "Normal"},
-                                     {"reason", reason},
-                                     {"message", message},
-                                     {"source", object({{"component", kOurName}})},
-                                     {"firstTimestamp", now},
-                                     {"lastTimestamp", now},
-                                     {"count", std::int64_t{1}}});
+  const io::OrderedJson event = {{"metadata", {{"generateName", pod.name + "."}}},
+                                 {"involvedObject",
+                                  {{"apiVersion", "v1"},
+                                   {"kind", "Pod"},
+                                   {"namespace", pod.name_space},
+                                   {"name", pod.name},
+                                   {"uid", pod.uid}}},
+                                 {"type", reason.starts_with("Failed") ? "Warning" : "Normal"},
+                                 {"reason", reason},
+                                 {"message", message},
+                                 {"source", {{"component", kOurName}}},
+                                 {"firstTimestamp", now},
+                                 {"lastTimestamp", now},
+                                 {"count", 1}};
   static_cast<void>(
-      client.send({"POST", fmt::format("/api/v1/namespaces/{}/events", pod.name_space), event.text()}));
+      client.send({"POST", fmt::format("/api/v1/namespaces/{}/events", pod.name_space), io::compact(event)}));
 }
 
 }  // namespace evenkeel::kubernetes

@@ -6,12 +6,11 @@
 #include <map>
 #include <set>
 
+#include "io/json/json_writer.h"
 #include "platforms/kubernetes/marks.h"
 
 namespace evenkeel::kubernetes {
 namespace {
-
-using io::object;
 
 constexpr std::size_t kMostUsed = 10;
 constexpr std::int64_t kDeadlineSeconds = 1800;
@@ -28,30 +27,29 @@ void add_most_used(Client& client, std::set<std::string>& images) {
   for (std::size_t at = 0; at < std::min(kMostUsed, ranked.size()); ++at) images.insert(ranked[at].first);
 }
 
-io::JsonText pod_for(const std::string& node, const std::set<std::string>& images) {
-  std::vector<io::JsonText> containers;
+io::OrderedJson pod_for(const std::string& node, const std::set<std::string>& images) {
+  io::OrderedJson containers = io::OrderedJson::array();
   for (const std::string& image : images) {
     // The command does not exist, so nothing of the image ever runs.
-    containers.push_back(
-        object({{"name", fmt::format("image-{}", containers.size())},
-                {"image", image},
-                {"imagePullPolicy", "IfNotPresent"},
-                {"command", io::list({"/evenkeel-only-pulls"})},
-                {"securityContext", object({{"allowPrivilegeEscalation", false},
-                                            {"capabilities", object({{"drop", io::list({"ALL"})}})}})}}));
+    containers.push_back({{"name", fmt::format("image-{}", containers.size())},
+                          {"image", image},
+                          {"imagePullPolicy", "IfNotPresent"},
+                          {"command", io::OrderedJson::array({"/evenkeel-only-pulls"})},
+                          {"securityContext",
+                           {{"allowPrivilegeEscalation", false},
+                            {"capabilities", {{"drop", io::OrderedJson::array({"ALL"})}}}}}});
   }
-  const io::JsonText confined = object({{"runAsNonRoot", true},
-                                        {"runAsUser", std::int64_t{65534}},
-                                        {"seccompProfile", object({{"type", "RuntimeDefault"}})}});
-  return object({{"metadata", object({{"generateName", "prepull-"},
-                                      {"labels", object({{std::string(kPrepullMark), ""}})}})},
-                 {"spec", object({{"nodeName", node},
-                                  {"restartPolicy", "Never"},
-                                  {"activeDeadlineSeconds", kDeadlineSeconds},
-                                  {"automountServiceAccountToken", false},
-                                  {"tolerations", io::list({object({{"operator", "Exists"}})})},
-                                  {"securityContext", confined},
-                                  {"containers", io::list(containers)}})}});
+  const io::OrderedJson confined = {
+      {"runAsNonRoot", true}, {"runAsUser", 65534}, {"seccompProfile", {{"type", "RuntimeDefault"}}}};
+  return {{"metadata", {{"generateName", "prepull-"}, {"labels", {{std::string(kPrepullMark), ""}}}}},
+          {"spec",
+           {{"nodeName", node},
+            {"restartPolicy", "Never"},
+            {"activeDeadlineSeconds", kDeadlineSeconds},
+            {"automountServiceAccountToken", false},
+            {"tolerations", io::OrderedJson::array({{{"operator", "Exists"}}})},
+            {"securityContext", confined},
+            {"containers", containers}}}};
 }
 
 }  // namespace
@@ -65,7 +63,7 @@ std::string prepull(Client& client, const std::string& node, const std::vector<s
   static_cast<void>(
       client.send({"DELETE", fmt::format("{}?fieldSelector=status.phase%3DFailed&labelSelector={}", path,
                                          kPrepullMark)}));
-  const io::Reply reply = client.send({"POST", path, pod_for(node, wanted).text()});
+  const io::Reply reply = client.send({"POST", path, io::compact(pod_for(node, wanted))});
   return reply.ok() ? ""
                     : fmt::format("no images were pulled ({}{}). Apply deploy/prepull.yaml", reply.failure,
                                   message_in(reply));

@@ -4,13 +4,12 @@
 #include <map>
 
 #include "base/text.h"
+#include "io/json/json_writer.h"
 #include "platforms/kubernetes/act/steering.h"
 #include "platforms/kubernetes/marks.h"
 
 namespace evenkeel::kubernetes {
 namespace {
-
-using io::object;
 
 std::string path_in(const std::string& name_space) {
   return fmt::format("/api/v1/namespaces/{}/configmaps/{}", name_space, kSteeringName);
@@ -67,22 +66,21 @@ class Gate final : public Steering {
     armed_[name_space] = std::move(armed);
   }
 
-  static io::JsonText config_map(const Armed& armed) {
-    std::map<std::string, io::JsonText> owners;
-    std::vector<io::JsonText> pods;
+  static io::OrderedJson config_map(const Armed& armed) {
+    std::map<std::string, std::string> owners;
+    io::OrderedJson pods = io::OrderedJson::array();
     for (const auto& [uid, leaving] : armed) {
       owners.emplace(leaving.pod.owner.key, leaving.pod.owner.name);
-      pods.push_back(
-          object({{"apiVersion", "v1"}, {"kind", "Pod"}, {"name", leaving.pod.name}, {"uid", uid}}));
+      pods.push_back({{"apiVersion", "v1"}, {"kind", "Pod"}, {"name", leaving.pod.name}, {"uid", uid}});
     }
     // Owned by the leaving pods, the map goes with them even if we are killed. That is too soon for
     // an owner that starts the replacement only once the old pod has gone.
     const auto overlaps = [](const auto& entry) { return entry.second.pod.owner.kind == "ReplicaSet"; };
     if (!std::ranges::all_of(armed, overlaps)) pods.clear();
-    return object({{"apiVersion", "v1"},
-                   {"kind", "ConfigMap"},
-                   {"metadata", object({{"name", kSteeringName}, {"ownerReferences", io::list(pods)}})},
-                   {"data", object({owners.begin(), owners.end()})}});
+    return {{"apiVersion", "v1"},
+            {"kind", "ConfigMap"},
+            {"metadata", {{"name", kSteeringName}, {"ownerReferences", pods}}},
+            {"data", owners}};
   }
 
   Client* client_;

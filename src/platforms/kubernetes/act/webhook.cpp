@@ -4,6 +4,7 @@
 
 #include "io/base64.h"
 #include "io/http/certificate.h"
+#include "io/json/json_writer.h"
 #include "io/os/nap.h"
 #include "platforms/kubernetes/marks.h"
 
@@ -11,7 +12,6 @@ namespace evenkeel::kubernetes {
 namespace {
 
 using namespace std::chrono_literals;
-using io::object;
 
 /// Within the two seconds for which the API server waits for us.
 constexpr double kReviewTimeout = 1.5;
@@ -32,9 +32,7 @@ io::Json hook_in(io::Json declaration) {
 std::string host_of(io::Json config) {
   if (const io::Json service = config["service"]; service.present())
     return fmt::format("{}.{}.svc", service["name"].text(), service["namespace"].text());
-  std::string_view url = config["url"].text();
-  url.remove_prefix(std::min(url.size(), url.find("//") + 2));
-  return std::string(io::host_in(url.substr(0, url.find('/'))));
+  return std::string(io::host_in(io::split_url(config["url"].string()).value_or(io::UrlParts{}).host));
 }
 
 }  // namespace
@@ -65,13 +63,12 @@ void GateWebhook::publish() {
     std::size_t end = 0;
     for (int kept = 0; kept < kMostCertificates && end != std::string::npos; ++kept)
       end = bundle.find("-----BEGIN", end + 1);
-    const io::JsonText change =
-        object({{"name", hook["name"].text()},
-                {"clientConfig", object({{"caBundle", io::to_base64(bundle.substr(0, end))}})}});
+    const io::OrderedJson change = {{"name", hook["name"].text()},
+                                    {"clientConfig", {{"caBundle", io::to_base64(bundle.substr(0, end))}}}};
     const io::Reply reply = keeper_client_.patch(
         std::string(kWebhookPath), Patch::kStrategic,
-        object({{"metadata", object({{"resourceVersion", declared["metadata"]["resourceVersion"].text()}})},
-                {"webhooks", io::list({change})}}));
+        {{"metadata", {{"resourceVersion", declared["metadata"]["resourceVersion"].text()}}},
+         {"webhooks", io::OrderedJson::array({change})}});
     if (reply.status != io::http::kConflict || conflicts == kMostPublishConflicts) {
       keeper_client_.require("publish the webhook's certificate", reply);
       return;
@@ -112,21 +109,19 @@ bool GateWebhook::is_armed_for(const std::string& name_space, io::Json pod) {
 io::ServerResponse GateWebhook::review(const io::ServerRequest& incoming) {
   io::JsonParser parser;
   const io::Json request = parser.parse(incoming.body).required("request");
-  io::JsonText::Members response{{"uid", request["uid"].text()}, {"allowed", true}};
+  io::OrderedJson response{{"uid", request["uid"].text()}, {"allowed", true}};
   if (const io::Json pod = request["object"]; is_armed_for(request["namespace"].string(), pod)) {
-    const io::JsonText gate = object({{"name", kSteeringMark}});
+    const io::OrderedJson gate = {{"name", kSteeringMark}};
     const bool first = pod["spec"]["schedulingGates"].elements().empty();
-    const io::JsonText change = object({{"op", "add"},
-                                        {"path", first ? "/spec/schedulingGates" : "/spec/schedulingGates/-"},
-                                        {"value", first ? io::list({gate}) : gate}});
-    response.emplace_back("patchType", "JSONPatch");
-    response.emplace_back("patch", io::to_base64(io::list({change}).text()));
+    const io::OrderedJson change = {{"op", "add"},
+                                    {"path", first ? "/spec/schedulingGates" : "/spec/schedulingGates/-"},
+                                    {"value", first ? io::OrderedJson::array({gate}) : gate}};
+    response["patchType"] = "JSONPatch";
+    response["patch"] = io::to_base64(io::compact(io::OrderedJson::array({change})));
   }
   return {io::http::kOk, "application/json",
-          object({{"apiVersion", "admission.k8s.io/v1"},
-                  {"kind", "AdmissionReview"},
-                  {"response", object(response)}})
-              .text()};
+          io::compact(
+              {{"apiVersion", "admission.k8s.io/v1"}, {"kind", "AdmissionReview"}, {"response", response}})};
 }
 
 }  // namespace evenkeel::kubernetes

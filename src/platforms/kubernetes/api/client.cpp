@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "io/documents.h"
+#include "io/json/json_writer.h"
 #include "io/os/machine.h"
 #include "platform/platform.h"
 #include "platforms/kubernetes/marks.h"
@@ -93,13 +94,13 @@ io::Reply Client::get(const std::string& path) {
   }
 }
 
-io::Reply Client::patch(const std::string& path, Patch kind, const io::JsonText& body) {
+io::Reply Client::patch(const std::string& path, Patch kind, const io::OrderedJson& body) {
   constexpr std::array kTypes{"application/merge-patch+json", "application/strategic-merge-patch+json",
                               "application/apply-patch+yaml"};
   return send(
       {"PATCH",
        fmt::format("{}?fieldManager={}{}", path, kOurName, kind == Patch::kApply ? "&force=true" : ""),
-       body.text(), kTypes.at(index(kind))});
+       io::compact(body), kTypes.at(index(kind))});
 }
 
 io::Json Client::fetch(const std::string& path) {

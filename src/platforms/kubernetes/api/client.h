@@ -7,6 +7,7 @@
 #include "io/http/http.h"
 #include "io/json/json.h"
 #include "io/json/json_text.h"
+#include "io/json/json_writer_fwd.h"
 #include "platforms/kubernetes/api/credentials.h"
 
 namespace evenkeel::kubernetes {
@@ -27,7 +28,7 @@ class Client {
   [[nodiscard]] io::Reply get(const std::string& path);
   /// One attempt, since only the caller knows whether a change may be repeated.
   [[nodiscard]] io::Reply send(const io::Request& request);
-  [[nodiscard]] io::Reply patch(const std::string& path, Patch kind, const io::JsonText& body);
+  [[nodiscard]] io::Reply patch(const std::string& path, Patch kind, const io::OrderedJson& body);
 
   /// One object, valid until the next call. Absent if there is none. Throws as fail() does.
   [[nodiscard]] io::Json fetch(const std::string& path);

@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include "io/documents.h"
+#include "io/json/json_writer.h"
 #include "platforms/kubernetes/marks.h"
 
 namespace evenkeel::kubernetes {
-
-using io::object;
 
 ConfigMapStore::ConfigMapStore(Client& client, const std::string& name_space)
     : client_(&client),
@@ -33,15 +32,12 @@ void ConfigMapStore::post(std::string_view topic, const state::Notes& changes) {
     // A role can limit creating to one name only if it is done by applying.
     const io::Reply reply =
         version.empty()
-            ? client_->patch(path_, Patch::kApply,
-                             object({{"apiVersion", "v1"},
-                                     {"kind", "ConfigMap"},
-                                     {"metadata", object({{"name", kOurName}})}}))
-            : client_->patch(
-                  path_, Patch::kMerge,
-                  object({{"metadata", object({{"resourceVersion", version}})},
-                          {"data",
-                           object({{std::string(topic), object({notes.begin(), notes.end()}).text()}})}}));
+            ? client_->patch(
+                  path_, Patch::kApply,
+                  {{"apiVersion", "v1"}, {"kind", "ConfigMap"}, {"metadata", {{"name", kOurName}}}})
+            : client_->patch(path_, Patch::kMerge,
+                             {{"metadata", {{"resourceVersion", version}}},
+                              {"data", {{std::string(topic), io::compact(notes)}}}});
     if (reply.ok() && !version.empty()) return;
     if ((!reply.ok() && reply.status != io::http::kConflict) || attempt == kMostAttempts)
       client_->fail("write " + path_, reply);

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "io/base64.h"
 #include "io/json/json.h"
-#include "io/json/json_text.h"
+#include "io/json/json_writer.h"
 #include "io/os/files.h"
 #include "io/os/machine.h"
 #include "io/time.h"
@@ -19,18 +19,15 @@ constexpr std::int64_t kForever = std::numeric_limits<std::int64_t>::max();
 constexpr std::int64_t kTokenFileSeconds = 60;
 
 std::string request_for(const Plugin& plugin, const io::Connection& connection, bool interactive) {
-  io::JsonText::Members spec{{"interactive", interactive}};
+  io::OrderedJson spec{{"interactive", interactive}};
   if (plugin.wants_cluster) {
-    spec.emplace_back("cluster",
-                      io::object({{"server", connection.url},
-                                  {"tls-server-name", connection.server_name},
-                                  {"insecure-skip-tls-verify", connection.insecure},
-                                  {"certificate-authority-data", io::to_base64(connection.authority)},
-                                  {"proxy-url", connection.proxy}}));
+    spec["cluster"] = {{"server", connection.url},
+                       {"tls-server-name", connection.server_name},
+                       {"insecure-skip-tls-verify", connection.insecure},
+                       {"certificate-authority-data", io::to_base64(connection.authority)},
+                       {"proxy-url", connection.proxy}};
   }
-  return io::object(
-             {{"apiVersion", plugin.api_version}, {"kind", "ExecCredential"}, {"spec", io::object(spec)}})
-      .text();
+  return io::compact({{"apiVersion", plugin.api_version}, {"kind", "ExecCredential"}, {"spec", spec}});
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <random>
 
+#include "io/json/json_writer.h"
 #include "io/os/machine.h"
 #include "io/os/nap.h"
 #include "io/time.h"
@@ -14,7 +15,6 @@ namespace evenkeel::kubernetes {
 namespace {
 
 using namespace std::chrono_literals;
-using io::object;
 
 constexpr std::int64_t kLeaseSeconds = 15;
 /// We stop acting this long after a renewal, well before anyone may take over.
@@ -64,14 +64,13 @@ Lease::State Lease::read() {
 bool Lease::write(const State& seen, const std::string& holder) {
   std::string now = io::utc_time(io::unix_seconds());
   now.insert(now.size() - 1, ".000000");
-  const io::JsonText lease = object(
-      {{"metadata", object({{"name", kOurName}, {"resourceVersion", seen.version}})},
-       {"spec",
-        object({{"holderIdentity", holder}, {"leaseDurationSeconds", kLeaseSeconds}, {"renewTime", now}})}});
+  const io::OrderedJson lease = {
+      {"metadata", {{"name", kOurName}, {"resourceVersion", seen.version}}},
+      {"spec", {{"holderIdentity", holder}, {"leaseDurationSeconds", kLeaseSeconds}, {"renewTime", now}}}};
   const std::string path = lease_path_in(name_space_);
-  const io::Reply reply = seen.version.empty()
-                              ? client_.send({"POST", path, lease.text()})
-                              : client_.send({"PUT", fmt::format("{}/{}", path, kOurName), lease.text()});
+  const io::Reply reply =
+      seen.version.empty() ? client_.send({"POST", path, io::compact(lease)})
+                           : client_.send({"PUT", fmt::format("{}/{}", path, kOurName), io::compact(lease)});
   if (reply.status == io::http::kConflict) return false;
   client_.require(fmt::format("write the Lease {}/{}", name_space_, kOurName), reply);
   return true;
