@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
+#include <utility>
 
 #include "base/error.h"
 #include "io/os/files.h"
@@ -64,10 +65,9 @@ Entry entry_of(const io::Database::Row& row) {
           .ended = row.integer(13)};
 }
 
-}  // namespace
-
-Journal::Journal(const std::string& folder) : database_(prepared_file(folder)) {
-  auto version = static_cast<std::size_t>(database_.number("PRAGMA user_version"));
+io::Database open_journal(const std::string& folder) {
+  io::Database database(prepared_file(folder));
+  auto version = static_cast<std::size_t>(database.number("PRAGMA user_version"));
   if (version > kMigrations.size()) {
     throw InputError(
         fmt::format("{}: this journal has version {}, which needs a newer evenkeel. Upgrade, or give another "
@@ -75,9 +75,22 @@ Journal::Journal(const std::string& folder) : database_(prepared_file(folder)) {
                     file_in(folder), version));
   }
   for (; version < kMigrations.size(); ++version) {
-    database_.run_atomically(
+    database.run_atomically(
         fmt::format("{}; PRAGMA user_version = {}", kMigrations.at(version), version + 1));
   }
+  return database;
+}
+
+}  // namespace
+
+Journal::Journal(std::string folder) : folder_(std::move(folder)), database_(open_journal(folder_)) {}
+
+io::Database& Journal::database() {
+  if (database_ && !database_->is_stale()) return *database_;
+  reopened_ = true;
+  // The old file is closed first, so that nothing more reaches it even if the new one does not open.
+  database_.reset();
+  return database_.emplace(open_journal(folder_));
 }
 
 bool Journal::exists_in(const std::string& folder) {
@@ -86,33 +99,71 @@ bool Journal::exists_in(const std::string& folder) {
 }
 
 void Journal::begin_run(const std::string& identity, const std::string& name, std::int64_t now) {
-  database_.atomically([&] {
-    run_ = database_.number("INSERT INTO runs (identity, cluster, begun) VALUES (?, ?, ?) RETURNING id",
-                            {identity, name, now});
-    // Both must hold, so that a clock that jumps ahead cannot empty the journal.
-    const std::int64_t old = database_.number("SELECT max(id) FROM runs WHERE begun < ? AND id < ?",
-                                              {now - kKeptSeconds, run_ - kFewestKeptRuns});
-    const std::int64_t crowded =
-        database_.number("SELECT run FROM steps WHERE id = (SELECT max(id) FROM steps) - ?", {kMostKeptRows});
-    database_.run("DELETE FROM steps WHERE run <= ?", {std::max(old, crowded - 1)});
-    database_.run("DELETE FROM runs WHERE id <= ?", {std::max(old, crowded - 1)});
-    database_.run("DELETE FROM power WHERE id <= (SELECT max(id) FROM power) - ?", {kMostKeptRows});
-  });
+  identity_ = identity;
   cluster_ = name;
+  run_begun_ = now;
+  database().atomically([&] {
+    run_ = insert_run();
+    // Both must hold, so that a clock that jumps ahead cannot empty the journal.
+    const std::int64_t old = database().number("SELECT max(id) FROM runs WHERE begun < ? AND id < ?",
+                                               {now - kKeptSeconds, run_ - kFewestKeptRuns});
+    const std::int64_t crowded = database().number(
+        "SELECT run FROM steps WHERE id = (SELECT max(id) FROM steps) - ?", {kMostKeptRows});
+    database().run("DELETE FROM steps WHERE run <= ?", {std::max(old, crowded - 1)});
+    database().run("DELETE FROM runs WHERE id <= ?", {std::max(old, crowded - 1)});
+    database().run("DELETE FROM power WHERE id <= (SELECT max(id) FROM power) - ?", {kMostKeptRows});
+  });
+}
+
+std::int64_t Journal::insert_run() {
+  return database().number("INSERT INTO runs (identity, cluster, begun) VALUES (?, ?, ?) RETURNING id",
+                           {identity_, cluster_, run_begun_});
+}
+
+std::int64_t Journal::present_run() {
+  if (reopened_ && database().number("SELECT id FROM runs WHERE id = ? AND identity = ? AND begun = ?",
+                                     {run_, identity_, run_begun_}) == 0) {
+    run_ = insert_run();
+  }
+  return run_;
+}
+
+std::int64_t Journal::insert_step(const Step& step, std::int64_t begun) {
+  return database().number(
+      "INSERT INTO steps (run, wave, kind, workload, source, node, reason, outcome, begun, spare, count) "
+      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+      {present_run(), std::int64_t{step.wave}, name_of(step.kind), step.workload, step.from, step.node,
+       step.reason, name_of(Outcome::kUnderWay), begun, std::int64_t{step.spare ? 1 : 0}, step.count});
 }
 
 Entry Journal::intend(const Step& step, std::int64_t now) {
-  const std::int64_t id = database_.number(
-      "INSERT INTO steps (run, wave, kind, workload, source, node, reason, outcome, begun, spare, count) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-      {run_, std::int64_t{step.wave}, name_of(step.kind), step.workload, step.from, step.node, step.reason,
-       name_of(Outcome::kUnderWay), now, std::int64_t{step.spare ? 1 : 0}, step.count});
+  std::int64_t id = 0;
+  database().atomically([&] { id = insert_step(step, now); });
   return {.id = id, .run = run_, .cluster = cluster_, .step = step, .begun = now};
 }
 
+// The entry's own id may be that of another action here, so the action is known by what it is.
+std::int64_t Journal::row_after_reopening(const Entry& entry) {
+  const Step& step = entry.step;
+  const std::int64_t id = database().number(
+      "SELECT max(steps.id) FROM steps JOIN runs ON run = runs.id WHERE identity = ? AND steps.begun = ? "
+      "AND wave = ? AND kind = ? AND workload = ? AND node = ?",
+      {identity_, entry.begun, std::int64_t{step.wave}, name_of(step.kind), step.workload, step.node});
+  if (id != 0) return id;
+  // An entry that was adopted from an earlier process may come before any run of this one.
+  if (run_ == 0) {
+    cluster_ = entry.cluster;
+    run_begun_ = entry.begun;
+  }
+  return insert_step(step, entry.begun);
+}
+
 void Journal::update(const Entry& entry) {
-  database_.run("UPDATE steps SET outcome = ?, note = ?, handle = ?, ended = ? WHERE id = ?",
-                {name_of(entry.outcome), entry.note, entry.handle, entry.ended, entry.id});
+  database().atomically([&] {
+    const std::int64_t id = reopened_ ? row_after_reopening(entry) : entry.id;
+    database().run("UPDATE steps SET outcome = ?, note = ?, handle = ?, ended = ? WHERE id = ?",
+                   {name_of(entry.outcome), entry.note, entry.handle, entry.ended, id});
+  });
 }
 
 std::vector<Entry> Journal::latest(std::int64_t count) {
@@ -120,12 +171,13 @@ std::vector<Entry> Journal::latest(std::int64_t count) {
 }
 
 std::vector<Entry> Journal::unfinished(const std::string& identity) {
+  if (run_ == 0) identity_ = identity;
   return entries(fmt::format("identity = ? AND outcome = '{}'", name_of(Outcome::kUnderWay)), identity);
 }
 
 std::map<std::string, std::int64_t> Journal::arrivals(const std::string& identity) {
   std::map<std::string, std::int64_t> times;
-  database_.run(
+  database().run(
       "SELECT workload, max(ended) FROM steps JOIN runs ON run = runs.id "
       "WHERE identity = ? AND kind = ? AND outcome IN (?, ?) GROUP BY workload",
       {identity, name_of(ActionKind::kMove), name_of(Outcome::kDone), name_of(Outcome::kMissed)},
@@ -136,51 +188,51 @@ std::map<std::string, std::int64_t> Journal::arrivals(const std::string& identit
 void Journal::set_note(const std::string& identity, std::string_view topic, const std::string& subject,
                        std::string_view text) {
   if (text.empty()) {
-    database_.run("DELETE FROM notes WHERE identity = ? AND topic = ? AND subject = ?",
-                  {identity, topic, subject});
+    database().run("DELETE FROM notes WHERE identity = ? AND topic = ? AND subject = ?",
+                   {identity, topic, subject});
   } else {
-    database_.run("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)", {identity, topic, subject, text});
+    database().run("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?)", {identity, topic, subject, text});
   }
 }
 
 std::map<std::string, std::string> Journal::notes(const std::string& identity, std::string_view topic) {
   std::map<std::string, std::string> found;
-  database_.run("SELECT subject, text FROM notes WHERE identity = ? AND topic = ?", {identity, topic},
-                [&](const io::Database::Row& row) { found[row.text(0)] = row.text(1); });
+  database().run("SELECT subject, text FROM notes WHERE identity = ? AND topic = ?", {identity, topic},
+                 [&](const io::Database::Row& row) { found[row.text(0)] = row.text(1); });
   return found;
 }
 
 void Journal::set_notes(const std::string& identity, std::string_view topic,
                         const std::map<std::string, std::string>& changes) {
-  database_.atomically([&] {
+  database().atomically([&] {
     for (const auto& [subject, text] : changes) set_note(identity, topic, subject, text);
   });
 }
 
 void Journal::log_power(const PowerChange& change) {
-  database_.run("INSERT INTO power VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                {change.cluster, change.pool, change.node, change.time, name_of(change.power),
-                 std::int64_t{std::llround(1000 * change.watts)}, std::int64_t{change.measured ? 1 : 0}});
+  database().run("INSERT INTO power VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                 {change.cluster, change.pool, change.node, change.time, name_of(change.power),
+                  std::int64_t{std::llround(1000 * change.watts)}, std::int64_t{change.measured ? 1 : 0}});
 }
 
 std::vector<PowerChange> Journal::power_changes() {
   std::vector<PowerChange> changes;
-  database_.run("SELECT cluster, pool, node, time, state, milliwatts, measured FROM power ORDER BY id", {},
-                [&](const io::Database::Row& row) {
-                  changes.push_back({row.text(0), row.text(1), row.text(2), row.integer(3),
-                                     read_word<Power>(row.text(4)),
-                                     static_cast<double>(row.integer(5)) / 1000, row.integer(6) != 0});
-                });
+  database().run("SELECT cluster, pool, node, time, state, milliwatts, measured FROM power ORDER BY id", {},
+                 [&](const io::Database::Row& row) {
+                   changes.push_back({row.text(0), row.text(1), row.text(2), row.integer(3),
+                                      read_word<Power>(row.text(4)),
+                                      static_cast<double>(row.integer(5)) / 1000, row.integer(6) != 0});
+                 });
   return changes;
 }
 
 void Journal::drop_notes(const std::string& identity, std::string_view topic) {
-  database_.run("DELETE FROM notes WHERE identity = ? AND topic = ?", {identity, topic});
+  database().run("DELETE FROM notes WHERE identity = ? AND topic = ?", {identity, topic});
 }
 
 std::vector<Entry> Journal::entries(std::string_view condition, const io::Database::Value& value) {
   std::vector<Entry> found;
-  database_.run(
+  database().run(
       fmt::format(
           "SELECT steps.id, run, cluster, wave, kind, workload, source, node, reason, outcome, "
           "note, handle, steps.begun, ended, spare, count FROM steps JOIN runs ON run = runs.id WHERE {} "

@@ -3,7 +3,12 @@
 namespace evenkeel::state {
 
 Notes JournalStore::read(std::string_view topic) {
-  if (!journal_ && Journal::exists_in(folder_)) journal_.emplace(folder_);
+  if (Journal::exists_in(folder_)) {
+    if (!journal_) journal_.emplace(folder_);
+  } else if (!folder_.empty()) {
+    // An open journal would make a new file in place of one that was moved aside.
+    journal_.reset();
+  }
   return journal_ ? journal_->notes(identity_(), topic) : Notes{};
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 
@@ -20,11 +21,25 @@ Database::Database(std::string path) : path_(std::move(path)), handle_(nullptr, 
   sqlite3* handle = nullptr;
   const int result = sqlite3_open(path_.c_str(), &handle);
   handle_.reset(handle);
-  if (result != SQLITE_OK) throw InputError(complaint());
+  if (result != SQLITE_OK) throw InputError(record_failure());
   sqlite3_busy_timeout(handle, kWaitForOthersMilliseconds);
+  opened_ = file_at_path();
 }
 
-std::string Database::complaint() const {
+// SQLite's own SQLITE_FCNTL_HAS_MOVED looks behind a symbolic link, and so misses one that is moved aside.
+std::optional<Database::FileId> Database::file_at_path() const {
+  struct stat status{};
+  if (stat(path_.c_str(), &status) != 0) return std::nullopt;
+  return FileId{status.st_dev, status.st_ino};
+}
+
+bool Database::is_stale() const {
+  if (path_ == ":memory:" || sqlite3_get_autocommit(handle_.get()) == 0) return false;
+  return failed_ || !opened_ || file_at_path() != opened_;
+}
+
+std::string Database::record_failure() {
+  failed_ = true;
   const int code = sqlite3_errcode(handle_.get());
   const bool damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;
   return fmt::format("{}: {}. {}", path_, sqlite3_errmsg(handle_.get()),
@@ -36,7 +51,7 @@ std::string Database::complaint() const {
 void Database::run_atomically(const std::string& script) {
   const std::string whole = "BEGIN IMMEDIATE;" + script + ";COMMIT";
   if (sqlite3_exec(handle_.get(), whole.c_str(), nullptr, nullptr, nullptr) == SQLITE_OK) return;
-  const std::string message = complaint();
+  const std::string message = record_failure();
   sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
   throw InputError(message);
 }
@@ -58,7 +73,7 @@ void Database::run(std::string_view statement, const std::vector<Value>& values,
   if (known == prepared_.end()) {
     sqlite3_stmt* fresh = nullptr;
     sqlite3_prepare_v2(handle_.get(), statement.data(), static_cast<int>(statement.size()), &fresh, nullptr);
-    if (fresh == nullptr) throw InputError(complaint());
+    if (fresh == nullptr) throw InputError(record_failure());
     known = prepared_.try_emplace(std::string(statement), fresh, sqlite3_finalize).first;
   }
   sqlite3_stmt* prepared = known->second.get();
@@ -73,7 +88,7 @@ void Database::run(std::string_view statement, const std::vector<Value>& values,
     }
   }
   for (int result = sqlite3_step(prepared); result != SQLITE_DONE; result = sqlite3_step(prepared)) {
-    if (result != SQLITE_ROW) throw InputError(complaint());
+    if (result != SQLITE_ROW) throw InputError(record_failure());
     if (each_row) each_row(Row(prepared));
   }
 }
