@@ -25,10 +25,18 @@ function fillTable(id, rows, ifEmpty) {
   byId(id).replaceChildren(...shown.map((row) => element("tr", ...row.map((cell) => element("td", cell)))));
 }
 
-function describe(action) {
-  if (action.kind === "move") return `${action.workload} ${action.from} → ${action.to}`;
-  return `${action.kind} ${action.node ?? action.pool}`;
-}
+const onNode = (action) => `${action.kind} ${action.node}${action.spare ? " (spare)" : ""}`;
+// Each kind of action has fields of its own, which step_json() in formats/json_writing.h writes.
+const WORDS = {
+  "move": (action) => `${action.workload} ${action.from} → ${action.to}`,
+  "evict": (action) => `evict ${action.workload} from ${action.from}`,
+  "grow": (action) => `grow ${action.pool} by ${action.count}`,
+  "close": onNode,
+  "open": onNode,
+  "power-on": onNode,
+  "power-off": onNode,
+};
+const describe = (action) => WORDS[action.kind]?.(action) ?? action.kind;
 
 function drawMap(when) {
   const named = plan.nodes.length <= MOST_NAMED_NODES;
@@ -37,7 +45,7 @@ function drawMap(when) {
   map.style.setProperty("--gap", named ? "4px" : "1px");
   map.style.setProperty("--shape", named ? "3 / 2" : "1");
   map.replaceChildren(...plan.nodes.map((node) => {
-    const load = node[when][byId("resource").value];
+    const load = node[when][byId("resource").value] ?? null;
     const figure = load === null ? "no reading" : `${Math.round(load)}%`;
     const cell = element("div", named ? `${node.name}\n${figure}` : "");
     cell.title = [node.name, figure, node.state].filter(Boolean).join(", ");
@@ -52,10 +60,10 @@ function drawMap(when) {
 
 function showFigures(energy) {
   const resource = byId("resource").value;
-  const widest = (key) => Math.max(0, ...plan.pools.map((pool) => pool[key][resource])).toFixed(1);
+  const widest = (key) => Math.max(0, ...plan.pools.map((pool) => pool[key][resource] ?? 0)).toFixed(1);
   const figures = {
     "Nodes on": `${plan.nodes.filter((node) => node.power === "on").length} of ${plan.nodes.length}`,
-    [`Spread of ${resource}`]: `${widest("spread_before")} → ${widest("spread_after")} points`,
+    [resource ? `Spread of ${resource}` : "Spread"]: `${widest("spread_before")} → ${widest("spread_after")} points`,
     "Planned moves": plan.summary.moves,
     "Findings": plan.findings.length,
     "Energy saved": `${energy.saved_kwh.toFixed(1)} kWh`,
@@ -68,7 +76,7 @@ async function showRound() {
   plan = latest;
   byId("cluster").textContent = plan.cluster;
   const choice = byId("resource");
-  const resources = Object.keys(plan.nodes[0]?.before ?? {});
+  const resources = Object.keys(plan.nodes[0]?.before ?? plan.pools[0]?.spread_before ?? {});
   if ([...choice.options].map((option) => option.value).join() !== resources.join()) {
     choice.replaceChildren(...resources.map((name) => element("option", name)));
   }
@@ -76,7 +84,8 @@ async function showRound() {
   showFigures(energy);
   fillTable("plan", plan.actions.map((action) => [`wave ${action.wave}`, describe(action), action.reason]), "Nothing to do.");
   fillTable("findings", plan.findings.map((finding) => [finding.subject, finding.message]), "None.");
-  const past = (action) => [new Date(action.begun).toLocaleString(), `${describe(action)}: ${action.note || action.reason}`, action.outcome];
+  const story = (action) => [describe(action), action.note || action.reason].filter(Boolean).join(": ");
+  const past = (action) => [new Date(action.begun).toLocaleString(), story(action), action.outcome];
   fillTable("history", history.actions.reverse().map(past), "Nothing has been done yet.");
 }
 
