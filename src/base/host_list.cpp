@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
+#include <algorithm>
+#include <cstdint>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -22,11 +23,9 @@ std::vector<std::string> numbers_in(std::string_view ranges, std::string_view li
   std::vector<std::string> numbers;
   for (const std::string& range : words_in(ranges, ",")) {
     const auto read = [&](std::string_view digits) {
-      std::uint32_t number = 0;
-      if (const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-          error != std::errc{} || end != digits.end())
-        refuse(list);
-      return std::size_t{number};
+      const auto number = parse_number<std::uint32_t>(digits);
+      if (!number) refuse(list);
+      return std::size_t{*number};
     };
     const std::string first = range.substr(0, range.find('-'));
     const std::size_t last = read(std::string_view(range).substr(range.find('-') + 1));

@@ -14,7 +14,7 @@ class Metrics {
  public:
   /// Starts a family. One whose name ends in `_total` is a counter.
   Metrics& family(const std::string& name, std::string help) {
-    replacements_.push_back(
+    families_.push_back(
         {"evenkeel_" + name, std::move(help),
          name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge});
     return *this;
@@ -22,18 +22,18 @@ class Metrics {
 
   template <typename Number>
   void add(Number value, std::vector<prometheus::ClientMetric::Label> labels = {}) {
-    prometheus::ClientMetric& metric = replacements_.back().metric.emplace_back();
+    prometheus::ClientMetric& metric = families_.back().metric.emplace_back();
     metric.label = std::move(labels);
     metric.counter.value = metric.gauge.value = static_cast<double>(value);
   }
 
   [[nodiscard]] std::string text() {
-    std::erase_if(replacements_, [](const prometheus::MetricFamily& own) { return own.metric.empty(); });
-    return prometheus::TextSerializer().Serialize(replacements_);
+    std::erase_if(families_, [](const prometheus::MetricFamily& own) { return own.metric.empty(); });
+    return prometheus::TextSerializer().Serialize(families_);
   }
 
  private:
-  std::vector<prometheus::MetricFamily> replacements_;
+  std::vector<prometheus::MetricFamily> families_;
 };
 
 double ratio(Share share) { return static_cast<double>(share) / kFull; }
@@ -42,8 +42,8 @@ void add_cluster(const Planned& planned, Metrics& metrics) {
   const Cluster& cluster = planned.cluster;
   const PlanningContext context(cluster, planned.policy);
   const BalancedLoads load = balanced_loads(context, positions_of(cluster));
-  const auto resource = [&](std::size_t gauge) {
-    return cluster.resources[context.balanced()[gauge].resource].name;
+  const auto resource = [&](std::size_t metric) {
+    return cluster.resources[context.balanced()[metric].resource].name;
   };
   metrics.family("planned_moves", "Moves in the latest plan.").add(planned.plan.moves());
   metrics.family("findings", "Problems that the latest plan leaves.").add(planned.plan.findings.size());
@@ -56,17 +56,17 @@ void add_cluster(const Planned& planned, Metrics& metrics) {
   }
   metrics.family("spread_ratio", "The highest load less the lowest, among a pool's open nodes.");
   for (const BalanceGroup& pool : context.pools()) {
-    for (std::size_t gauge = 0; gauge < load.size(); ++gauge) {
+    for (std::size_t metric = 0; metric < load.size(); ++metric) {
       metrics.add(
-          ratio(extent_of(cluster, load[gauge], context.balanced()[gauge].resource, pool.open).spread()),
-          {{"pool", pool.name}, {"resource", resource(gauge)}});
+          ratio(extent_of(cluster, load[metric], context.balanced()[metric].resource, pool.open).spread()),
+          {{"pool", pool.name}, {"resource", resource(metric)}});
     }
   }
   metrics.family("node_load_ratio", "A node's load, as it is balanced.");
   for (const NodeId id : cluster.nodes.ids()) {
-    for (std::size_t gauge = 0; gauge < load.size(); ++gauge) {
-      if (const auto share = known_share(context, load, gauge, id))
-        metrics.add(ratio(*share), {{"node", cluster.nodes[id].name}, {"resource", resource(gauge)}});
+    for (std::size_t metric = 0; metric < load.size(); ++metric) {
+      if (const auto share = known_share(context, load, metric, id))
+        metrics.add(ratio(*share), {{"node", cluster.nodes[id].name}, {"resource", resource(metric)}});
     }
   }
 }

@@ -35,17 +35,12 @@ std::string slack_body(const RunReport& report) {
 
 }  // namespace
 
-Notifier::Notifier(Dialect dialect, const std::string& url, Log log)
-    : dialect_(dialect),
-      origin_(url.substr(0, url.find_first_of("/?", url.find("//") + 2))),
-      path_(url.substr(origin_.size())),
-      log_(log) {
-  try {
-    const io::HttpClient trial({.url = origin_}, kTimeout);
-  } catch (const InputError&) {
-    throw InputError("the address for notices is no URL. Write it like https://host/path.");
-  }
-  courier_ = std::jthread([this](const std::stop_token& stop) { deliver(stop); });
+Notifier::Notifier(Dialect dialect, const std::string& url, Log log) : dialect_(dialect), log_(log) {
+  const auto parts = io::split_url(url);
+  if (!parts) throw InputError("the address for notices is no URL. Write it like https://host/path.");
+  origin_ = parts->origin;
+  path_ = parts->path;
+  sender_ = std::jthread([this](const std::stop_token& stop) { deliver(stop); });
 }
 
 void Notifier::tell(const RunReport& report) {

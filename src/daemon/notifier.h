@@ -33,7 +33,7 @@ class Notifier {
   std::mutex mutex_;
   std::condition_variable_any filled_;
   std::deque<std::string> bodies_;
-  std::jthread courier_;
+  std::jthread sender_;
 };
 
 }  // namespace evenkeel::daemon

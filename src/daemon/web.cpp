@@ -1,16 +1,16 @@
 #include "daemon/web.h"
 
 #include <fmt/core.h>
+#include <openssl/crypto.h>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "daemon/page.h"
 #include "formats/json_output.h"
 #include "io/base64.h"
+#include "io/json/json_writer.h"
 #include "io/os/files.h"
 #include "io/time.h"
-
-#include "io/json/json_writer.h"
 #include "planner/planner.h"
 
 namespace evenkeel::daemon {
@@ -26,12 +26,9 @@ ServerResponse refusal(int status, const std::string& message) {
   return {status, kJson, io::compact({{"error", message}})};
 }
 
-/// Takes as long whatever the first difference is.
+/// The time that this takes does not tell where the two differ.
 bool is_same_secret(std::string_view given, std::string_view wanted) {
-  unsigned difference = given.size() == wanted.size() ? 0 : 1;
-  for (std::size_t at = 0; at < std::min(given.size(), wanted.size()); ++at)
-    difference |= static_cast<unsigned char>(given[at] ^ wanted[at]);
-  return difference == 0;
+  return given.size() == wanted.size() && CRYPTO_memcmp(given.data(), wanted.data(), wanted.size()) == 0;
 }
 
 /// A browser asks for a name and a password, so the token also serves as the password of `evenkeel`.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "base/error.h"
@@ -17,10 +16,8 @@ namespace {
 constexpr double kLargest = 1e9;
 
 std::optional<double> number_in(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() && std::abs(number) <= 1e15 ? std::optional(number)
-                                                                               : std::nullopt;
+  const auto number = parse_number<double>(text);
+  return number && std::abs(*number) <= 1e15 ? number : std::nullopt;
 }
 
 }  // namespace

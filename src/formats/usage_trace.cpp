@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <filesystem>
 
 #include "base/error.h"
@@ -21,11 +20,9 @@ UsageSeries read_series(const std::string& folder, const std::string& path) {
   io::read_lines(source, [&](std::string_view line, std::size_t number) {
     const std::vector<std::string> words = words_in(line.substr(0, line.find('#')), " \t\r%");
     if (words.empty()) return;
-    double percent = -1;
-    const std::string_view word = words.front();
-    const bool whole = std::from_chars(word.begin(), word.end(), percent).ptr == word.end();
+    const double percent = parse_number<double>(words.front()).value_or(-1);
     const bool in_range = percent >= 0 && percent <= kHighestPercent;
-    if (!whole || words.size() > 1 || !in_range) {
+    if (words.size() > 1 || !in_range) {
       throw InputError(
           fmt::format("{}:{}: this is no percentage. Give one number on each line.", path, number));
     }

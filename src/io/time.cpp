@@ -1,10 +1,11 @@
 #include "io/time.h"
 
+#include <cctz/time_zone.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <ctime>
 #include <string>
 
 namespace evenkeel::io {
@@ -40,21 +41,15 @@ std::optional<double> parse_duration(std::string_view text) {
 }
 
 std::optional<std::int64_t> parse_utc_time(std::string_view text) {
-  std::tm fields{};
-  const std::string copy(text);
-  if (!text.ends_with('Z') || strptime(copy.c_str(), "%Y-%m-%dT%H:%M:%S", &fields) == nullptr) {
+  cctz::time_point<cctz::seconds> time;
+  if (!cctz::parse("%Y-%m-%dT%H:%M:%E*SZ", std::string(text), cctz::utc_time_zone(), &time))
     return std::nullopt;
-  }
-  return timegm(&fields);
+  return time.time_since_epoch().count();
 }
 
 std::string utc_time(std::int64_t unix_seconds) {
-  const std::time_t time = unix_seconds;
-  std::tm fields{};
-  if (gmtime_r(&time, &fields) == nullptr) return "an impossible time";
-  std::array<char, 40> text{};
-  const std::size_t length = std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &fields);
-  return {text.data(), length};
+  const cctz::time_point<cctz::seconds> time{cctz::seconds(unix_seconds)};
+  return cctz::format("%Y-%m-%dT%H:%M:%SZ", time, cctz::utc_time_zone());
 }
 
 }  // namespace evenkeel::io

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <sstream>
 
+#include "base/text.h"
 #include "io/time.h"
 
 namespace evenkeel::io {
@@ -17,24 +17,22 @@ namespace {
 
 constexpr std::int64_t kDay = 86'400;
 
-std::optional<std::size_t> day_called(std::string word) {
+std::optional<std::size_t> day_called(std::string_view text) {
   constexpr std::array<std::string_view, 7> kDays{"monday", "tuesday",  "wednesday", "thursday",
                                                   "friday", "saturday", "sunday"};
-  for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string word = lower_case(text);
   const auto* day = std::ranges::find_if(
       kDays, [&](std::string_view name) { return word.size() >= 3 && name.starts_with(word); });
   return day == kDays.end() ? std::nullopt : std::optional(static_cast<std::size_t>(day - kDays.begin()));
 }
 
 std::optional<std::int64_t> time_of_day(std::string_view text) {
-  unsigned hours = 0;
-  unsigned minutes = 0;
-  const char* colon = std::from_chars(text.begin(), text.end(), hours).ptr;
-  if (colon == text.begin() || text.end() - colon != 3 || *colon != ':') return std::nullopt;
-  if (std::from_chars(colon + 1, text.end(), minutes).ptr != text.end() || minutes > 59 ||
-      colon - text.begin() > 2)
-    return std::nullopt;
-  const std::int64_t seconds = std::int64_t{hours} * 3600 + std::int64_t{minutes} * 60;
+  const std::size_t colon = text.find(':');
+  if (colon > 2 || text.size() != colon + 3) return std::nullopt;
+  const auto hours = parse_number<unsigned>(text.substr(0, colon));
+  const auto minutes = parse_number<unsigned>(text.substr(colon + 1));
+  if (!hours || !minutes || *minutes > 59) return std::nullopt;
+  const std::int64_t seconds = std::int64_t{*hours} * 3600 + std::int64_t{*minutes} * 60;
   return seconds <= kDay ? std::optional(seconds) : std::nullopt;
 }
 

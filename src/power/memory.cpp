@@ -3,15 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/text.h"
 #include "model/names.h"
 
 namespace evenkeel::power {
 
 std::int64_t take_number(std::string_view& text) {
-  std::int64_t number = 0;
-  std::from_chars(text.begin(), text.end(), number);
+  // Whatever follows the digits, such as a fraction, is ignored.
+  const std::int64_t number =
+      parse_number<std::int64_t>(text.substr(0, text.find_first_not_of("0123456789"))).value_or(0);
   const std::size_t blank = text.find(' ');
   text.remove_prefix(blank == std::string_view::npos ? text.size() : blank + 1);
   return std::clamp<std::int64_t>(number, 0, kLargestAmount);

@@ -101,13 +101,13 @@ class Redfish final : public platform::PowerDriver {
  public:
   explicit Redfish(Target target) : target_(std::move(target)) {}
 
-  [[nodiscard]] bool can(PowerCommand /*order*/) const override { return !target_.machine.address.empty(); }
+  [[nodiscard]] bool can(PowerCommand /*command*/) const override { return !target_.machine.address.empty(); }
 
-  [[nodiscard]] Answer carry_out(PowerCommand order) const override {
+  [[nodiscard]] Answer carry_out(PowerCommand command) const override {
     Session session(target_);
-    if (order == PowerCommand::kStatus) return session.status();
-    if (order == PowerCommand::kOn) return session.reset({"On", "ForceOn"});
-    return session.reset({order == PowerCommand::kCut ? "ForceOff" : "GracefulShutdown"});
+    if (command == PowerCommand::kStatus) return session.status();
+    if (command == PowerCommand::kOn) return session.reset({"On", "ForceOn"});
+    return session.reset({command == PowerCommand::kCut ? "ForceOff" : "GracefulShutdown"});
   }
 
  private:

@@ -6,11 +6,13 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdint>
 #include <memory>
 #include <system_error>
 #include <utility>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace evenkeel::io {
 namespace {
@@ -113,8 +115,7 @@ HttpServer::HttpServer(Setup setup, Handler handler)
   const std::string port = address.substr(address.rfind(':') + 1);
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  const bool is_port = !port.empty() && port.size() <= 5 &&
-                       port.find_first_not_of("0123456789") == std::string::npos && std::stoi(port) <= 65'535;
+  const bool is_port = port.size() <= 5 && parse_number<std::uint16_t>(port).has_value();
   if (!is_port || port == address ||
       getaddrinfo(host == "localhost" ? "127.0.0.1" : host.c_str(), port.c_str(), &hints, &found) != 0) {
     throw InputError(fmt::format("{}: \"{}\" is no address of this machine. Write it like 127.0.0.1:8080.",

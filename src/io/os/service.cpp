@@ -1,13 +1,11 @@
 #include "io/os/service.h"
 
-#include <sys/socket.h>
-#include <sys/un.h>
+#include <systemd/sd-daemon.h>
 
 #include <atomic>
 #include <csignal>
-#include <cstddef>
+#include <string>
 
-#include "io/os/descriptor.h"
 #include "io/os/machine.h"
 
 namespace evenkeel::io {
@@ -19,15 +17,11 @@ std::atomic<bool> hung_up;  // NOLINT(cppcoreguidelines-avoid-non-const-global-v
 }  // namespace
 
 void tell_supervisor(std::string_view state) {
-  std::string path = environment_variable("NOTIFY_SOCKET");
-  sockaddr_un address{.sun_family = AF_UNIX};
-  if (path.empty() || path.size() >= sizeof address.sun_path) return;
-  if (path.front() == '@') path.front() = '\0';
-  path.copy(address.sun_path, path.size());
-  const Descriptor sender(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
-  sendto(sender.number(), state.data(), state.size(), MSG_DONTWAIT,
-         reinterpret_cast<const sockaddr*>(&address),
-         static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + path.size()));
+  // sd_notify() waits while the socket is full, and a supervisor with no watchdog may stop reading.
+  static std::atomic<bool> has_pinged;
+  if (state == "WATCHDOG=1" && has_pinged.exchange(true) && environment_variable("WATCHDOG_USEC").empty())
+    return;
+  sd_notify(0, std::string(state).c_str());
 }
 
 void catch_hangups() {

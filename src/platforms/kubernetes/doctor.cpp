@@ -125,7 +125,7 @@ Diagnosis check_steering(Client& client, const Cluster& cluster, Steer asked) {
   }
 }
 
-Diagnosis check_rivals(Client& client, const Cluster& cluster) {
+Diagnosis check_other_controllers(Client& client, const Cluster& cluster) {
   // Finished pods count too, since the descheduler is usually a CronJob.
   bool descheduler = !list_pods(client, "", "labelSelector=app.kubernetes.io%2Fname%3Ddescheduler").empty();
   for (const Workload& pod : cluster.workloads) {
@@ -157,7 +157,7 @@ std::vector<Diagnosis> Kubernetes::diagnose() {
     const Cluster cluster = unmeasured();
     found.push_back(check_usage(client_, setup_.measuring, cluster));
     found.push_back(check_steering(client_, cluster, setup_.settings.steer));
-    found.push_back(check_rivals(client_, cluster));
+    found.push_back(check_other_controllers(client_, cluster));
   } catch (const InputError& error) {
     found.push_back(
         {found.empty() ? "API server" : "the rest", Health::kBroken, "cannot be checked", error.what()});

@@ -92,8 +92,8 @@ std::optional<Pod> find_pod(Client& client, const std::string& key) {
 
 std::vector<Pod> list_pods(Client& client, const std::string& name_space, const std::string& query) {
   std::vector<Pod> pods;
-  const std::string context = name_space.empty() ? "" : "namespaces/" + io::url_encoded(name_space) + "/";
-  client.list("Pod", fmt::format("/api/v1/{}pods{}{}", context, query.empty() ? "" : "?", query),
+  const std::string prefix = name_space.empty() ? "" : "namespaces/" + io::url_encoded(name_space) + "/";
+  client.list("Pod", fmt::format("/api/v1/{}pods{}{}", prefix, query.empty() ? "" : "?", query),
               [&](io::Json json) { pods.push_back(pod_of(json)); });
   return pods;
 }
