@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+/// The errors that end a command with a message. Their types tell a caller whether to try again, wait or give
+/// up.
 namespace evenkeel {
 
 /// Input that cannot be used, or a file that cannot be read or written. The message names the place

@@ -10,6 +10,7 @@
 #include "daemon/log.h"
 #include "model/outcome.h"
 
+/// Tells Slack or a webhook what the daemon has done.
 namespace evenkeel::daemon {
 
 /// Posts to one receiver from a thread of its own, so that a dead one delays nothing.
@@ -17,10 +18,10 @@ class Notifier {
  public:
   enum class Dialect : std::uint8_t { kSlack, kPlain };
 
-  /// Throws InputError, without quoting it, if `url` is none.
+  /// Throws InputError if `url` is not a URL. The message does not quote it, since it is a secret.
   Notifier(Dialect dialect, const std::string& url, Log log);
 
-  /// Does nothing if nothing happened.
+  /// Queues a notice unless the report is empty. A full queue drops its oldest, and no notice is sent twice.
   void tell(const RunReport& report);
 
  private:

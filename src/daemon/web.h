@@ -6,6 +6,7 @@
 #include "daemon/view.h"
 #include "io/http/http_server.h"
 
+/// The daemon's HTTP routes, and who may read them.
 namespace evenkeel::daemon {
 
 /// Serves the page, its API, health and metrics, all read-only. `shared_status` must outlive it. Throws

@@ -5,6 +5,7 @@
 #include "io/byte_source.h"
 #include "model/replay.h"
 
+/// Logs of batch jobs, which `simulate` replays against a power pool.
 namespace evenkeel::formats {
 
 /// Reads the Standard Workload Format. Jobs that never ran are left out. Throws InputError.

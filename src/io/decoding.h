@@ -4,6 +4,8 @@
 
 #include "io/byte_source.h"
 
+/// Undoes what happens to a file on its way here: compression, and the encodings of Windows' tools. Both are
+/// recognised by content, not by name.
 namespace evenkeel::io {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";

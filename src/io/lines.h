@@ -6,6 +6,7 @@
 
 #include "io/byte_source.h"
 
+/// Reads formats with one record on each line, such as job logs, without holding the whole file.
 namespace evenkeel::io {
 
 /// Hands over each line, without its ending, and its number. Throws InputError for an absurdly long one.

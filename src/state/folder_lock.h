@@ -4,6 +4,7 @@
 
 #include "io/os/descriptor.h"
 
+/// The lock for platforms that offer none of their own. It covers only runs that share a state folder.
 namespace evenkeel::state {
 
 /// Keeps two runs that share a state folder from acting on one cluster. The kernel releases it when

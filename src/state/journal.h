@@ -21,6 +21,7 @@ class Journal {
  public:
   /// Creates the folder and the file if need be. With no folder it lives in memory.
   explicit Journal(std::string folder = "");
+  /// Lets a command that only reads avoid creating the file.
   [[nodiscard]] static bool exists_in(const std::string& folder);
 
   /// The entries that follow belong to a new run, on the cluster with this identity and name. Old
@@ -49,6 +50,7 @@ class Journal {
   [[nodiscard]] std::map<std::string, std::string> notes(const std::string& identity, std::string_view topic);
   void drop_notes(const std::string& identity, std::string_view topic);
 
+  /// Records that a node has entered a power state, for the energy accounts.
   void log_power(const PowerChange& change);
   /// The changes of all clusters, in order of time.
   [[nodiscard]] std::vector<PowerChange> power_changes();

@@ -8,12 +8,14 @@
 
 #include "state/journal.h"
 
+/// Notes that outlive a run, such as a pause or a cooldown. Each platform keeps them where all who act on its
+/// cluster can read them.
 namespace evenkeel::state {
 
-/// By subject.
+/// The notes on one topic, by subject.
 using Notes = std::map<std::string, std::string>;
 
-/// Where every evenkeel that works on one cluster leaves notes for the others, and for its own future.
+/// One cluster's notes. Each method throws InputError if the store fails, and Outage if that may pass.
 class StateStore {
  public:
   StateStore() = default;
@@ -21,15 +23,17 @@ class StateStore {
   StateStore& operator=(const StateStore&) = delete;
   virtual ~StateStore() = default;
 
+  /// Returns the topic's notes as they are now. An unknown topic has none.
   [[nodiscard]] virtual Notes read(std::string_view topic) = 0;
+  /// Returns one note, or an empty text if there is none.
   [[nodiscard]] virtual std::string read_one(std::string_view topic, const std::string& subject) {
     return read(topic)[subject];
   }
-  /// An empty text removes a note. Those on other subjects stay.
+  /// Makes all the changes or none. An empty text removes a note, and notes on other subjects stay.
   virtual void post(std::string_view topic, const Notes& changes) = 0;
 };
 
-/// For a platform that can hold no notes itself. Reading creates nothing.
+/// Keeps notes in the journal, for a platform that can hold none itself. Reading creates no file.
 class JournalStore final : public StateStore {
  public:
   JournalStore(std::string folder, std::function<std::string()> identity)
@@ -44,6 +48,7 @@ class JournalStore final : public StateStore {
   std::optional<Journal> journal_;
 };
 
+/// Keeps notes for the life of the object, for simulations and tests.
 class MemoryStore final : public StateStore {
  public:
   [[nodiscard]] Notes read(std::string_view topic) override { return topics_[std::string(topic)]; }

@@ -8,11 +8,13 @@
 #include <string_view>
 #include <vector>
 
+/// An HTTP client on libcurl. A failed request is a value and not an exception, since only the caller knows
+/// whether to try again.
 namespace evenkeel::io {
 
 /// How to reach one server. Certificates and keys are PEM text.
 struct Connection {
-  /// Scheme, host, port and any path prefix, without a closing slash.
+  /// Scheme, host, port and any path prefix. A closing slash is ignored.
   std::string url;
   /// If empty, the system's authorities are trusted.
   std::string authority;
@@ -23,10 +25,11 @@ struct Connection {
   std::string proxy;
   /// SHA-256 in lower-case hex. If there are any, the certificate must have one, and nothing else is checked.
   std::vector<std::string> fingerprints;
-  /// Zero leaves it to the request's timeout.
+  /// The limit on connecting. Zero leaves it to the request's timeout.
   double connect_seconds = 0;
 };
 
+/// Who is asking. It comes with each request, because credentials expire while a connection lives.
 struct Identity {
   /// Whole lines, such as "Authorization: Bearer x".
   std::vector<std::string> headers;
@@ -39,7 +42,8 @@ struct Request {
   std::string path;
   std::string body;
   std::string content_type = "application/json";
-  /// If set, it takes the reply's body as it comes, and nothing about once a second. False hangs up.
+  /// If set, this receives the reply's body as it arrives, and an empty text about once a second. It returns
+  /// false to hang up.
   std::function<bool(std::string_view)> consume;
 };
 
@@ -80,6 +84,7 @@ class HttpClient {
   HttpClient(const HttpClient&) = delete;
   HttpClient& operator=(const HttpClient&) = delete;
 
+  /// Makes one attempt and waits for its reply. Only one thread may call it at a time.
   [[nodiscard]] Reply send(const Request& request, const Identity& identity);
 
  private:
@@ -96,7 +101,7 @@ struct UrlParts {
   std::string path;
 };
 
-/// Nothing unless `text` is an http or https URL.
+/// Returns nothing unless `text` is an http or https URL.
 [[nodiscard]] std::optional<UrlParts> split_url(const std::string& text);
 
 /// These add and remove percent-encoding, for one segment of a path or one value of a query.

@@ -9,6 +9,7 @@
 
 struct MHD_Daemon;
 
+/// A small HTTP server on libmicrohttpd, for the daemon's page and for admission webhooks.
 namespace evenkeel::io {
 
 struct ServerRequest {
@@ -28,26 +29,28 @@ struct ServerResponse {
 /// Answers on threads of its own. It limits headers, bodies and idle connections.
 class HttpServer {
  public:
+  /// Several threads may run it at once. An exception becomes a reply with status 500.
   using Handler = std::function<ServerResponse(const ServerRequest&)>;
 
   struct Setup {
-    /// The one that gave the address, for messages.
+    /// The flag that gave the address, for messages.
     std::string flag;
     /// `HOST:PORT`, where port 0 is any free one.
     std::string address;
-    /// PEM, or both empty.
+    /// Both are PEM text, or both are empty for plain HTTP.
     std::string certificate;
     std::string key;
-    /// With zero it answers GET and HEAD, and otherwise POST.
+    /// If this is zero the server answers only GET and HEAD, and otherwise only POST.
     std::size_t largest_body = 0;
   };
 
-  /// Throws InputError.
+  /// Starts to serve. Throws InputError if it cannot listen at the address.
   HttpServer(Setup setup, Handler handler);
   ~HttpServer();
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
 
+  /// Where it listens, with the port that it was given.
   [[nodiscard]] const std::string& url() const { return url_; }
 
  private:
@@ -59,7 +62,7 @@ class HttpServer {
   MHD_Daemon* daemon_ = nullptr;
 };
 
-/// Both are for `HOST` or `HOST:PORT`.
+/// Both take an address of the form `HOST` or `HOST:PORT`.
 [[nodiscard]] std::string_view host_in(std::string_view address);
 [[nodiscard]] bool is_loopback(std::string_view address);
 

@@ -5,13 +5,16 @@
 #include <optional>
 #include <string_view>
 
+/// Lets the splitter cut a JSON stream into values at close to the speed of reading it.
 namespace evenkeel::io {
 
 /// Finds where one JSON value ends without parsing it. It does not validate: the parser does.
 class ValueScanner {
  public:
-  /// `text` starts at the value. If the value runs past it, call again with more of the same text.
+  /// Returns the length of the value at which `text` starts. If the value runs past `text`, it returns
+  /// nothing, and may be called again with more of the same text.
   [[nodiscard]] std::optional<std::size_t> length(std::string_view text);
+  /// How many newlines the value holds, as far as it has been scanned.
   [[nodiscard]] std::size_t newlines() const { return newlines_; }
 
  private:

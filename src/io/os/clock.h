@@ -1,5 +1,7 @@
 #pragma once
 
+/// Whatever waits or measures time does so through a Clock, so that tests and replays can run days in an
+/// instant.
 namespace evenkeel::io {
 
 class Clock {
@@ -9,11 +11,11 @@ class Clock {
   Clock& operator=(const Clock&) = delete;
   virtual ~Clock() = default;
 
-  /// Unix seconds that never jump.
+  /// The time in Unix seconds. It never jumps, so timers use it.
   [[nodiscard]] virtual double now() const = 0;
-  /// What the wall clock says, which someone may have set meanwhile. For schedules.
+  /// What the wall clock says, which someone may have set meanwhile. Schedules use it.
   [[nodiscard]] virtual double wall() const { return now(); }
-  /// A signal may end it early.
+  /// Lets that much time pass. A signal may end the wait early.
   virtual void sleep(double seconds) = 0;
 };
 
@@ -25,7 +27,7 @@ class SystemClock final : public Clock {
   void sleep(double seconds) override;
 };
 
-/// Virtual time: sleeping only moves the hands.
+/// A clock in virtual time, whose sleep() returns at once and advances now().
 class ManualClock final : public Clock {
  public:
   explicit ManualClock(double start = 0) : now_(start) {}

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+/// Closes a file descriptor on every way out of a block, including an exception.
 namespace evenkeel::io {
 
 /// Owns a file descriptor, or a negative number for none.

@@ -4,11 +4,12 @@
 #include <string_view>
 #include <vector>
 
+/// Whole files, folders and the standard streams. Errors name the path and a remedy.
 namespace evenkeel::io {
 
-/// For small files. Throws InputError.
+/// Reads a small file whole, decoded as ByteSource::open() does. Throws InputError.
 [[nodiscard]] std::string read_file(const std::string& path);
-/// A token or URL, without the blanks and line ends that editors add.
+/// Reads a token or URL, without the blanks and line ends that editors add.
 [[nodiscard]] std::string read_token(const std::string& path);
 
 /// Replaces the file in one step, so that a failure leaves the old content. Throws InputError.
@@ -17,7 +18,7 @@ void write_file(const std::string& path, std::string_view content);
 /// Throws InputError if the content did not all arrive.
 void write_standard_output(std::string_view content);
 
-/// For progress, whose reader may have gone: a failure is ignored.
+/// Ignores a failure, because the reader of progress messages may have gone.
 void write_standard_error(std::string_view content);
 
 /// Makes the folder, for its owner alone, unless it exists. Throws InputError.

@@ -11,14 +11,14 @@ namespace evenkeel::io {
 
 /// The cores that this process may use, within its affinity mask and its control group's quota.
 [[nodiscard]] std::size_t available_cores();
-/// The whole cores in a quota written as "QUOTA PERIOD", rounded up. Nothing if it is unlimited.
+/// The whole cores in a quota written as "QUOTA PERIOD", rounded up, or nothing if it is unlimited.
 [[nodiscard]] std::optional<std::size_t> cores_in_quota(std::string_view quota);
 
 [[nodiscard]] std::int64_t unix_seconds();
 [[nodiscard]] std::string host_name();
 /// This host and process, to tell people who holds a lock.
 [[nodiscard]] std::string process_name();
-/// Empty if it is not set.
+/// Returns an empty text if the variable is not set.
 [[nodiscard]] std::string environment_variable(const char* name);
 [[nodiscard]] bool input_is_terminal();
 [[nodiscard]] bool output_takes_colour();

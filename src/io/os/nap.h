@@ -5,9 +5,10 @@
 #include <mutex>
 #include <stop_token>
 
+/// A wait for background threads that does not delay their end.
 namespace evenkeel::io {
 
-/// Sleeps on a thread of its own. False, at once, when that thread is told to stop.
+/// Sleeps for `length` and returns true, or returns false as soon as the thread is told to stop.
 inline bool nap(const std::stop_token& stop, std::chrono::duration<double> length) {
   std::mutex mutex;
   std::condition_variable_any never_notified;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+/// Turns signals into something that a run can poll, so that it can stop at a safe point and clean up.
 namespace evenkeel::io {
 
 /// While it lives, the first of each of these signals is only noted. A second one ends the program.
@@ -15,6 +16,7 @@ class Interruption {
   Interruption(const Interruption&) = delete;
   Interruption& operator=(const Interruption&) = delete;
 
+  /// Whether one of the signals has been noted.
   [[nodiscard]] static bool happened();
 
  private:

@@ -8,7 +8,7 @@
 #include "platforms/kubernetes/api/client.h"
 #include "platforms/kubernetes/decode/records.h"
 
-/// The marks on nodes, and how they are changed without losing anyone else's.
+/// Reads and changes the cordons, taints and annotations of nodes, without losing those that others have set.
 namespace evenkeel::kubernetes {
 
 struct NodeMarks {
@@ -23,7 +23,7 @@ struct NodeMarks {
   std::string version;
   std::vector<TimedTaint> taints;
   bool cordoned = false;
-  /// See closure_purpose().
+  /// Why evenkeel has cordoned the node, as closure_purpose() reads it.
   std::string closed_for;
   /// Our annotation is there, even if its cordon is not.
   bool annotated = false;
@@ -41,11 +41,11 @@ struct NodeMarks {
 [[nodiscard]] std::vector<NodeMarks> list_nodes(Client& client);
 [[nodiscard]] std::optional<NodeMarks> find_node(Client& client, const std::string& name);
 
-/// See Platform::boot_id().
+/// Returns a text that changes with each boot of the node, or an empty one while the node is not Ready.
 [[nodiscard]] std::string boot_id_of(Client& client, const std::string& name);
 
 /// Makes `change` in one request, starting over from the fresh node if someone else wrote first.
-/// Whether that altered anything.
+/// Returns whether that altered anything.
 bool change_node(Client& client, NodeMarks node, const std::function<void(NodeMarks&)>& change);
 
 }  // namespace evenkeel::kubernetes

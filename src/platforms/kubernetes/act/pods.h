@@ -7,7 +7,8 @@
 #include "platforms/kubernetes/api/client.h"
 #include "platforms/kubernetes/decode/records.h"
 
-/// Single pods: what a move needs to know of them, and does to them.
+/// The requests on single pods that moves and the scheduler are made of. Unless it says otherwise, each
+/// throws as Client::fail() does.
 namespace evenkeel::kubernetes {
 
 struct Pod {
@@ -18,7 +19,7 @@ struct Pod {
   Labels labels;
   std::string node;
   bool nominated = false;
-  /// By us.
+  /// It carries evenkeel's scheduling gate.
   bool gated = false;
   bool ready = false;
   bool terminating = false;
@@ -39,12 +40,14 @@ struct Eviction {
   std::string message;
 };
 
-/// `key` is `namespace/name`.
+/// Reads the pod whose `key` is `namespace/name`, or returns nothing if there is none.
 [[nodiscard]] std::optional<Pod> find_pod(Client& client, const std::string& key);
 /// `query` selects, as in `labelSelector=a`. An empty namespace means all.
 [[nodiscard]] std::vector<Pod> list_pods(Client& client, const std::string& name_space,
                                          const std::string& query);
 
+/// Asks once for the eviction of this very pod, by its UID. A refusal that concerns the pod is an answer, not
+/// an error.
 [[nodiscard]] Eviction evict(Client& client, const Pod& pod, bool dry_run,
                              std::optional<std::int64_t> grace_period = {});
 
@@ -53,14 +56,15 @@ void nominate(Client& client, const Pod& pod, const std::string& node);
 void lift_gate(Client& client, const Pod& pod);
 /// Takes the pod out of its ReplicaSet, which then starts another. It keeps serving.
 void detach(Client& client, const Pod& pod);
-/// The reverse, for a pod as it was read before or after detach().
+/// Undoes that, for a pod as it was read before or after detach().
 void reattach(Client& client, const Pod& pod);
 
-/// Checks nothing. False if the pod has gone, or has a node already.
+/// Puts the pod on the node without checking that it fits. Returns false if the pod has gone or has a node.
 bool bind_pod(Client& client, const Pod& pod, const std::string& node);
+/// Sets the condition by which autoscalers and people learn that the pod has no place.
 void mark_unschedulable(Client& client, const Pod& pod, const std::string& message);
 
-/// A failure is ignored: an Event is a courtesy.
+/// Records an Event about the pod. A failure is ignored, since nothing depends on it.
 void leave_event(Client& client, const Pod& pod, const std::string& reason, const std::string& message);
 
 }  // namespace evenkeel::kubernetes

@@ -8,6 +8,8 @@
 
 #include "platforms/kubernetes/act/pods.h"
 
+/// Lets concurrent moves agree on which new pod is whose, and share one listing of each owner's pods in a
+/// round of polls.
 namespace evenkeel::kubernetes {
 
 /// Tells which new pod replaces which old one. Nothing in Kubernetes links the two, so among the
@@ -16,13 +18,14 @@ class ReplacementTracker {
  public:
   explicit ReplacementTracker(Client& client) : client_(&client) {}
 
-  /// Forgets what it has listed.
+  /// Starts a round of polls, in which pods are listed anew.
   void tick() { listed_.clear(); }
 
-  /// Comes before `old` leaves.
+  /// Notes which of the owner's pods exist already. Call it before `old` leaves.
   void expect_successor(const Pod& old);
-  /// The replacement of `old`, as it is now. Nothing if it has yet to appear, or has been deleted.
+  /// The replacement of `old`, as it is now, or nothing if it has yet to appear, or has been deleted.
   [[nodiscard]] std::optional<Pod> successor(const Pod& old);
+  /// Ends the tracking of `old`, once its move is over.
   void forget(const Pod& old);
   /// Lets go of gated pods of this owner that no move waits for, as after a scaling up.
   void release_strays(const Pod& old);

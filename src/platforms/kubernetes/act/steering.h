@@ -8,10 +8,11 @@
 #include "platforms/kubernetes/act/pods.h"
 #include "platforms/kubernetes/settings.h"
 
+/// The scheduler, not evenkeel, places an evicted pod's replacement. Steering makes it choose the planned
+/// node: with a scheduling gate and a nomination, or by marking the other nodes.
 namespace evenkeel::kubernetes {
 
-/// Makes an evicted pod's replacement land on a chosen node. This base makes no attempt to.
-/// After an Outage, any call may be made again.
+/// One method of steering. This base class is the method `none`. After an Outage, any call may be made again.
 class Steering {
  public:
   Steering() = default;
@@ -19,16 +20,19 @@ class Steering {
   Steering& operator=(const Steering&) = delete;
   virtual ~Steering() = default;
 
-  /// Gets ready for the replacement of `old`. False if it must be asked again later.
+  /// Gets ready for the replacement of `old`. Returns true once `old` may leave, and false if it must be
+  /// asked again later.
   [[nodiscard]] virtual bool arm(const Pod& /*old*/, const std::string& /*target*/, double /*now*/) {
     return true;
   }
-  /// Whether it has done all that it can for this replacement, and may be disarmed.
+  /// Directs the replacement to the target. Returns true once it has done all that it can, and may be
+  /// disarmed.
   [[nodiscard]] virtual bool guide(const Pod& /*replacement*/, const std::string& /*target*/) { return true; }
+  /// Undoes arm() for this pod, however its move ended. It does nothing if the pod was not armed for.
   virtual void disarm(const Pod& /*old*/) {}
-  /// Comes before each round of polls.
+  /// Is called before each round of polls, and may remove marks that no move has used for a while.
   virtual void tick() {}
-  /// No move is under way.
+  /// Removes all remaining marks. It is called when no move is under way.
   virtual void rest() {}
 };
 
@@ -36,7 +40,7 @@ class Steering {
 inline constexpr double kCacheLagSeconds = 0.2;
 
 [[nodiscard]] std::unique_ptr<Steering> gate_steering(Client& client);
-/// By `taint` or by `cordon`.
+/// Steers by marking every other node. `method` is `taint` or `cordon`.
 [[nodiscard]] std::unique_ptr<Steering> node_steering(Client& client, Steer method);
 
 // Each removes what its method may have left, whoever ran it, and adds what it did to `removed`.
@@ -47,7 +51,8 @@ void unmark_nodes(Client& client, std::vector<std::string>& removed);
 [[nodiscard]] bool gate_is_installed(Client& client);
 /// Why `auto` does not taint this cluster's nodes, or empty.
 [[nodiscard]] std::string obstacle_to_taints(const Cluster& cluster);
-/// Never kAuto. Throws InputError, with the way to install the gate, if nothing will do.
+/// Returns the method to use, which is never kAuto. Throws InputError, with the way to install the gate, if
+/// nothing will do.
 [[nodiscard]] Steer choose_steering(Client& client, const Cluster& cluster, Steer asked);
 
 }  // namespace evenkeel::kubernetes

@@ -9,13 +9,15 @@
 #include "platform/platform.h"
 #include "platforms/kubernetes/api/client.h"
 
+/// The steering gate as an admission webhook that the daemon serves, for clusters that cannot have a
+/// MutatingAdmissionPolicy.
 namespace evenkeel::kubernetes {
 
 inline constexpr std::string_view kWebhookPath =
     "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/evenkeel-steering";
 
-/// Does what the admission policy does, for clusters that cannot have one. It keeps no state, so any copy
-/// may answer. Each copy has a certificate of its own, and adds it to those that the API server trusts.
+/// It keeps no state, so any copy of the daemon may answer. Each copy has a certificate of its own, and adds
+/// it to those that the API server trusts.
 class GateWebhook {
  public:
   /// Throws InputError if the webhook has not been declared, or `address` cannot be served.

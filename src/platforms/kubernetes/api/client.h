@@ -10,11 +10,13 @@
 #include "io/json/json_writer_fwd.h"
 #include "platforms/kubernetes/api/credentials.h"
 
+/// The one way to the Kubernetes API server. It turns refusals into errors that name a remedy, and tells an
+/// outage from a lasting fault.
 namespace evenkeel::kubernetes {
 
 enum class Patch : std::uint8_t { kMerge, kStrategic, kApply };
 
-/// Talks to an API server, patiently: it renews refused credentials and waits out throttling.
+/// Renews refused credentials and waits out throttling. Each thread needs a Client of its own.
 class Client {
  public:
   Client(const Access& access, double timeout_seconds)
@@ -24,21 +26,24 @@ class Client {
         credentials_(access) {}
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// The last reply, once trying again would not help.
+  /// Repeats the request while its failure may pass, up to a limit, and returns the last reply.
   [[nodiscard]] io::Reply get(const std::string& path);
-  /// One attempt, since only the caller knows whether a change may be repeated.
+  /// Makes one attempt, since only the caller knows whether a change may be repeated.
   [[nodiscard]] io::Reply send(const io::Request& request);
+  /// Makes one attempt, with evenkeel as the field manager.
   [[nodiscard]] io::Reply patch(const std::string& path, Patch kind, const io::OrderedJson& body);
 
-  /// One object, valid until the next call. Absent if there is none. Throws as fail() does.
+  /// Reads one object, which is valid until the next call, and absent if there is none. Throws as fail()
+  /// does.
   [[nodiscard]] io::Json fetch(const std::string& path);
   /// Hands over each item of a list, page by page, and gives the list's version. `path` may end in a query.
-  /// Nothing if the listing expired before its end, which throws unless `may_expire`.
+  /// A listing that expires before its end throws, or with `may_expire` returns nothing.
   std::optional<std::string> list(std::string_view kind, std::string_view path,
                                   const std::function<void(io::Json)>& take, bool may_expire = false);
 
   /// Throws InputError that says what `reply` means and what to do about it: an Outage if it may pass.
   [[noreturn]] void fail(std::string_view doing, const io::Reply& reply) const;
+  /// Calls fail() unless the reply is a success.
   void require(std::string_view doing, const io::Reply& reply) const {
     if (!reply.ok()) fail(doing, reply);
   }

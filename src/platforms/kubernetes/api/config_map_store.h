@@ -5,9 +5,11 @@
 #include "platforms/kubernetes/api/client.h"
 #include "state/state_store.h"
 
+/// The state store on Kubernetes. Its notes are in a ConfigMap, so they outlast a pod and reach every copy of
+/// the daemon.
 namespace evenkeel::kubernetes {
 
-/// Notes in a ConfigMap, so that they outlast a pod and reach every copy. Each topic is one key, in JSON.
+/// Each topic is one key, which holds JSON. A write that meets another's starts again from the new version.
 class ConfigMapStore final : public state::StateStore {
  public:
   ConfigMapStore(Client& client, const std::string& name_space);

@@ -5,6 +5,7 @@
 
 #include "platforms/kubernetes/api/kubeconfig.h"
 
+/// Turns a kubeconfig's user into the headers and certificate of a request.
 namespace evenkeel::kubernetes {
 
 /// Keeps a user's credentials fresh: it reads a token file again, and runs a plugin when its answer expires.
@@ -12,9 +13,10 @@ class Credentials {
  public:
   explicit Credentials(Access access) : access_(std::move(access)) {}
 
-  /// `now` is in Unix seconds. Throws InputError, whose message never holds a secret.
+  /// Returns credentials that are valid at `now`, in Unix seconds. Throws InputError, whose message never
+  /// holds a secret.
   [[nodiscard]] const io::Identity& identity(std::int64_t now);
-  /// For when the server has refused them.
+  /// Makes the next identity() fetch them anew, because the server has refused them.
   void discard() { fresh_until_ = std::nullopt; }
 
  private:

@@ -8,6 +8,8 @@
 #include "io/http/http.h"
 #include "io/os/process.h"
 
+/// Finds a cluster and its credentials as kubectl does: in kubeconfig files, or else in the pod's service
+/// account.
 namespace evenkeel::kubernetes {
 
 /// A program that prints credentials.
@@ -24,16 +26,16 @@ struct Plugin {
 struct User {
   std::string token;
   std::string token_file;
-  /// `name:password`.
+  /// The login for basic authentication, as `name:password`.
   std::string basic;
   std::string certificate;
   std::string key;
   std::optional<Plugin> plugin;
-  /// Whole header lines.
+  /// The whole header lines that ask to act as another user.
   std::vector<std::string> impersonation;
 };
 
-/// One cluster and the way in.
+/// One cluster's address and credentials.
 struct Access {
   std::string name;
   io::Connection connection;
@@ -52,7 +54,8 @@ struct LoadingRules {
   std::string account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";
 };
 
-/// Finds the cluster as kubectl does. Nothing if there is no configuration at all. Throws InputError.
+/// Finds the cluster as kubectl does, or returns nothing if there is no configuration at all. Throws
+/// InputError.
 [[nodiscard]] std::optional<Access> find_access(const LoadingRules& where);
 
 }  // namespace evenkeel::kubernetes

@@ -8,13 +8,14 @@
 #include "platform/platform.h"
 #include "platforms/kubernetes/api/client.h"
 
+/// The lock on a Kubernetes cluster, held as a Lease object so that it covers runs on any machine.
 namespace evenkeel::kubernetes {
 
 /// Keeps two runs from acting at once. It is renewed by a thread of its own, so that a long search or
 /// a slow answer at the prompt does not lose it, and no machine's clock is compared with another's.
 class Lease {
  public:
-  /// Waits to see whether a present holder is alive. Throws InputError if so.
+  /// Takes the Lease, after waiting to see whether a present holder is alive. Throws Busy if it is.
   Lease(const Access& access, std::string name_space, const platform::Host& host);
   ~Lease();
   Lease(const Lease&) = delete;
@@ -31,7 +32,7 @@ class Lease {
   };
 
   [[nodiscard]] State read();
-  /// False if someone else has written since `seen`.
+  /// Returns false if someone else has written since `seen`.
   bool write(const State& seen, const std::string& holder);
   void await_lapse(State& seen, const platform::Host& host);
   void keep(const std::stop_token& stop);

@@ -3,9 +3,10 @@
 #include "model/readings.h"
 #include "platforms/kubernetes/api/client.h"
 
+/// Measured usage from metrics-server, for clusters without a Prometheus.
 namespace evenkeel::kubernetes {
 
-/// One sample from `metrics.k8s.io` for each read().
+/// Each read() takes one sample of all nodes and pods from `metrics.k8s.io`.
 class MetricsApi final : public UsageSource {
  public:
   explicit MetricsApi(Client& client) : client_(&client) {}

@@ -10,11 +10,14 @@
 #include "platforms/kubernetes/api/client.h"
 #include "platforms/kubernetes/decode/records.h"
 
+/// Lists the objects that decide placement. For the daemon it then keeps them current with watches, which
+/// spares a full listing in each round.
 namespace evenkeel::kubernetes {
 
-/// Everything that decides placement, as listed, and if asked for, as watches then keep it.
+/// It never repairs a broken watch. Its owner asks is_current(), and makes a new cache if need be.
 class WatchCache {
  public:
+  /// The optional kinds and details to read.
   struct Wants {
     bool deployments = false;
     bool lives = false;
@@ -27,19 +30,20 @@ class WatchCache {
   WatchCache(const WatchCache&) = delete;
   WatchCache& operator=(const WatchCache&) = delete;
 
+  /// Starts a thread that watches each kind. Call it once at most.
   void follow(const Access& access);
-  /// False once any watch has failed or expired, and after an hour. Then a new mirror is needed.
+  /// Returns false before follow(), once any watch has failed or expired, and after an hour.
   [[nodiscard]] bool is_current() const;
-  /// No watch changes the records meanwhile.
+  /// Runs `reader` while no watch changes the records.
   void use(const std::function<void(Records&)>& reader);
-  /// Shapes outlive their pods until this.
+  /// Frees the shapes that no pod has any longer.
   void drop_unused_shapes();
 
  private:
   struct Listing {
     std::string_view kind;
     std::string_view path;
-    /// How far it has been read.
+    /// The resource version up to which it has been read.
     std::string version;
   };
 
