@@ -104,6 +104,7 @@ class Dumps(LineCase):
             ('"nodeName": ', '⚑"nodeName": [}, "a": '),
             ('"kind": "Node"', '⚑"kind": "Node'),
             ('"kind": "Node"', '⚑"kind": Node'),
+            ('"after": ', '⚑"after: '),
             ('"b": 2', '⚑"b": two'),
             ('"d": 4', '⚑"d": four'),
             ('"kind": "List"', '⚑"kind": nul'),
@@ -160,7 +161,7 @@ class Traces(LineCase):
         for name, encode in ENCODINGS.items():
             with self.subTest(name):
                 self.save("trace/a", encode("# percent\n5\n\nlots\n7\n"))
-                done = self.run_evenkeel("simulate", "--trace", "trace", status=1)
+                done = self.run_evenkeel("simulate", "--trace", "trace", "--nodes", "2", status=1)
                 self.assertIn("trace/a:4: ", done.stderr)
 
 

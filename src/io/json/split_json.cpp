@@ -44,6 +44,7 @@ class JsonSplitter {
       if (next() != '"') unexpected("a key in quotes");
       const std::size_t key_line = line_;
       const std::string key(take_value());
+      if (line_ != key_line) require_valid(key, key_line);
       expect(':');
       if (next() == '[' && is_streamed(unquoted(key))) {
         if (!std::exchange(streamed, true)) require_valid(envelope_ + '}', envelope_line_);
