@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <exception>
 #include <mutex>
 #include <random>
 
@@ -46,7 +47,7 @@ Lease::~Lease() {
   keeper_.join();
   try {
     if (const State seen = read(); seen.holder == us_) write(seen, "");
-  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): unreleased, it lapses by itself.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): unreleased, it lapses by itself.
   }
 }
 
