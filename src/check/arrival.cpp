@@ -24,7 +24,7 @@ std::optional<Objection> objection_to_arrival(Cluster cluster, const std::string
   });
   const Policy policy;
   const Plan plan{.actions = {{.wave = 1, .workload = *id, .from = *from, .node = *to}}};
-  for (Violation& found : check_plan(PlanningContext(cluster, policy), plan)) {
+  for (Violation& found : check_wave(PlanningContext(cluster, policy), plan)) {
     if (found.offence == kClosed || found.offence == kFilter || found.offence == kCapacity ||
         found.offence == kRule)
       return Objection{std::move(found.message), found.offence == kRule};

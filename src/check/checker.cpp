@@ -3,30 +3,32 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
+#include <map>
+#include <optional>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "base/text.h"
+#include "check/max_load.h"
+#include "check/pool_limits.h"
 #include "check/power.h"
 #include "check/rules.h"
+#include "check/survival.h"
 #include "model/step.h"
 
 namespace evenkeel::check {
 namespace {
 
+/// Replays the moves, evictions and drains of a plan, wave by wave.
 class Replay {
  public:
   explicit Replay(const PlanningContext& context)
       : context_(context),
         cluster_(context.cluster()),
         positions_(positions_of(cluster_)),
-        members_(cluster_.rules.size()) {
-    for (const WorkloadId id : cluster_.workloads.ids()) {
-      for (const Membership& membership : cluster_.profile_of(id).memberships) {
-        if (!cluster_.rules[membership.rule].hard()) continue;
-        members_[membership.rule].push_back({id, membership.bound, membership.counted});
-      }
-    }
+        members_(members_of_hard_rules(cluster_)) {
     if (const auto& descheduling = cluster_.descheduling) {
       for (const DeschedulingTask& task : descheduling->list) {
         for (const WorkloadId id : task.workloads) {
@@ -38,7 +40,7 @@ class Replay {
     for (const LoadMetric metric : context.fitted()) loads_.push_back(loads(cluster_, positions_, metric));
   }
 
-  std::vector<Violation> run(const Plan& plan) {
+  std::vector<Violation> run(const Plan& plan, Coverage coverage) {
     std::span<const Action> rest = plan.actions;
     while (!rest.empty()) {
       const std::int32_t previous = std::exchange(wave_, rest.front().wave);
@@ -48,7 +50,7 @@ class Replay {
       rest = {end, rest.end()};
     }
     wave_ = 0;
-    check_end();
+    if (coverage == Coverage::kWholePlan) check_end();
     return std::move(violations_);
   }
 
@@ -90,7 +92,7 @@ class Replay {
     }
   }
 
-  /// Its room is not counted as free, since its replacement may come back to it.
+  /// An evicted workload's room is not counted as free, since its replacement may come back to it.
   void check_eviction(const Action& eviction, const std::map<WorkloadId, NodeId>& moving) {
     const WorkloadId id = eviction.workload;
     std::string cause = describe(context_.holds_against_eviction(id, eviction.from));
@@ -98,8 +100,20 @@ class Replay {
     if (positions_[id] != eviction.from) cause = "it is not there";
     if (moving.contains(id) || moved_.contains(id) || !evicted_.insert(id).second)
       cause = "the plan takes it already";
+    if (cause.empty() && cluster_.descheduling) cause = charge_eviction(eviction, *cluster_.descheduling);
     if (!cause.empty())
       report(Offence::kProtected, fmt::format("cannot {}: {}", describe(step_of(cluster_, eviction)), cause));
+  }
+
+  /// Counts an eviction against the descheduling policy's limits, and returns the one that it passes.
+  std::string_view charge_eviction(const Action& eviction, const DeschedulingTasks& policy) {
+    const std::string& name = cluster_.workloads[eviction.workload].name;
+    if (!policy.nodes[eviction.from]) return "the policy leaves that node out";
+    if (++evicted_from_[eviction.from] > policy.most_per_node)
+      return "the policy's limit for each node is reached";
+    return ++evicted_by_prefix_[name.substr(0, name.find('/'))] > policy.most_per_prefix
+               ? "the policy's limit for such work is reached"
+               : "";
   }
 
   void change_closure(const Action& action) {
@@ -127,7 +141,7 @@ class Replay {
     }
   }
 
-  /// False if the move makes no sense at all, so that the replay must skip it.
+  /// Returns false if the move makes no sense at all, so that the replay must skip it.
   bool may_leave(const Action& move, const std::map<WorkloadId, NodeId>& moving) {
     const auto at = positions_[move.workload];
     if (at != move.from || move.from == move.node) {
@@ -222,28 +236,72 @@ class Replay {
   std::set<WorkloadId> moved_;
   std::set<WorkloadId> condemned_;
   std::set<WorkloadId> evicted_;
+  std::map<NodeId, std::int64_t> evicted_from_;
+  std::map<std::string, std::int64_t> evicted_by_prefix_;
   std::int32_t wave_ = 0;
   bool closures_checked_ = false;
   std::vector<Violation> violations_;
 };
 
+/// The cluster with the plan's spare nodes opened and, if `closing`, closed.
+Cluster with_spares_changed(Cluster cluster, const Plan& plan, bool closing) {
+  for (const Action& action : plan.actions) {
+    if (!action.spare) continue;
+    if (action.kind == ActionKind::kOpen) cluster.nodes[action.node].closure.reset();
+    if (action.kind == ActionKind::kClose && closing)
+      cluster.nodes[action.node].closure = our_closure(kForSpare);
+  }
+  return cluster;
+}
+
+/// The policy without its drains of the nodes that the plan stops, whose room is lost by the plan's choice.
+Policy without_drains_to_stop(const PlanningContext& context, const Plan& plan) {
+  Policy policy = context.policy();
+  for (const Action& action : plan.actions) {
+    if (action.kind == ActionKind::kPowerOff)
+      std::erase(policy.drain, context.cluster().nodes[action.node].name);
+  }
+  return policy;
+}
+
+std::vector<Violation> check_all(const PlanningContext& context, const Plan& plan, Coverage coverage) {
+  std::vector<Violation> violations = check_power(context, plan);
+  const auto add = [&](std::vector<Violation> more) {
+    std::ranges::move(more, std::back_inserter(violations));
+  };
+  // Moves are judged with the spare nodes already closed and opened.
+  std::optional<Cluster> resized;
+  std::optional<PlanningContext> resized_context;
+  if (plan.moves() > 0 && std::ranges::any_of(plan.actions, &Action::spare))
+    resized_context.emplace(resized.emplace(with_spares_changed(context.cluster(), plan, true)),
+                            context.policy());
+  const PlanningContext& for_moves = resized_context ? *resized_context : context;
+  add(Replay(for_moves).run(plan, coverage));
+  if (!violations.empty()) return violations;
+
+  add(check_max_load(for_moves, plan, coverage));
+  const PoolVerdict pools = check_pool_limits(context, plan, coverage);
+  add(pools.violations);
+  if (coverage == Coverage::kOneWave || !violations.empty()) return violations;
+
+  add(check_survival_of_moves(for_moves, plan));
+  if (pools.must_survive) {
+    const Cluster before = with_spares_changed(context.cluster(), plan, false);
+    const Cluster after = with_spares_changed(context.cluster(), plan, true);
+    add(check_survival_of_closures({before, without_drains_to_stop(context, plan)}, {after, context.policy()},
+                                   plan));
+  }
+  return violations;
+}
+
 }  // namespace
 
 std::vector<Violation> check_plan(const PlanningContext& context, const Plan& plan) {
-  std::vector<Violation> violations = check_power(context, plan);
-  const bool has_moves = plan.moves() > 0;
-  std::optional<Cluster> resized;
-  // Moves are judged with the spare nodes already closed and opened.
-  for (const Action& action : plan.actions) {
-    if (!action.spare || !has_moves) continue;
-    if (!resized) resized = context.cluster();
-    resized->nodes[action.node].closure =
-        action.kind == ActionKind::kClose ? std::optional(our_closure(kForSpare)) : std::nullopt;
-  }
-  std::ranges::move(
-      resized ? Replay(PlanningContext(*resized, context.policy())).run(plan) : Replay(context).run(plan),
-      std::back_inserter(violations));
-  return violations;
+  return check_all(context, plan, Coverage::kWholePlan);
+}
+
+std::vector<Violation> check_wave(const PlanningContext& context, const Plan& wave) {
+  return check_all(context, wave, Coverage::kOneWave);
 }
 
 }  // namespace evenkeel::check

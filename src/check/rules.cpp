@@ -109,6 +109,16 @@ std::int64_t extra_homes(const View& view) {
 
 }  // namespace
 
+Table<RuleId, std::vector<Member>> members_of_hard_rules(const Cluster& cluster) {
+  Table<RuleId, std::vector<Member>> members(cluster.rules.size());
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    for (const auto& [rule, bound, counted] : cluster.profile_of(id).memberships) {
+      if (cluster.rules[rule].hard()) members[rule].push_back({id, bound, counted});
+    }
+  }
+  return members;
+}
+
 bool allows_arrival(const PlanningContext& context, RuleId id, const std::vector<Member>& members,
                     const Moment& moment, const Member& mover, NodeId node) {
   const View view{context, context.cluster().rules[id], members, moment};

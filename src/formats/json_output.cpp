@@ -110,8 +110,11 @@ std::string plan_json(const PlanningContext& context, const Plan& plan) {
                      {"nodes_in_use_after", count_in_use(context, end)},
                      {"fewest_nodes", or_null(plan.fewest_nodes)},
                      {"cut_short", plan.cut_short}};
-  json["actions"] =
-      list_of(plan.actions, [&](const Action& action) { return step_json(step_of(cluster, action)); });
+  json["actions"] = list_of(plan.actions, [&](const Action& action) {
+    OrderedJson step = step_json(step_of(cluster, action));
+    if (action.passes_max_load) step["passes_max_load"] = true;
+    return step;
+  });
   json["findings"] = list_of(plan.findings, [](const Finding& finding) {
     return OrderedJson{{"subject", finding.subject}, {"message", finding.message}};
   });

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "formats/fields.h"
 #include "formats/house_rules_json.h"
 #include "formats/json_output.h"
@@ -15,7 +16,7 @@ namespace {
 
 constexpr std::string_view kRemedy = "Give a file that evenkeel plan --out wrote.";
 
-/// `scale` times a number from `low` to `high`. An absent one leaves `target` as it is.
+/// Reads `scale` times a number from `low` to `high`. An absent number leaves `target` as it is.
 void read_scaled(io::Json value, double low, double high, std::int64_t scale, std::int64_t& target) {
   if (!value.present()) return;
   if (value.number() < low || value.number() > high)
@@ -59,10 +60,25 @@ Step read_step(io::Json json) {
   const bool grows = step.kind == ActionKind::kGrow;
   if (grows) step.count = json.required("count").integer_within(1, 1'000'000);
   step.spare = (step.kind == ActionKind::kClose || step.kind == ActionKind::kOpen) && json["spare"].flag();
+  step.passes_max_load = step.kind == ActionKind::kMove && json["passes_max_load"].flag();
   const char* place = grows ? "pool" : "node";
   if (takes_a_workload(step.kind)) place = step.kind == ActionKind::kMove ? "to" : "from";
   step.node = json.required(place).string();
   return step;
+}
+
+/// A plan that was saved before moves had `passes_max_load` says the same in a finding, whose subject lists
+/// the destinations: "a and b", or "a, b, c and 2 more".
+void mark_overloads_from_findings(SavedPlan& saved) {
+  if (std::ranges::any_of(saved.steps, &Step::passes_max_load)) return;
+  for (const Finding& finding : saved.findings) {
+    if (finding.message.find(" there passes --max-load ") == std::string::npos) continue;
+    const std::vector<std::string> nodes = words_in(finding.subject, ", ");
+    for (Step& step : saved.steps) {
+      const bool listed = finding.subject.ends_with(" more") || std::ranges::count(nodes, step.node) > 0;
+      if (step.kind == ActionKind::kMove && listed) step.passes_max_load = true;
+    }
+  }
 }
 
 SavedPlan read_document(io::Json json) {
@@ -82,6 +98,7 @@ SavedPlan read_document(io::Json json) {
     auto& names = step.kind == ActionKind::kClose ? saved.policy.drain : saved.policy.open;
     if (std::ranges::count(names, step.node) == 0) names.push_back(step.node);
   }
+  mark_overloads_from_findings(saved);
   return saved;
 }
 

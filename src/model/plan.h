@@ -33,6 +33,9 @@ struct Action {
   /// What grows, in place of a node, and by how many.
   std::string pool;
   std::int64_t count = 0;
+  /// The move may fill its destination beyond `--max-load`. The checker honours that only in a plan that
+  /// drains, repairs or makes room for waiting work.
+  bool passes_max_load = false;
 
   bool operator==(const Action&) const = default;
 };

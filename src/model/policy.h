@@ -62,6 +62,9 @@ struct Policy {
     bool operator==(const Approved&) const = default;
   };
   std::optional<Approved> approved;
+  /// The operator has named the nodes to switch, so the pools' sizes, floors and timers give way. Only
+  /// `power on` and `power off` set this, and no plan file can.
+  bool overrides_pools = false;
 
   /// The search's length, in percent of the default.
   std::int64_t effort = 100;

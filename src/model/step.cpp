@@ -12,7 +12,8 @@ Step step_of(const Cluster& cluster, const Action& action) {
             .node = action.kind == ActionKind::kGrow ? action.pool : cluster.nodes[action.node].name,
             .reason = action.reason,
             .spare = action.spare,
-            .count = action.count};
+            .count = action.count,
+            .passes_max_load = action.passes_max_load};
   if (takes_a_workload(action.kind)) {
     step.workload = cluster.workloads[action.workload].name;
     step.from = cluster.nodes[action.from].name;
@@ -32,7 +33,8 @@ Resolved resolve(const Cluster& cluster, const std::vector<Step>& steps) {
                   .kind = step.kind,
                   .reason = step.reason,
                   .spare = step.spare,
-                  .count = step.count};
+                  .count = step.count,
+                  .passes_max_load = step.passes_max_load};
     if (takes_a_workload(step.kind)) {
       action.workload = known(cluster.find_workload(step.workload), cluster.noun, step.workload);
       action.from = known(cluster.find_node(step.from), "node", step.from);

@@ -20,6 +20,7 @@ struct Step {
   std::string reason;
   bool spare = false;
   std::int64_t count = 0;
+  bool passes_max_load = false;
 
   bool operator==(const Step&) const = default;
 };

@@ -59,6 +59,7 @@ class Planner {
       plan.fewest_moves.reset();
     }
     std::vector<Action> moves = into_waves(context_, std::move(moves_), plan.waves() + 1);
+    mark_overloads(context_, moves);
     give_reasons(context_, broken, motives_, moves);
     std::ranges::move(moves, std::back_inserter(plan.actions));
     // Evictions come last, since their replacements could take the room that a move needs.

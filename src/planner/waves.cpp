@@ -115,4 +115,21 @@ std::vector<Action> into_waves(const PlanningContext& context, std::vector<Actio
   return ordered;
 }
 
+void mark_overloads(const PlanningContext& context, std::vector<Action>& moves) {
+  const Cluster& cluster = context.cluster();
+  for (const LoadMetric metric : context.limited()) {
+    Table<NodeId, Amount> load = loads(cluster, positions_of(cluster), metric);
+    auto departed = moves.begin();
+    for (Action& move : moves) {
+      for (; departed->wave < move.wave; ++departed)
+        load[departed->from] -= amount_of(cluster, departed->workload, metric);
+      const Amount amount = amount_of(cluster, move.workload, metric);
+      const Amount capacity = cluster.nodes[move.node].capacity[metric.resource];
+      load[move.node] += amount;
+      if (amount > 0 && load[move.node] > amount_within(context.policy().max_load, capacity))
+        move.passes_max_load = true;
+    }
+  }
+}
+
 }  // namespace evenkeel::planner

@@ -78,7 +78,7 @@ class Booking {
         candidates_(std::move(candidates)),
         sizing_(sizing) {
     placement_.loads().set_targets(capped(mapping_, Ceiling::kCapacity));
-    for (const PoolSizing& pool : sizing.pools) room_[&pool] = pool.most - pool.wanted();
+    for (const PoolSizing& pool : sizing.pools) room_[&pool] = pool.room();
   }
 
   /// Books them all, or none. They are alike.

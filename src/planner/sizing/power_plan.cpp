@@ -157,8 +157,8 @@ class PowerPlanner {
   }
 
   static void bring_in(const PoolSizing& pool, std::vector<Action>& actions, Plan& plan) {
-    std::int64_t boots =
-        pool.pool->max_booting - std::ranges::count(pool.members, Tier::kBooting, &Member::tier);
+    std::int64_t boots = pool.pool->max_booting - pool.left_out_booting -
+                         std::ranges::count(pool.members, Tier::kBooting, &Member::tier);
     Action growth{.kind = ActionKind::kGrow, .pool = pool.pool->name};
     for (const std::size_t at : pool.added) {
       const Member& member = pool.members[at];

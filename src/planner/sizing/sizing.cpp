@@ -21,6 +21,14 @@ Tier tier_of(const PlanningContext& context, NodeId id, const PowerPool& pool, S
   return wakes ? Tier::kOff : Tier::kOutOfPlay;
 }
 
+void count_left_out(const PlanningContext& context, NodeId id, PoolSizing& pool) {
+  // The timers of such a node cannot change this plan.
+  Sizing ignored;
+  const Tier tier = tier_of(context, id, *pool.pool, ignored);
+  pool.left_out_wanted += tier == Tier::kOpen || tier == Tier::kBooting ? 1 : 0;
+  pool.left_out_booting += tier == Tier::kBooting ? 1 : 0;
+}
+
 void add_future_members(const PlanningContext& context, PoolSizing& sizing) {
   const PowerPool& pool = *sizing.pool;
   const auto model = std::ranges::find(sizing.members, Tier::kOpen, &Member::tier);
@@ -59,6 +67,8 @@ std::int64_t free_slots(const PlanningContext& context, const PoolSizing& sizing
 
 std::int64_t PoolSizing::wanted() const { return std::ranges::count(members, true, &Member::wanted); }
 
+std::int64_t PoolSizing::room() const { return std::min(most, pool->max - left_out_wanted) - wanted(); }
+
 void PoolSizing::add(std::size_t member, std::string_view cause) {
   members[member].wanted = true;
   members[member].cause = cause;
@@ -91,7 +101,11 @@ Sizing take_stock(const PlanningContext& context) {
     }
     PoolSizing own{&pool};
     for (const NodeId id : cluster.nodes.ids()) {
-      if (!context.role(id).pool || pool_of(pools, cluster.nodes[id]) != &pool) continue;
+      if (pool_of(pools, cluster.nodes[id]) != &pool) continue;
+      if (!context.role(id).pool) {
+        count_left_out(context, id, own);
+        continue;
+      }
       const Tier tier = tier_of(context, id, pool, sizing);
       own.members.push_back({.node = id,
                              .tier = tier,
@@ -161,7 +175,7 @@ void keep_floors(const PlanningContext& context, Sizing& sizing) {
       std::string_view cause = shortfall_of(context, pool, to_target);
       if (member.tier == Tier::kClosed && member.critical) cause = "it runs critical work";
       if (member.tier == Tier::kClosed && !rules.band && !rules.power_off) cause = "nothing keeps it closed";
-      if (!cause.empty() && pool.wanted() < pool.most) pool.add(at, cause);
+      if (!cause.empty() && pool.room() > 0) pool.add(at, cause);
     }
   }
 }

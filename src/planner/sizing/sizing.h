@@ -38,9 +38,16 @@ struct PoolSizing {
   std::vector<Member> members;
   /// Positions in `members` of those that this plan brings in, the most urgent first.
   std::vector<std::size_t> added;
+  /// The most members that `max` and `keep-closed` let be wanted.
   std::int64_t most = 0;
+  /// The nodes that the selector leaves out are no members, but count against `max` and `max-booting`.
+  std::int64_t left_out_wanted = 0;
+  std::int64_t left_out_booting = 0;
 
   [[nodiscard]] std::int64_t wanted() const;
+  /// How many more members may be wanted. The result is negative for a pool that is too large.
+  [[nodiscard]] std::int64_t room() const;
+  /// Makes the member at this position wanted.
   void add(std::size_t member, std::string_view cause);
 };
 
