@@ -7,6 +7,7 @@
 #include "model/plan.h"
 #include "model/policy.h"
 
+/// Small clusters that tests build directly in the model, and the checked plans for them.
 namespace evenkeel::testing {
 
 /// Builds a model small enough to check by eye. Node names are single letters, a node has 100 units

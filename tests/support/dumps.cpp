@@ -15,12 +15,14 @@ std::string with_default(const std::string& given, const std::string& key, const
   return key + ": " + fallback + ", " + given;
 }
 
-Cluster read_items(const std::vector<std::string>& items) { return read_text("- " + join(items, "\n- ")); }
+std::string as_list(const std::vector<std::string>& items) { return "- " + join(items, "\n- "); }
 
 }  // namespace
 
-Cluster read_text(const std::string& text) {
-  return cli::read_dumps({"dump"}, true, {},
+Cluster read_text(const std::string& text, const std::optional<kubernetes::Descheduling>& descheduling) {
+  cli::Options options;
+  options.kubernetes.descheduling = descheduling;
+  return cli::read_dumps({"dump"}, true, options,
                          [&](const std::string& name) { return io::ByteSource::of_text(name, text); });
 }
 
@@ -56,8 +58,10 @@ Dump& Dump::object(const std::string& text) {
   return *this;
 }
 
-Cluster Dump::read() const { return read_items(items); }
+Cluster Dump::read() const { return read_text(as_list(items)); }
 
-Cluster RandomCase::read() const { return read_items(items); }
+Cluster RandomCase::read(const std::optional<kubernetes::Descheduling>& descheduling) const {
+  return read_text(as_list(items), descheduling);
+}
 
 }  // namespace evenkeel::testing

@@ -1,16 +1,20 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/cluster.h"
 #include "model/policy.h"
+#include "platforms/kubernetes/settings.h"
 
+/// Clusters that tests write as the text of a dump, so that they pass through the real readers.
 namespace evenkeel::testing {
 
 /// Reads text as the command line would read a file called `dump`.
-[[nodiscard]] Cluster read_text(const std::string& text);
+[[nodiscard]] Cluster read_text(const std::string& text,
+                                const std::optional<kubernetes::Descheduling>& descheduling = {});
 /// The error that reading gives, or nothing.
 [[nodiscard]] std::string error_from(const std::string& text);
 
@@ -36,7 +40,7 @@ struct RandomCase {
   std::vector<std::string> items;
   Policy policy;
 
-  [[nodiscard]] Cluster read() const;
+  [[nodiscard]] Cluster read(const std::optional<kubernetes::Descheduling>& descheduling = {}) const;
 };
 
 [[nodiscard]] RandomCase random_case(std::uint64_t seed);

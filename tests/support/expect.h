@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+/// The matchers that most tests use, under their short names.
 namespace evenkeel::testing {
 
 using ::testing::AllOf;
