@@ -8,10 +8,12 @@
 #include "model/policy.h"
 #include "model/step.h"
 
+/// Reads saved and hand-written plans. Only their form is checked here, and the checker judges the rest.
 namespace evenkeel::formats {
 
 struct SavedPlan {
   std::string cluster;
+  /// The identity of the cluster that the plan was made for, or nothing if that is unknown.
   std::string identity;
   /// A hand-written plan may have none. Then `policy` holds only what its actions drain and open.
   bool has_policy = false;

@@ -15,16 +15,20 @@
 #include "model/labels.h"
 #include "model/rule.h"
 
+/// The one model into which every platform is lowered: nodes, workloads, and the rules between them. It is
+/// plain data, which the planner, the checker and the reports only read.
 namespace evenkeel {
 
-/// Thousandths of a core, bytes, or a count.
+/// An amount is in thousandths of a core, in bytes, or a plain count.
 using Amount = std::int64_t;
 
 /// No amount is larger, so that sums over a whole node cannot overflow.
 inline constexpr Amount kLargestAmount = Amount{1} << 52;
 
 enum class Unit : std::uint8_t { kMillicores, kBytes, kCount };
+/// Whether a load is taken from what workloads request or from what they are measured to use.
 enum class Figure : std::uint8_t { kRequested, kMeasured };
+/// When the requests for a resource must stay within a node's capacity.
 enum class Fit : std::uint8_t { kAlways, kWhenPacking, kNever };
 
 struct Resource {
@@ -39,21 +43,23 @@ struct Resource {
 /// Every cluster lists these two first. Only they can be measured.
 inline constexpr ResourceId kCpu{0};
 inline constexpr ResourceId kMemory{1};
+/// The use of CPU and of memory, indexed by those two ids.
 using Reading = std::array<Amount, 2>;
 
 enum class Power : std::uint8_t { kOn, kOff, kUnknown, kBooting, kStopping };
 
-/// What those who watch over a node's power know of it. Times are in seconds.
+/// What is known of a node's power besides its state. Times are in seconds.
 struct PowerInfo {
-  /// How long it has had no work, and how long it has been in its present power state.
+  /// How long the node has had no work, and how long it has been in its present power state.
   std::int64_t idle = 0;
   std::int64_t in_state = kLargestAmount;
   std::int64_t idle_watts = 0;
+  /// `power disable` has exempted the node from its pool.
   bool disabled = false;
-  /// If set, why it may not be switched that way for now.
+  /// If set, why the node may not be stopped, or woken, for now.
   std::string not_to_stop;
   std::string not_to_wake;
-  /// Sentences for the operator.
+  /// Sentences about the node that a plan passes on to the operator.
   std::string notice;
 
   bool operator==(const PowerInfo&) const = default;
@@ -61,9 +67,9 @@ struct PowerInfo {
 
 /// Why a node takes no new work.
 struct Closure {
-  std::string reason;  ///< Follows "it is": "cordoned".
-  bool ours = false;
-  bool drains = false;
+  std::string reason;   ///< It follows "it is", as in "cordoned".
+  bool ours = false;    ///< evenkeel made it, and so may lift it.
+  bool drains = false;  ///< The work on the node is to leave.
 
   bool operator==(const Closure&) const = default;
 };
@@ -71,13 +77,14 @@ struct Closure {
 /// The purposes for which evenkeel closes a node for longer than a move, as its marks spell them.
 inline constexpr std::string_view kForMaintenance = "maintenance";
 inline constexpr std::string_view kForSpare = "spare";
+/// The closure that evenkeel's mark with this purpose stands for.
 [[nodiscard]] Closure our_closure(std::string_view purpose);
 
 struct Node {
   std::string name;
   Labels labels;
   Table<ResourceId, Amount> capacity;
-  /// Measured use that belongs to no workload. Empty when the node has no reading.
+  /// Measured use that belongs to no workload. It is empty when the node has no reading.
   std::optional<Reading> own_use;
   Power power = Power::kOn;
   std::optional<Closure> closure;
@@ -85,18 +92,19 @@ struct Node {
   std::string manager;
   /// If set, why work leaves this node only for a drain.
   std::string undisturbed;
-  /// Emptying it gains nothing, because it is never switched off.
+  /// Emptying the node gains nothing, because it is never switched off.
   bool permanent = false;
-  /// If set, why it gets no arrivals although it is open. Follows "it is".
+  /// If set, why the node gets no arrivals although it is open. The text follows "it is".
   std::string aside;
-  /// If set, why it is never switched off, and why only if the operator names it.
+  /// If set, why the node is never switched off.
   std::string vital;
+  /// If set, why the node is switched off only when its pool lists it under `also-stop`.
   std::string holds_data;
-  /// In the cluster's quorum.
+  /// The node's votes in the cluster's quorum.
   std::int64_t votes = 0;
   PowerInfo power_info;
 
-  /// Closed by us for lack of demand, and so ours to open again.
+  /// Whether evenkeel closed the node for lack of demand, and so may open it again.
   [[nodiscard]] bool is_spare() const { return closure && closure->ours && !closure->drains; }
   bool operator==(const Node&) const = default;
 };
@@ -104,9 +112,9 @@ struct Node {
 /// What would lift a protection.
 enum class ProtectionKind : std::uint8_t {
   kNever,
-  /// Like kNever, and where it could go cannot be judged either.
+  /// The workload never moves, and where it could go cannot be judged either.
   kUnjudged,
-  /// It cannot move, but a policy may evict it.
+  /// The workload cannot move, but a policy may evict it.
   kRooted,
   kDrainOnly,
   kDowntime,
@@ -117,7 +125,7 @@ enum class ProtectionKind : std::uint8_t {
   kStopped,
 };
 
-/// Whether `--allow` lifts it.
+/// Whether `--allow` lifts a protection of this kind.
 [[nodiscard]] constexpr bool has_flag(ProtectionKind kind) { return kind > ProtectionKind::kDrainOnly; }
 
 struct Protection {
@@ -152,27 +160,29 @@ struct Profile {
   /// What house rules choose workloads by.
   Labels labels;
   std::int32_t priority = 0;
-  /// Runs on every node, so it neither moves nor keeps a node in use.
+  /// The workload runs on every node, so it neither moves nor keeps a node in use.
   bool per_node = false;
-  /// Not running, so it keeps no node in use either.
+  /// The workload is not running, so it keeps no node in use either.
   bool dormant = false;
-  /// Still the same workload after a move, so one plan may move it twice.
+  /// The workload is still the same one after a move, so one plan may move it twice.
   bool keeps_identity = false;
   /// The waiting workloads with this profile start all at once or not at all.
   bool gang = false;
   bool needs_empty_node = false;
 
+  /// Whether such a workload keeps its node in use.
   [[nodiscard]] bool occupies() const { return !per_node && !dormant; }
+  /// Returns zero for a resource that is not requested.
   [[nodiscard]] Amount request(ResourceId resource) const;
   bool operator==(const Profile&) const = default;
 };
 
 struct Workload {
   std::string name;
-  /// What people call it, where `name` is only a number.
+  /// What people call the workload, where `name` is only a number.
   std::string alias;
   ProfileId profile{};
-  /// Empty while it waits for a node.
+  /// The node is unset while the workload waits for one.
   std::optional<NodeId> node;
   std::optional<Reading> measured;
   Amount disk = 0;
@@ -184,7 +194,7 @@ struct Workload {
 /// input never reaches a plan.
 struct Cluster {
   std::string name;
-  /// Tells this cluster from all others, whatever it is called here. Empty if the input cannot.
+  /// Tells this cluster from all others, whatever it is called here. It is empty if the input cannot.
   std::string identity;
   std::string platform;
   /// The platform's word for a workload: "pod".
@@ -194,10 +204,11 @@ struct Cluster {
   std::vector<std::string> gaps;
   /// Whole sentences that a reader of any plan for it should see.
   std::vector<std::string> notes;
+  /// This is false on a batch system, where work can only be left to end.
   bool work_moves = true;
   /// The platform itself says how long each node has been idle.
   bool knows_idle_times = false;
-  /// How many votes may go off. Unset where there is no quorum to keep.
+  /// How many votes may go off. It is unset where there is no quorum to keep.
   std::optional<std::int64_t> spare_votes;
   /// By power pool, the nodes that have been asked for and have yet to join.
   std::map<std::string, std::int64_t> incoming;
@@ -214,6 +225,7 @@ struct Cluster {
   std::optional<DeschedulingTasks> descheduling;
 
   [[nodiscard]] const Profile& profile_of(WorkloadId id) const { return profiles[workloads[id].profile]; }
+  /// These look up an exact name. The first two rely on the sort order.
   [[nodiscard]] std::optional<NodeId> find_node(std::string_view wanted) const;
   [[nodiscard]] std::optional<WorkloadId> find_workload(std::string_view wanted) const;
   [[nodiscard]] std::optional<ResourceId> find_resource(std::string_view wanted) const;

@@ -9,6 +9,8 @@
 #include "model/ids.h"
 #include "model/rule.h"
 
+/// An operator's descheduling policy, lowered to tasks that name no platform. Each task is one problem, with
+/// the workloads that may be moved or evicted to mend it.
 namespace evenkeel {
 
 inline constexpr std::int64_t kAnyNumber = std::numeric_limits<std::int32_t>::max();
@@ -28,7 +30,7 @@ enum class TaskKind : std::uint8_t {
   kEmpty,
 };
 
-/// In millionths of a node's capacity.
+/// The low and high marks of one resource, in millionths of a node's capacity.
 struct Watermarks {
   ResourceId resource{};
   std::int64_t low = 0;
@@ -44,7 +46,7 @@ struct DeschedulingTask {
   TaskKind kind = TaskKind::kEvict;
   /// A noun phrase: "duplicates of shop/web".
   std::string words;
-  /// The most expendable first.
+  /// The most expendable workload comes first.
   std::vector<WorkloadId> workloads;
   /// Those of them that the policy itself protects, and why.
   std::map<WorkloadId, std::string> spared;
@@ -58,7 +60,7 @@ struct DeschedulingTask {
   std::vector<WorkloadId> counted;
   std::int64_t most = 1;
 
-  /// For kShed and kEmpty.
+  /// The rest is for kShed and kEmpty.
   std::vector<Watermarks> marks;
   bool measured = false;
   /// The marks are distances from the mean of the nodes.
@@ -71,14 +73,14 @@ struct DeschedulingTask {
 };
 
 struct DeschedulingTasks {
-  /// The most urgent first.
+  /// The most urgent task comes first.
   std::vector<DeschedulingTask> list;
   /// Work leaves and arrives only here.
   NodeSet nodes;
-  /// What a workload's destination must pass in every errand, because one would move it off again.
+  /// What a workload's destination must pass in every task, because one would move it off again.
   std::map<WorkloadId, std::vector<FilterId>> demands;
   std::int64_t most_per_node = kAnyNumber;
-  /// For workloads whose names are the same up to the first slash.
+  /// This limit is for workloads whose names are the same up to the first slash.
   std::int64_t most_per_prefix = kAnyNumber;
 
   bool operator==(const DeschedulingTasks&) const = default;

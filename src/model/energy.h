@@ -7,6 +7,7 @@
 
 #include "model/cluster.h"
 
+/// The record of when nodes were on and off, and the energy that was saved by it.
 namespace evenkeel {
 
 /// A node entered a state, at a time in Unix seconds.
@@ -16,7 +17,7 @@ struct PowerChange {
   std::string node;
   std::int64_t time = 0;
   Power power = Power::kOn;
-  /// What it draws when off, for kOff. Otherwise what it draws when idle. Zero if unknown.
+  /// What it draws when off, for kOff. Otherwise what it draws when idle. It is zero if unknown.
   double watts = 0;
   bool measured = false;
 };
@@ -37,12 +38,12 @@ struct PowerStatus {
 struct NodeEnergy {
   std::string cluster;
   std::string node;
-  /// By Power.
+  /// The hours in each state, indexed by Power.
   std::array<double, 5> hours{};
   std::int64_t boots = 0;
-  /// Against idling all the while that it was off.
+  /// The saving is against a node that idled for as long as this one was off.
   double saved_kwh = 0;
-  /// "measured", "configured", "both" or "unknown".
+  /// This is "measured", "configured", "both" or "unknown".
   std::string watts_from = "unknown";
 };
 

@@ -8,6 +8,7 @@
 #include "model/cluster.h"
 #include "model/step.h"
 
+/// What runs have done, as the journal holds it, and how that holds workloads back in later plans.
 namespace evenkeel {
 
 /// What earlier runs did, as far as a plan depends on it.

@@ -7,6 +7,8 @@
 
 #include "model/cluster.h"
 
+/// House rules are the operator's own rules for a cluster. They are written into the model before planning,
+/// so the planner and the checker treat them like the platform's.
 namespace evenkeel {
 
 /// The keys under which a workload's tags and pool appear among its labels.
@@ -30,16 +32,16 @@ struct HouseRule {
   HouseRuleKind kind = HouseRuleKind::kApart;
   std::string name;
   WorkloadSelector workloads;
-  /// For a pin.
+  /// The nodes of a pin, as patterns.
   std::vector<std::string> nodes;
-  /// Otherwise it is only preferred.
+  /// A rule that is not strict is only preferred.
   bool strict = true;
 
   bool operator==(const HouseRule&) const = default;
 };
 
 struct Reserve {
-  /// Empty for every node that has no reserve of its own in this resource.
+  /// An empty name stands for every node that has no reserve of its own in this resource.
   std::string node;
   std::string resource;
   Amount amount = 0;
@@ -50,25 +52,26 @@ struct Reserve {
 /// What the operator says about a cluster, besides what the platform does.
 struct HouseRules {
   std::vector<HouseRule> rules;
-  /// Drained for as long as they are listed, and left unmarked.
+  /// These nodes are drained for as long as they are listed, and left unmarked.
   std::vector<std::string> maintenance;
-  /// As if they and their work did not exist.
+  /// These nodes are treated as if they and their work did not exist.
   std::vector<std::string> ignored_nodes;
   std::vector<Reserve> reserves;
-  /// The most that may be configured on a node, in percent of its size. Zero for no limit.
+  /// The most that may be configured on a node, in percent of its size. Zero means no limit.
   std::int64_t cpu_overcommit = 0;
   std::int64_t memory_overcommit = 0;
 
   bool operator==(const HouseRules&) const = default;
 };
 
-/// Writes them into the model, as the platform's own rules are. Throws PolicyError for a bad selector.
+/// Writes the house rules into the model, as the platform's own rules are. Throws PolicyError for a bad
+/// selector.
 void impose(const HouseRules& house, Cluster& cluster);
 
-/// Those that run on every node are never chosen.
+/// The workloads that the selector chooses. Those that run on every node are never among them.
 [[nodiscard]] std::vector<WorkloadId> chosen(const Cluster& cluster, const WorkloadSelector& selector);
 
-/// `*` in the pattern stands for any text.
+/// Whether the whole text matches the pattern, in which `*` stands for any text.
 [[nodiscard]] bool matches_pattern(std::string_view pattern, std::string_view text);
 
 }  // namespace evenkeel

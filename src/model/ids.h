@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+/// Typed indices into a cluster's tables, so that the id of a node cannot be used for a workload. An id holds
+/// only for the observation that it came from.
 namespace evenkeel {
 
 enum class NodeId : std::uint32_t {};

@@ -8,7 +8,7 @@
 #include "model/cluster.h"
 #include "model/policy.h"
 
-/// What the core can tell about a cluster besides a plan.
+/// What the core can tell about a cluster besides a plan: the answers of `status`, `explain` and `place`.
 namespace evenkeel {
 
 enum class Obstacle : std::uint8_t { kClosed, kOtherPool, kFilter, kCapacity, kRule, kMaxLoad };
@@ -29,7 +29,7 @@ struct FitResult {
 struct BrokenRule {
   Mend kind = Mend::kPlacement;
   std::string words;
-  /// Unset for a filter.
+  /// The rule is unset where a filter is broken.
   std::optional<RuleId> rule;
   std::vector<WorkloadId> workloads;
   std::vector<NodeId> nodes;
@@ -62,7 +62,7 @@ struct Explanation {
   std::string subject;
   /// Sentences, the answer first.
   std::vector<std::string> verdict;
-  /// For a workload.
+  /// This is set only where the subject is a workload.
   std::optional<FitResult> options;
 };
 

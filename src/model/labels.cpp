@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <optional>
 
 #include "base/text.h"
 #include "model/policy.h"
@@ -12,18 +10,10 @@
 namespace evenkeel {
 namespace {
 
-std::optional<std::int64_t> whole_number(const std::string& text) {
-  std::int64_t value = 0;
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, value);
-  if (error != std::errc{} || end != last) return std::nullopt;
-  return value;
-}
-
 bool compares(const Requirement& requirement, const std::string* value) {
   if (value == nullptr || requirement.values.size() != 1) return false;
-  const auto have = whole_number(*value);
-  const auto limit = whole_number(requirement.values.front());
+  const auto have = parse_number<std::int64_t>(*value);
+  const auto limit = parse_number<std::int64_t>(requirement.values.front());
   if (!have || !limit) return false;
   return requirement.match == Match::kAbove ? *have > *limit : *have < *limit;
 }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+/// Labels of nodes and workloads, and the selectors that choose by them.
 namespace evenkeel {
 
 /// Key and value pairs, sorted by key.
@@ -25,15 +26,16 @@ struct Requirement {
   auto operator<=>(const Requirement&) const = default;
 };
 
-/// Holds when all its requirements do, so an empty one selects everything.
+/// A selector holds when all its requirements do, so an empty one selects everything.
 using Selector = std::vector<Requirement>;
 
-/// `value` is null where the label is absent.
+/// Whether a label's value meets the requirement. `value` is null where the label is absent.
 [[nodiscard]] bool holds(const Requirement& requirement, const std::string* value);
 [[nodiscard]] bool selects(const Selector& selector, const Labels& labels);
 
 /// Reads `a=b,c!=d,e in (x,y),f,!g`. Throws PolicyError on anything else.
 [[nodiscard]] Selector parse_selector(std::string_view text);
+/// The selector as it would be typed, or "everything" for an empty one.
 [[nodiscard]] std::string describe(const Selector& selector);
 
 }  // namespace evenkeel

@@ -6,6 +6,8 @@
 #include "model/cluster.h"
 #include "model/policy.h"
 
+/// How load is added up and compared with capacity. All of it is integer arithmetic, so that the planner and
+/// the checker agree exactly.
 namespace evenkeel {
 
 /// One way to add up a node's load: a resource, as requested or as measured.
@@ -20,10 +22,11 @@ struct LoadMetric {
 [[nodiscard]] Amount amount_of(const Cluster& cluster, WorkloadId workload, LoadMetric metric);
 /// What a node uses with no workload on it.
 [[nodiscard]] Amount own_amount(const Node& node, LoadMetric metric);
+/// Each node's load, its own use included, with the workloads at `positions`.
 [[nodiscard]] Table<NodeId, Amount> loads(const Cluster& cluster, const Positions& positions,
                                           LoadMetric metric);
 
-/// `amount` as a share of `capacity`, rounded down. Zero where there is no capacity.
+/// `amount` as a share of `capacity`, rounded down. The share is zero where there is no capacity.
 [[nodiscard]] Share share_of(Amount amount, Amount capacity);
 /// The largest amount that is at most `share` of `capacity`.
 [[nodiscard]] Amount amount_within(Share share, Amount capacity);

@@ -12,7 +12,8 @@
 #include "model/plan.h"
 #include "model/policy.h"
 
-/// How enumerators are spelt in flags and saved files. Each list is in its enum's order.
+/// How enumerators are spelt in flags and saved files. Each list is in its enum's order. Users type and store
+/// these words, so none may change.
 namespace evenkeel {
 
 template <typename... Words>
@@ -54,6 +55,7 @@ template <typename Enum>
   return names(Enum{}).at(index(value));
 }
 
+/// The enumerator that is spelt exactly so, or nothing.
 template <typename Enum>
 [[nodiscard]] constexpr std::optional<Enum> named(std::string_view name) {
   const auto all = names(Enum{});

@@ -6,6 +6,7 @@
 
 #include "model/cluster.h"
 
+/// The size of a workload that a user asks about, as with `place` and `power reserve`.
 namespace evenkeel {
 
 /// A workload that does not exist yet. A platform adds it as one that waits, under its own rules.

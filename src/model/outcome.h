@@ -7,7 +7,7 @@
 
 #include "model/history.h"
 
-/// What the commands that touch a cluster have to tell.
+/// What the commands that touch a cluster have to tell: how a run ended, and what `doctor` found.
 namespace evenkeel {
 
 /// How one run of a plan ended.
@@ -17,7 +17,7 @@ struct RunReport {
   /// How often reality differed, so that the rest was planned again.
   std::int64_t replans = 0;
   std::vector<Entry> entries;
-  /// Why it ended short of its plan. Empty if it did not.
+  /// Why the run ended short of its plan, or nothing if it did not.
   std::string shortfall;
   /// What was left of an earlier run and has been undone or finished.
   std::vector<std::string> recovered;
@@ -27,7 +27,7 @@ struct RunReport {
         entries, [&](const Entry& entry) { return entry.step.kind == kind && entry.outcome == outcome; });
   }
   [[nodiscard]] std::int64_t moves(Outcome outcome) const { return count(ActionKind::kMove, outcome); }
-  /// Moves and evictions.
+  /// Counts the moves and the evictions together.
   [[nodiscard]] std::int64_t disruptions(Outcome outcome) const {
     return moves(outcome) + count(ActionKind::kEvict, outcome);
   }

@@ -7,6 +7,8 @@
 
 #include "model/cluster.h"
 
+/// A plan is plain data: actions in waves, and findings on what they leave unsolved. Its ids refer to the
+/// cluster that it was made for.
 namespace evenkeel {
 
 enum class ActionKind : std::uint8_t { kMove, kClose, kOpen, kPowerOn, kPowerOff, kGrow, kEvict };
@@ -28,9 +30,9 @@ struct Action {
   /// A move's destination, or the node acted on.
   NodeId node{};
   std::string reason;
-  /// It closes or opens a node for the sake of demand, not of maintenance.
+  /// The action closes or opens a node for the sake of demand, not of maintenance.
   bool spare = false;
-  /// What grows, in place of a node, and by how many.
+  /// A growth names a pool in place of a node, and says how many nodes to add.
   std::string pool;
   std::int64_t count = 0;
   /// The move may fill its destination beyond `--max-load`. The checker honours that only in a plan that
@@ -49,10 +51,10 @@ struct Finding {
 };
 
 struct Plan {
-  /// In wave order. The actions of one wave may run at once.
+  /// The actions are in wave order, and those of one wave may run at once.
   std::vector<Action> actions;
   std::vector<Finding> findings;
-  /// No plan that reaches the same goal has fewer moves. Unset where none is known.
+  /// No plan that reaches the same goal has fewer moves. It is unset where no bound is known.
   std::optional<std::int64_t> fewest_moves;
   /// No packing keeps fewer nodes in use.
   std::optional<std::int64_t> fewest_nodes;
@@ -67,6 +69,7 @@ struct Plan {
   bool operator==(const Plan&) const = default;
 };
 
+/// Where each workload is once the moves are done. An evicted one stays, as its replacement may come back.
 [[nodiscard]] Positions positions_after(const Cluster& cluster, const Plan& plan);
 
 }  // namespace evenkeel

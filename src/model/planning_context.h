@@ -8,25 +8,28 @@
 #include "model/load_metric.h"
 #include "model/policy.h"
 
+/// A policy resolved against one cluster: which nodes take work, which loads count, and what holds a workload
+/// in place. The planner and the checker both start from it.
 namespace evenkeel {
 
-/// Nodes between which work may move.
+/// Nodes between which work may move. Reports call such a group a pool, but it is not a power pool.
 struct BalanceGroup {
   std::string name;
   std::vector<NodeId> nodes;
-  /// Those that may take work.
+  /// The nodes that may take work.
   std::vector<NodeId> open;
   /// The open ones that are not another controller's.
   std::vector<NodeId> balanced;
 };
 
+/// What a policy makes of one node, with its drains and openings already in force.
 struct NodeRole {
   bool closed = false;
   bool drained = false;
   bool balanced = false;
-  /// Unset for a node that the selector leaves out.
+  /// The position of the node's balance group, which is unset for a node that the selector leaves out.
   std::optional<std::size_t> pool;
-  /// If set, why nothing may arrive. Follows "it is".
+  /// If set, why nothing may arrive. The text follows "it is".
   std::string refusal;
 };
 
@@ -44,7 +47,7 @@ class PlanningContext {
   [[nodiscard]] const std::vector<BalanceGroup>& pools() const { return pools_; }
   [[nodiscard]] std::optional<NodeId> relieved() const { return relieved_; }
 
-  /// Throws PolicyError, naming `flag`, unless the policy selects such a node.
+  /// Returns the node of this name. Throws PolicyError, naming `flag`, unless the policy selects such a node.
   [[nodiscard]] NodeId node_named(const std::string& name, std::string_view flag) const;
 
   /// What is evened out.
@@ -59,8 +62,9 @@ class PlanningContext {
   /// The node's domain under a rule, or kNoDomain if the rule does not see it.
   [[nodiscard]] std::int32_t domain(const Rule& rule, NodeId node) const;
 
-  /// Everything that keeps a workload on `node`. Empty if it may leave.
+  /// Everything that keeps a workload on `node`. The list is empty if it may leave.
   [[nodiscard]] std::vector<Protection> holds(WorkloadId workload, NodeId node) const;
+  /// Like holds(), without the protections that only rule out a move.
   [[nodiscard]] std::vector<Protection> holds_against_eviction(WorkloadId workload, NodeId node) const;
 
  private:
@@ -83,7 +87,8 @@ class PlanningContext {
 /// The loads in each of PlanningContext::balanced().
 using BalancedLoads = std::vector<Table<NodeId, Amount>>;
 [[nodiscard]] BalancedLoads balanced_loads(const PlanningContext& context, const Positions& positions);
-/// A node's load in the gauge at position `metric`. Nothing if it lacks the resource or a reading.
+/// A node's load in the balanced metric at position `metric`, or nothing if it lacks the resource or a
+/// reading.
 [[nodiscard]] std::optional<Share> known_share(const PlanningContext& context, const BalancedLoads& load,
                                                std::size_t metric, NodeId node);
 /// The selected nodes, pool by pool.
@@ -94,7 +99,7 @@ using BalancedLoads = std::vector<Table<NodeId, Amount>>;
 [[nodiscard]] bool is_even(const PlanningContext& context, const BalanceGroup& pool,
                            const BalancedLoads& load);
 
-/// "only replica, needs --allow downtime".
+/// The holds as a message gives them: "only replica, needs --allow downtime".
 [[nodiscard]] std::string describe(const std::vector<Protection>& holds);
 
 }  // namespace evenkeel

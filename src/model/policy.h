@@ -11,6 +11,7 @@
 #include "model/house_rules.h"
 #include "model/power.h"
 
+/// The goals and limits of a plan, as flags and the configuration give them. They name no platform.
 namespace evenkeel {
 
 /// A policy that makes no sense, by itself or for this cluster. The message gives the remedy.
@@ -30,12 +31,13 @@ enum class Survive : std::uint8_t { kNone, kNode };
 
 /// What the operator asks of a plan.
 struct Policy {
-  /// Unset means balance, but only mend on nodes that an autoscaler manages.
+  /// An unset goal means balance, but only mend on nodes that an autoscaler manages.
   std::optional<Goal> goal;
   std::vector<Mend> mend{Mend::kPlacement, Mend::kApart, Mend::kTogether};
   std::vector<std::string> resources{"cpu", "memory"};
-  /// Unset means the platform's default.
+  /// An unset figure means the platform's default.
   std::optional<Figure> usage;
+  /// The next four are the flags of the same names.
   Share threshold = 10 * kPoint;
   Share min_load = 0;
   Share max_load = 90 * kPoint;

@@ -10,13 +10,17 @@
 #include "model/cluster.h"
 #include "model/house_rules.h"
 
+/// The settings of power pools, and which nodes may ever be switched off. How a node is switched is not the
+/// core's concern.
 namespace evenkeel {
 
+/// Whether a pool empties a node by letting its work end, or by moving it.
 enum class Shrink : std::uint8_t { kWait, kMove };
 /// Which nodes count as the emptiest.
 enum class Order : std::uint8_t { kCount, kLoad, kLabel };
 
-/// In millionths of the open nodes' capacity. Outside it, a pool is resized towards `target`.
+/// A range of load, in millionths of the open nodes' capacity. Outside it, a pool is resized towards
+/// `target`.
 struct Band {
   std::int64_t low = 0;
   std::int64_t target = 0;
@@ -58,17 +62,18 @@ struct PowerPool {
   bool survive = false;
   /// Nodes that may be stopped although they hold data.
   std::vector<std::string> also_stop;
-  /// It can be given new nodes, like the ones that it has.
+  /// The pool can be given new nodes, like the ones that it has.
   bool grows = false;
 
+  /// Whether the node meets the selector and the patterns. An earlier pool may still have it.
   [[nodiscard]] bool holds(const Node& node) const;
   bool operator==(const PowerPool&) const = default;
 };
 
-/// Null if the node is in none.
+/// The first pool that holds the node, or null if none does.
 [[nodiscard]] const PowerPool* pool_of(const std::vector<PowerPool>& pools, const Node& node);
 
-/// Why the node may not be switched off even when empty, or nothing. Valid as long as the node is.
+/// Why the node may not be switched off even when empty, or nothing. The text lives as long as the node.
 [[nodiscard]] std::string_view obstacle_to_stopping(const PowerPool* pool, const Node& node);
 
 }  // namespace evenkeel

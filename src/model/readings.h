@@ -5,6 +5,7 @@
 
 #include "model/cluster.h"
 
+/// Measured use of CPU and memory, and how it joins a cluster that holds only requests.
 namespace evenkeel {
 
 /// Measured use, by name. What has no entry is unknown, never idle.
@@ -23,7 +24,7 @@ class UsageSource {
   UsageSource& operator=(const UsageSource&) = delete;
   virtual ~UsageSource() = default;
 
-  /// Throws if it cannot give all that it has.
+  /// Returns the present use of nodes and workloads. Throws rather than return a part of what it has.
   [[nodiscard]] virtual Readings read() = 0;
 };
 

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-/// What a simulation takes and gives. Times are in seconds.
+/// What a simulation takes and gives: job logs, usage traces, and the results of replaying them. Times are in
+/// seconds.
 namespace evenkeel {
 
 struct LoggedJob {
@@ -16,9 +17,9 @@ struct LoggedJob {
 };
 
 struct JobLog {
-  /// In order of submission.
+  /// The jobs are in order of submission.
   std::vector<LoggedJob> jobs;
-  /// Zero if the log does not say.
+  /// The size of the machine, or zero if the log does not say.
   std::int64_t processors = 0;
   /// The Unix time of its second zero. By default, a Monday's midnight.
   std::int64_t start = 1'767'571'200;
@@ -49,7 +50,7 @@ struct JobReplay {
   std::string trace;
   std::int64_t nodes = 0;
   std::int64_t jobs = 0;
-  /// They ask for more nodes than there are.
+  /// These jobs ask for more nodes than there are.
   std::int64_t jobs_left_out = 0;
   Replayed always_on;
   std::vector<Replayed> runs;
@@ -68,7 +69,7 @@ struct UsageSeries {
 
 struct UsageModel {
   std::int64_t nodes = 0;
-  /// The nodes are sized for this, in millionths.
+  /// The nodes are sized for this mean load, in millionths.
   std::int64_t mean_load = 700'000;
   double sample_seconds = 300;
   /// The trace repeats until these have passed. Zero runs it once.
@@ -79,15 +80,15 @@ struct UsageReplay {
   static constexpr std::int64_t kHot = 900'000;
 
   struct Course {
-    /// Summed over the nodes that were above kHot.
+    /// The minutes above kHot, summed over the nodes.
     double hot_minutes = 0;
-    /// In points.
+    /// The spread is in points.
     double mean_spread = 0;
   };
 
   std::string trace;
   std::int64_t nodes = 0;
-  /// The size of each, in percent of a core.
+  /// The size of each node, in percent of a core.
   double node_percent = 0;
   std::int64_t samples = 0;
   /// Each workload's first node.

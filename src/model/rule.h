@@ -6,6 +6,8 @@
 
 #include "model/ids.h"
 
+/// The few kinds of constraint into which every platform's placement rules are lowered: filters on nodes,
+/// rules over groups of workloads, and disruption budgets.
 namespace evenkeel {
 
 enum class FilterKind : std::uint8_t {

@@ -6,6 +6,8 @@
 
 #include "model/plan.h"
 
+/// Steps are actions by name rather than by id. Saved plans, the executor and the journal use them, since
+/// each of those outlives an observation.
 namespace evenkeel {
 
 /// An action by name, so that it outlives the observation on which it was planned.
@@ -15,7 +17,7 @@ struct Step {
   /// The next two are for moves and evictions.
   std::string workload;
   std::string from;
-  /// For kGrow, the pool.
+  /// A move's destination, the node acted on, or the pool that grows.
   std::string node;
   std::string reason;
   bool spare = false;
@@ -25,19 +27,20 @@ struct Step {
   bool operator==(const Step&) const = default;
 };
 
-/// Each with its wave, which is zero for one that belongs to no wave.
+/// Each problem comes with its wave, which is zero for one that belongs to no wave.
 using Problems = std::vector<std::pair<std::int32_t, std::string>>;
 
 struct Resolved {
   /// The steps whose names are all known.
   Plan plan;
-  /// One for each name that the cluster lacks.
+  /// There is one problem for each name that the cluster lacks.
   Problems problems;
 };
 
 [[nodiscard]] Step step_of(const Cluster& cluster, const Action& action);
+/// Looks up the steps' names in the cluster. Whether the steps are legal is for the checker to say.
 [[nodiscard]] Resolved resolve(const Cluster& cluster, const std::vector<Step>& steps);
-/// "shop/web-1 a → b" or "close a".
+/// The step as a message gives it: "shop/web-1 a → b" or "close a".
 [[nodiscard]] std::string describe(const Step& step);
 
 }  // namespace evenkeel

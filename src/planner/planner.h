@@ -11,21 +11,26 @@ namespace evenkeel::search {
 struct Signals;
 }
 
+/// The planner's entry points. Each is a pure function of a cluster and a policy: it reads no clock, file or
+/// socket, and changes nothing.
 namespace evenkeel::planner {
 
 /// How a search runs. Only stopping it can change the plan.
 struct Runtime {
   std::size_t threads = 1;
-  /// Lets the caller watch the search and stop it. May be null.
+  /// The signals let the caller watch the search and stop it. They may be null.
   search::Signals* signals = nullptr;
 };
 
+/// Returns the best plan found for the policy. It must pass the checker before anyone sees it.
 [[nodiscard]] Plan make_plan(const PlanningContext& context, const Runtime& runtime = {});
 
+/// The broken rules, the waiting work and the groups of the cluster as it stands.
 [[nodiscard]] Status status_of(const PlanningContext& context);
 
 enum class Provision : std::uint8_t { kReady, kOnItsWay, kNone };
-/// How the worst off stands, among the waiting workloads whose names start so.
+/// Whether the pools have room for every waiting workload whose name starts with `prefix`: on open nodes, on
+/// nodes that can be brought in, or not at all.
 [[nodiscard]] Provision provision_for(const PlanningContext& context, std::string_view prefix);
 
 /// Where a waiting workload could start, the best node for the goal first.

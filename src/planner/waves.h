@@ -5,7 +5,7 @@
 #include "model/plan.h"
 #include "model/planning_context.h"
 
-/// Turns a sequence of moves into waves, whose moves may run at once.
+/// Turns a sequence of moves into waves. The moves of a wave may run at once and finish in any order.
 namespace evenkeel::planner {
 
 /// Numbers the waves of `moves`, from `first_wave`, and sorts them by it. The moves must be legal one

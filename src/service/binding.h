@@ -6,11 +6,13 @@
 #include "model/policy.h"
 #include "platform/scheduler.h"
 
+/// Chooses nodes for new workloads when evenkeel acts as their scheduler, with the same search and the same
+/// check as for a plan.
 namespace evenkeel::service {
 
 struct Binding {
   std::string workload;
-  /// Empty if it has none. Then `refusal` says why.
+  /// The node is empty if none takes the workload. Then `refusal` says why.
   std::string node;
   std::string refusal;
 };

@@ -13,9 +13,9 @@ constexpr std::string_view kBooked = "waiting work needs it";
 
 struct Candidate {
   Tier tier = Tier::kOpen;
-  /// In the hopeful cluster.
+  /// The id is that in the hopeful cluster.
   NodeId node{};
-  /// Null for an open node that is in no pool.
+  /// The pool is null for an open node that is in no pool.
   PoolSizing* pool = nullptr;
   std::size_t member = 0;
   bool empty = false;
@@ -81,7 +81,7 @@ class Booking {
     for (const PoolSizing& pool : sizing.pools) room_[&pool] = pool.room();
   }
 
-  /// Books them all, or none. They are alike.
+  /// Books all of these workloads, which share a profile, or none of them.
   bool book(std::span<const WorkloadId> together) {
     const search::Placement::Mark mark = placement_.mark();
     const bool whole = cluster_.profile_of(together.front()).needs_empty_node;
@@ -90,7 +90,7 @@ class Booking {
     auto candidate = candidates_.begin();
     for (const WorkloadId id : together) {
       const Item item = mapping_.item(id);
-      // It may have come along with one that it must stay with.
+      // The workload may have come along with one that it must stay with.
       if (placement_.bin_of(item) != search::kNoBin) continue;
       const auto is_new = [&](const Candidate& own) {
         return !is_wanted(own) && (taken.empty() || taken.back().first != &own);

@@ -60,7 +60,7 @@ class PowerPlanner {
   }
 
  private:
-  /// The cluster in which the moves are planned, if the first `count` leavers go.
+  /// The cluster in which the moves are planned, if the first `count` candidates go.
   [[nodiscard]] Cluster resized(std::size_t count) const {
     Cluster cluster = cluster_;
     for (const PoolSizing& pool : sizing_.pools) {
@@ -83,8 +83,8 @@ class PowerPlanner {
     return cluster;
   }
 
-  /// Nothing if the moves would not empty these nodes within the limits, or leave too little room for a
-  /// failure.
+  /// Returns nothing if the moves would not empty the first `count` candidates within the limits, or leave
+  /// too little room for a failure.
   [[nodiscard]] std::optional<Plan> attempt(std::size_t count) {
     Cluster cluster = resized(count);
     const auto candidates = std::span(sizing_.candidates).first(count);
@@ -129,7 +129,7 @@ class PowerPlanner {
     });
   }
 
-  /// Drops the leavers that the plan does not take.
+  /// Drops the candidates that the plan does not take.
   Plan most_candidates_that_work() {
     std::vector<ScaleDownCandidate>& candidates = sizing_.candidates;
     // Those that come before the first conditional one always work.
@@ -180,7 +180,7 @@ class PowerPlanner {
     if (growth.count > 0) actions.push_back(std::move(growth));
   }
 
-  /// For a node that is closed and empty. Nothing if it may be stopped.
+  /// Why a node that is closed and empty stays on, or nothing if it may be stopped.
   std::string_view why_left_on(const PowerPool& rules, const Node& node, std::int64_t spare_votes) {
     if (const std::string_view obstacle = obstacle_to_stopping(&rules, node); !obstacle.empty())
       return obstacle;

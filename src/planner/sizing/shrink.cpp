@@ -67,7 +67,7 @@ class Shrinker {
                : "it has not been on for its pool's min-on";
   }
 
-  /// The lower, the sooner it is closed.
+  /// The lower this is, the sooner the member is closed.
   [[nodiscard]] std::array<std::int64_t, 2> emptiness(const Member& member) const {
     const Node& own = node(member);
     const Share load = std::max(share_of(member.load[0], own.capacity[kCpu]),

@@ -10,26 +10,27 @@
 #include "model/planning_context.h"
 #include "planner/planner.h"
 
-/// Decides which nodes of each power pool should be open. No move is planned here.
+/// Sizing decides which nodes of each power pool should be open, from waiting work, floors and timers. It
+/// plans no move.
 namespace evenkeel::planner {
 
-/// In the order in which waiting work is offered to them.
+/// The states of a pool's members, in the order in which waiting work is offered to them.
 enum class Tier : std::uint8_t { kOpen, kClosed, kBooting, kOff, kNew, kOutOfPlay };
 
 struct Member {
-  /// For one that does not exist yet, the node that it will resemble.
+  /// For a member that does not exist yet, this is the node that it will resemble.
   NodeId node{};
   bool exists = true;
   Tier tier = Tier::kOutOfPlay;
-  /// Open, or on its way there, once the plan is done.
+  /// The member is open, or on its way there, once the plan is done.
   bool wanted = false;
-  /// Why it is wanted, or why it may not go.
+  /// Why the member is wanted, or why it may not go.
   std::string_view cause;
   /// The workloads that keep it in use, and those for which room is kept on it.
   std::int64_t residents = 0;
   std::int64_t bookings = 0;
   bool critical = false;
-  /// In CPU and memory, by the policy's figure, with the bookings.
+  /// The load in CPU and memory, by the policy's figure, with the bookings.
   Reading load{};
 };
 
@@ -55,9 +56,9 @@ struct ScaleDownCandidate {
   NodeId node{};
   std::string_view reason;
   bool needs_moves = false;
-  /// It is closed whatever that does to the room for a failure.
+  /// The node is closed whatever that does to the room for a failure.
   bool forced = false;
-  /// Otherwise it is only kept empty, until it has been idle for long enough.
+  /// A node that is not due is only kept empty, until it has been idle for long enough.
   bool due = true;
   bool must_survive = false;
 };
@@ -68,7 +69,7 @@ struct Sizing {
   std::vector<WorkloadId> provided_for;
   /// Waiting work that no node would take, even if all were woken.
   std::vector<WorkloadId> unmet;
-  /// The keenest first. A plan may take only some.
+  /// The nodes that may be closed, the most certain first. A plan may take only some.
   std::vector<ScaleDownCandidate> candidates;
   /// Seconds until a timer changes this.
   std::optional<std::int64_t> next_change;
@@ -77,13 +78,16 @@ struct Sizing {
   bool elapsed(std::int64_t passed, std::int64_t needed);
 };
 
-/// The steps, in order.
+/// Sorts each pool's members into tiers. The three functions below follow it, in their order.
 [[nodiscard]] Sizing take_stock(const PlanningContext& context);
+/// Keeps room for waiting and drained work, and brings in the members that it needs.
 void book_demand(const PlanningContext& context, Sizing& sizing);
+/// Brings in members until each pool has its minimum, its spares and its band, or is full.
 void keep_floors(const PlanningContext& context, Sizing& sizing);
+/// Chooses the members that each pool can do without.
 void choose_candidates(const PlanningContext& context, const Runtime& runtime, Sizing& sizing);
 
-/// Which of its minimum, spares and band the wanted nodes fall short of. Empty if none.
+/// Which of its minimum, spares and band the wanted nodes fall short of, or nothing.
 [[nodiscard]] std::string_view shortfall_of(const PlanningContext& context, const PoolSizing& pool,
                                             bool after_shrinking);
 /// The highest of the pool's loads, as a share of its wanted nodes.
