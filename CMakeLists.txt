@@ -7,16 +7,23 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# Instantiating the same templates again and again is most of the compiler's work, so each target is compiled as one
+# file. File-local names must therefore differ within a target. scripts/lint checks that each file also compiles alone.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each target as one file")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0 CACHE STRING "The most sources in one such file, or 0 for no limit")
+
 find_program(CCACHE ccache)
 if(CCACHE)
   # With relative paths, checkouts share their results.
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
+  add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 endif()
 
 # Designated initialisers leave fields at their defaults on purpose. g++ 12 warns falsely inside
-# std::string's operator+, and under the sanitizers inside std::optional.
+# std::string's operator+, and under the sanitizers inside std::optional. It also takes the sources of a
+# unity file for headers, in which a member of a file-local type would be a mistake.
 add_compile_options(-Wall -Wextra -Wshadow -Wpedantic -Werror -Wno-missing-field-initializers
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
                     $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Debug>>:-Wno-maybe-uninitialized>)
 
 find_package(CLI11 REQUIRED)
