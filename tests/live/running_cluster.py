@@ -26,6 +26,12 @@ def eventually(probe, what, seconds=120):
     return answer
 
 
+def stop(*processes):
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
 def node_name(number):
     return f"n{number:02}"
 
@@ -67,10 +73,12 @@ class RunningCluster(ControlPlane):
     def restart_api_server(self):
         """With its clients, as when they lose their leases. Left running, they would back off for up to a minute,
         each watch by itself, and the scheduler would place pods without knowing of new nodes."""
-        for process in (self.api_server, self.scheduler, self.controller_manager):
-            process.kill()
-            process.wait()
+        stop(self.api_server, self.scheduler, self.controller_manager)
         self.start_api_server()
+        self.start_components()
+
+    def restart_components(self):
+        stop(self.scheduler, self.controller_manager)
         self.start_components()
 
     def save_config(self, name, token):

@@ -8,7 +8,7 @@ from control_plane import require_programs
 from running_cluster import eventually
 
 
-class Chores(ActingCase):
+class Descheduling(ActingCase):
     def policy(self, point, plugins, **top):
         profile = {
             "pluginConfig": [{"name": name, "args": args} for name, args in plugins.items()],

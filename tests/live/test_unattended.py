@@ -1,11 +1,12 @@
 """The daemon on a real control plane."""
 
 import signal
+import threading
 import unittest
 
 from acting_case import ActingCase
 from control_plane import free_ports, require_programs
-from running_cluster import ROOT, controller, eventually
+from running_cluster import ROOT, controller, eventually, stop
 
 RUN = (
     "run",
@@ -48,6 +49,26 @@ class Unattended(ActingCase):
         self.await_line(daemon, "now paused")
         daemon.send_signal(signal.SIGTERM)
         self.finish(daemon)
+
+    def test_it_goes_on_to_move_work_after_the_api_server_alone_restarts(self):
+        self.given(2)
+        self.cluster.run_app("old", ["n00", "n01"])
+        relay = self.through_relay()
+        daemon = self.start(*RUN)
+        self.await_line(daemon, "planned")
+        # The scheduler and the controllers stay up, and so back off. The next test needs ones that do not.
+        self.addCleanup(self.cluster.restart_components)
+        stop(self.cluster.api_server)
+        self.await_line(daemon, 'level="error"')
+        self.cluster.start_api_server()
+        self.cluster.await_gate(True)
+        # A daemon whose log fills the pipe stands still.
+        threading.Thread(target=daemon.stderr.read, daemon=True).start()
+        self.cluster.run_app("web", ["n00"] * 2, {"cpu": "4"})
+        eventually(lambda: self.cluster.homes("web") == ["n00", "n01"], "a move", 240)
+        self.cluster.await_replicas("web", 2)
+        self.assertEqual((len(relay.evictions()), self.cluster.homes("old")), (1, ["n00", "n01"]))
+        self.assertIsNone(daemon.poll())
 
     def test_it_follows_watches_and_lists_again_only_when_one_has_expired(self):
         self.given(1)
