@@ -46,6 +46,12 @@ add_subdirectory(src)
 add_subdirectory(bench)
 add_subdirectory(packaging)
 
+# Under the sanitizers, optimising doubles the time to compile. That pays only in the layers where tests spend theirs.
+set(EVENKEEL_HOT_FLAGS "" CACHE STRING "Further compiler flags for the layers that compute most")
+foreach(layer model search planner)
+  target_compile_options(evenkeel_${layer} PRIVATE ${EVENKEEL_HOT_FLAGS})
+endforeach()
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)

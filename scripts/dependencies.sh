@@ -7,6 +7,8 @@ export PATH="$PATH:$EVENKEEL_CACHE/conda/bin:$EVENKEEL_CACHE/debian/usr/bin:$EVE
 export PYTHONDONTWRITEBYTECODE=1
 # Otherwise builds with debug information share nothing between checkouts.
 export CCACHE_NOHASHDIR=1
+# A test that mostly waits takes one of ctest's slots, and one that computes takes two. See tests/CMakeLists.txt.
+export TEST_SLOTS=$((2 * $(nproc)))
 
 BUILD_PACKAGES=(g++ cmake ninja-build ccache pkg-config libcli11-dev libfmt-dev libsimdjson-dev libyaml-dev
   nlohmann-json3-dev zlib1g-dev libcurl4-openssl-dev libssl-dev libsqlite3-dev libcctz-dev tzdata libmicrohttpd-dev

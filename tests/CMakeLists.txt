@@ -6,11 +6,12 @@ list(FILTER sources EXCLUDE REGEX /fuzz/fuzzer.cpp$)
 add_executable(evenkeel-tests ${sources})
 target_include_directories(evenkeel-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(evenkeel-tests PRIVATE evenkeel_cli GTest::gmock GTest::gtest_main)
-set_source_files_properties(platforms/slurm_test.cpp formats/descheduler_test.cpp fuzz/corpus_test.cpp PROPERTIES
-                            COMPILE_DEFINITIONS EVENKEEL_TESTS="${CMAKE_CURRENT_SOURCE_DIR}")
+# The tests run in the repository's root. An absolute path here would keep checkouts from sharing ccache's results.
+target_compile_definitions(evenkeel-tests PRIVATE EVENKEEL_TESTS="tests")
 # Optimising test bodies would double their build time and gain nothing.
 target_compile_options(evenkeel-tests PRIVATE -O0)
-gtest_discover_tests(evenkeel-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit)
+gtest_discover_tests(evenkeel-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                     PROPERTIES LABELS unit PROCESSORS 2)
 
 # It links only in the preset `fuzz`, where libFuzzer brings its main().
 add_executable(evenkeel-fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
@@ -26,4 +27,16 @@ foreach(suite ${suites})
   file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${suite})
   add_test(NAME ${name} COMMAND ${PYTHON} -B ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT EVENKEEL_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77)
+  # Suites with servers mostly wait, so twice as many of them run at once. The longest tests start first.
+  if(name MATCHES "^live/")
+    set_tests_properties(${name} PROPERTIES COST 3)
+  elseif(name MATCHES "^(proxmox/|power/test_slurm)")
+    set_tests_properties(${name} PROPERTIES COST 2)
+  else()
+    set_tests_properties(${name} PROPERTIES COST 1 PROCESSORS 2)
+  endif()
+  # The preset `sanitize` picks tests by label. The packages hold the release build, whichever build is under test.
+  if(name MATCHES "^end_to_end/" AND NOT name MATCHES "test_packages")
+    set_tests_properties(${name} PROPERTIES LABELS end_to_end)
+  endif()
 endforeach()
