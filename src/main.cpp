@@ -1,3 +1,4 @@
-#include "cli/options.h"
+#include "cli/app.h"
+#include "platforms/registry.h"
 
-int main(int argc, char** argv) { return evenkeel::cli::run(argc, argv); }
+int main(int argc, char** argv) { return evenkeel::cli::run(argc, argv, evenkeel::platforms::all_modules); }

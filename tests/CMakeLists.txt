@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /fuzz/fuzzer.cpp$)
 add_executable(evenkeel-tests ${sources})
 target_include_directories(evenkeel-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(evenkeel-tests PRIVATE evenkeel_cli GTest::gmock GTest::gtest_main)
+target_link_libraries(evenkeel-tests PRIVATE evenkeel_cli evenkeel_platforms GTest::gmock GTest::gtest_main)
 # The tests run in the repository's root. An absolute path here would keep checkouts from sharing ccache's results.
 target_compile_definitions(evenkeel-tests PRIVATE EVENKEEL_TESTS="tests")
 # Optimising test bodies would double their build time and gain nothing.
@@ -16,8 +16,7 @@ gtest_discover_tests(evenkeel-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
 # It links only in the preset `fuzz`, where libFuzzer brings its main().
 add_executable(evenkeel-fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
 target_include_directories(evenkeel-fuzzer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(evenkeel-fuzzer PRIVATE evenkeel_formats evenkeel_platforms_kubernetes evenkeel_platforms_proxmox
-                      evenkeel_platforms_slurm)
+target_link_libraries(evenkeel-fuzzer PRIVATE evenkeel_cli evenkeel_platforms)
 target_link_options(evenkeel-fuzzer PRIVATE -fsanitize=fuzzer)
 
 # Debian's own Python comes first, because it sees Debian's modules.

@@ -1,14 +1,16 @@
+#include "cli/app.h"
+
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/configuration.h"
 #include "io/os/files.h"
+#include "io/os/process.h"
 #include "io/os/signals.h"
 #include "report/document.h"
-#include "service/round.h"
+#include "service/checked_plan.h"
 
 // This is the only file that compiles CLI11.
 namespace evenkeel::cli {
@@ -16,14 +18,14 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
-void declare(const Setting& setting, CLI::App& command, Line& line) {
+void declare(const config::Setting& setting, std::size_t position, CLI::App& command, config::Line& line) {
   const std::string spelling = join(setting.spellings(), ",");
   const std::string help(setting.help);
-  const auto note = [&setting, &line](const Texts& texts) {
-    line.flags.emplace_back(&setting, SettingValue{"--" + setting.name(), texts});
+  const auto note = [&setting, position, &line](const Texts& texts) {
+    line.flags.push_back({position, {"--" + setting.name(), texts}});
   };
   CLI::Option* option = nullptr;
-  if (setting.shape == Shape::kToggle) {
+  if (setting.shape == config::Shape::kToggle) {
     // `--flag=false` counts below zero.
     option = command.add_flag_function(
         spelling, [note](std::int64_t count) { note({count > 0 ? "true" : "false"}); }, help);
@@ -32,23 +34,27 @@ void declare(const Setting& setting, CLI::App& command, Line& line) {
                  ->option_text(std::string(setting.takes))
                  ->allow_extra_args(false);
   }
-  option->group(std::string(heading_of(setting.topic)));
+  option->group(std::string(setting.heading()));
 }
 
-void declare(const Command& command, CLI::App& app, Line& line) {
+void declare(const Command& command, const config::Settings& settings, CLI::App& app,
+             Invocation& invocation) {
   CLI::App& own = *app.add_subcommand(std::string(command.name), std::string(command.summary));
   own.footer("Examples:\n  " + join(words_in(command.examples, "\n"), "\n  "));
   for (const Argument& argument : command.arguments) {
     own.add_option_function<Texts>(
            words_in(argument.name, ".").front(),
-           [&line](const Texts& texts) { std::ranges::copy(texts, std::back_inserter(line.arguments)); },
+           [&invocation](const Texts& texts) {
+             std::ranges::copy(texts, std::back_inserter(invocation.arguments));
+           },
            std::string(argument.help))
         ->expected(argument.name.ends_with("...") ? -1 : 1)
         ->allow_extra_args(argument.name.ends_with("..."))
         ->required(argument.required)
         ->type_name("");
   }
-  for (const Setting* setting : settings_of(command)) declare(*setting, own, line);
+  for (const config::Setting* setting : settings_of(command, settings))
+    declare(*setting, static_cast<std::size_t>(setting - settings.data()), own, invocation.line);
 }
 
 int fail(const std::string& message) {
@@ -58,7 +64,7 @@ int fail(const std::string& message) {
 
 }  // namespace
 
-int run(int argc, const char* const* argv) {
+int run(int argc, const char* const* argv, const platform::Registry& registry) {
   io::survive_failed_writes();
   CLI::App app("Keeps a cluster's nodes evenly loaded, or as few as the work needs.", "evenkeel");
   app.set_version_flag("--version", "evenkeel " EVENKEEL_VERSION);
@@ -66,14 +72,20 @@ int run(int argc, const char* const* argv) {
   app.footer("Start with: evenkeel demo. Each command has examples in its --help.");
   app.get_formatter()->column_width(34);
   const std::vector<Command> all = commands();
-  Line line;
-  for (const Command& command : all) declare(command, app, line);
+  Invocation invocation{registry};
+  const Options defaults(invocation);
+  for (const auto& module : defaults.shared.modules) {
+    for (const platform::Variable& variable : module->describe().variables) {
+      if (variable.is_secret) io::hide_from_children(std::string(variable.name));
+    }
+  }
+  for (const Command& command : all) declare(command, defaults.shared.catalogue.settings, app, invocation);
   try {
     app.parse(argc, argv);
     for (const Command& command : all) {
       if (!app.got_subcommand(std::string(command.name))) continue;
-      line.topics = command.topics;
-      return command.run(options_of(line));
+      invocation.line.topics = command.topics;
+      return command.run(*options_of(invocation));
     }
     io::write_standard_error(app.help());
     return 1;

@@ -1,91 +1,85 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/descheduling.h"
-#include "cli/live_source.h"
 #include "cli/output.h"
-#include "cli/saved_plan.h"
-#include "cli/stage.h"
 #include "cli/terminal.h"
 #include "cli/watched_search.h"
 #include "formats/json_output.h"
-#include "io/os/files.h"
 #include "io/os/machine.h"
+#include "io/os/signals.h"
 #include "report/views.h"
+#include "service/execution.h"
 #include "service/run.h"
+#include "service/saved_plan.h"
 
 namespace evenkeel::cli {
 namespace {
 
-Plan legal_saved_plan(const formats::SavedPlan& saved, const Cluster& cluster, const Options& options) {
-  Resolved verdict = judge(saved, cluster, options.policy);
-  if (verdict.problems.empty()) return std::move(verdict.plan);
-  std::vector<std::string> reasons;
-  for (const auto& problem : verdict.problems) reasons.push_back(problem.second);
-  throw PolicyError(
-      fmt::format("{} is refused on {}: {}. Nothing was moved. Plan again on the cluster as it is now.",
-                  options.arguments.front(), cluster.name, some_of(reasons, 2)));
-}
-
-int dry_run(platform::Platform& platform, const Cluster& cluster, const Plan& plan, const Options& options) {
-  std::vector<Entry> entries;
-  bool refused = false;
-  for (const Action& action : plan.actions) {
-    Entry& entry = entries.emplace_back(Entry{.step = step_of(cluster, action)});
-    entry.note = platform.dry_run(entry.step);
-    refused = refused || !entry.note.empty();
-  }
+int show_dry_run(const Options& options, const service::Proposal& proposal, service::Connection& connection) {
+  const std::vector<Entry> entries = service::dry_run(proposal, connection);
   print(options, formats::dry_run_json(entries), report::dry_run_view(entries));
-  return refused ? 1 : 0;
+  return std::ranges::all_of(entries, &std::string::empty, &Entry::note) ? 0 : 1;
 }
 
-void seek_approval(const Options& options, const Plan& plan, bool may_replan) {
+service::Approval seek_approval(const Options& options, const service::Proposal& proposal, bool may_replan) {
+  const Plan& plan = proposal.plan;
+  if (plan.actions.empty()) return approval_of(proposal, service::Approver::kCommandLine);
   if (may_replan && plan.moves() > 0) {
     say(fmt::format("If the cluster changes meanwhile, evenkeel plans again, with at most {} more.",
                     count_of(service::spare_moves(plan.moves()), "move")));
   }
-  require_approval(options, "Apply this plan?");
-}
-
-/// A saved plan changes the options.
-int apply_with(Options options) {
-  std::optional<formats::SavedPlan> saved;
-  if (!options.arguments.empty()) saved = load_plan(options);
-  if (!options.dry_run) require_known_filters(options.kubernetes.descheduling);
-  const auto platform = require_platform(options, terminal_host());
-
-  // The turn comes before the plan, which must not rest on a cluster that another run is changing.
-  std::optional<Stage> stage;
-  if (!options.dry_run && (options.auto_approve || io::input_is_terminal())) {
-    for (const std::string& line : stage.emplace(*platform, options).recovered())
-      say("Recovery " + line + ".");
-  }
-  service::Observer observer(*platform, options.policy, io::SystemClock().now());
-  const Cluster& cluster = observer.cluster();
-  if (saved) observer.fetch_details(saved->steps);
-  const Plan plan = saved ? legal_saved_plan(*saved, cluster, options) : observer.plan(planner_for(options));
-  const PlanningContext context(cluster, options.policy);
-  show(options, report::plan_view(context, plan));
-
-  if (!plan.actions.empty()) {
-    if (const std::string way = platform->prepare(cluster, plan); !way.empty()) say(way);
-  }
-  if (options.dry_run) return dry_run(*platform, cluster, plan, options);
-  // Without its policy, a plan does not say what to aim for instead.
-  const bool may_replan = !saved || saved->has_policy;
-  if (!plan.actions.empty()) seek_approval(options, plan, may_replan);
-  const RunReport report =
-      stage ? stage->carry_out(context, plan, may_replan)
-            : RunReport{.cluster = cluster.name, .shortfall = service::drain_left(context)};
-  print(options, formats::run_json(report), report::run_view(report));
-  return report.shortfall.empty() ? 0 : 1;
+  return approval_of(proposal, require_approval(options, "Apply this plan?"));
 }
 
 }  // namespace
 
-int run_apply(const Options& options) { return apply_with(options); }
+int run_apply(Options& options) {
+  std::optional<formats::SavedPlan> saved;
+  if (!options.arguments().empty()) saved = service::load_plan(options.arguments().front(), options.shared);
+  const config::ActingOptions& acting = options.shared.acting;
+  const Policy& policy = options.shared.policy;
+  const service::Planner planner = planner_for(options);
+  if (!acting.dry_run) service::require_may_move(options.shared);
+  service::Connection connection = connect(options);
+
+  // The lock comes before the plan, which must not rest on a cluster that another run is changing.
+  std::optional<io::Interruption> interruption;
+  std::optional<service::Execution> execution;
+  if (!acting.dry_run && (acting.auto_approve || io::input_is_terminal())) {
+    interruption.emplace();
+    for (const std::string& line : execution.emplace(connection).recovered()) say("Recovery " + line + ".");
+  }
+  const service::Proposal proposal =
+      saved ? service::propose_saved(*saved, options.arguments().front(), {connection, policy}, policy)
+            : service::propose({connection, policy}, policy, planner);
+  const PlanningContext context = proposal.context();
+  show(options, report::plan_view(context, proposal.plan));
+  if (!proposal.plan.actions.empty()) {
+    const std::string way = platform::prepare_moves(*connection.platform, proposal.cluster, proposal.plan);
+    if (!way.empty()) say(way);
+  }
+  if (acting.dry_run) return show_dry_run(options, proposal, connection);
+
+  // Without its policy, a plan does not say what to aim for instead.
+  const bool may_replan = !saved || saved->has_policy;
+  const service::Approval approval = seek_approval(options, proposal, may_replan);
+  const RunReport report =
+      execution ? execution->execute(proposal, approval, {may_replan ? planner : nullptr})
+                : RunReport{.cluster = proposal.cluster.name, .shortfall = service::drain_left(context)};
+  print(options, formats::run_json(report), report::run_view(report));
+  return report.shortfall.empty() ? 0 : 1;
+}
+
+int run_recover(Options& options) {
+  service::Connection connection = connect(options);
+  const io::Interruption interruption;
+  const service::Execution execution(connection);
+  print(options, formats::recovery_json(execution.recovered()), report::recovery_view(execution.recovered()));
+  return 0;
+}
 
 }  // namespace evenkeel::cli

@@ -5,8 +5,8 @@
 namespace evenkeel::cli {
 namespace {
 
-using enum Topic;
-using Topics = std::vector<Topic>;
+using enum config::Topic;
+using Topics = std::vector<config::Topic>;
 
 Topics operator+(Topics first, const Topics& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -16,7 +16,7 @@ Topics operator+(Topics first, const Topics& second) {
 }  // namespace
 
 std::vector<Command> commands() {
-  const Topics source{kConfig, kDump, kLive, kProxmox, kState, kUsage, kHouse};
+  const Topics source{kConfig, kDump, kLive, kAccess, kState, kUsage, kHouse};
   const Topics goals{kGoal, kPermissions, kView, kSearch};
   return {
       {"demo", "Plan and apply on a built-in simulated cluster",
@@ -131,10 +131,11 @@ std::vector<Command> commands() {
   };
 }
 
-std::vector<const Setting*> settings_of(const Command& command) {
-  std::vector<const Setting*> own = all_settings();
-  std::erase_if(
-      own, [&](const Setting* setting) { return std::ranges::count(command.topics, setting->topic) == 0; });
+std::vector<const config::Setting*> settings_of(const Command& command, const config::Settings& all) {
+  std::vector<const config::Setting*> own;
+  for (const config::Setting& setting : all) {
+    if (std::ranges::count(command.topics, setting.topic) > 0) own.push_back(&setting);
+  }
   return own;
 }
 

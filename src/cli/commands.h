@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "cli/options.h"
-#include "cli/setting.h"
 
+/// The table of commands, from which help, the manual and the completions are made.
 namespace evenkeel::cli {
 
 struct Argument {
-  /// Ends in dots if there may be many.
+  /// The name ends in dots if there may be many.
   std::string_view name;
   std::string_view help;
   bool required = true;
@@ -19,34 +19,35 @@ struct Command {
   std::string_view name;
   std::string_view summary;
   std::string_view examples;
-  std::vector<Topic> topics;
+  std::vector<config::Topic> topics;
   /// Returns the process's exit code, or throws an error that is meant for the user.
-  int (*run)(const Options&);
+  int (*run)(Options&);
   std::vector<Argument> arguments;
 };
 
 [[nodiscard]] std::vector<Command> commands();
-[[nodiscard]] std::vector<const Setting*> settings_of(const Command& command);
+[[nodiscard]] std::vector<const config::Setting*> settings_of(const Command& command,
+                                                              const config::Settings& all);
 
-int run_apply(const Options& options);
-int run_check(const Options& options);
-int run_completion(const Options& options);
-int run_reference(const Options& options);
-int run_config(const Options& options);
-int run_daemon(const Options& options);
-int run_pause(const Options& options);
-int run_resume(const Options& options);
-int run_demo(const Options& options);
-int run_doctor(const Options& options);
-int run_explain(const Options& options);
-int run_history(const Options& options);
-int run_place(const Options& options);
-int run_plan(const Options& options);
-int run_power(const Options& options);
-int run_simulate(const Options& options);
-int run_recover(const Options& options);
-int run_roll(const Options& options);
-int run_snapshot(const Options& options);
-int run_status(const Options& options);
+int run_apply(Options& options);
+int run_check(Options& options);
+int run_completion(Options& options);
+int run_reference(Options& options);
+int run_config(Options& options);
+int run_daemon(Options& options);
+int run_pause(Options& options);
+int run_resume(Options& options);
+int run_demo(Options& options);
+int run_doctor(Options& options);
+int run_explain(Options& options);
+int run_history(Options& options);
+int run_place(Options& options);
+int run_plan(Options& options);
+int run_power(Options& options);
+int run_simulate(Options& options);
+int run_recover(Options& options);
+int run_roll(Options& options);
+int run_snapshot(Options& options);
+int run_status(Options& options);
 
 }  // namespace evenkeel::cli

@@ -10,6 +10,10 @@
 namespace evenkeel::cli {
 namespace {
 
+using config::choices_in;
+using config::Setting;
+using config::Shape;
+
 /// For between single quotes, in any of the three shells.
 std::string quotable(std::string_view help) {
   std::string text(help.substr(0, help.find(" [")));
@@ -22,9 +26,7 @@ std::string first_choices(const Command& command) {
   return command.arguments.empty() ? "" : join(choices_in(command.arguments.front().help), " ");
 }
 
-bool takes_a_path(const Setting& setting) { return setting.takes == "FILE" || setting.takes == "DIR"; }
-
-std::string for_bash() {
+std::string for_bash(const config::Settings& all) {
   std::string text =
       "_evenkeel() {\n  local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} flags= "
       "words=\n"
@@ -35,7 +37,7 @@ std::string for_bash() {
     names.emplace_back(command.name);
     std::vector<std::string> flags{"--help"};
     std::string values;
-    for (const Setting* setting : settings_of(command)) {
+    for (const Setting* setting : settings_of(command, all)) {
       flags.push_back("--" + setting->name());
       if (const auto choices = choices_in(setting->takes); !choices.empty())
         values +=
@@ -53,16 +55,16 @@ std::string for_bash() {
                     join(names, " "));
 }
 
-std::string for_zsh() {
+std::string for_zsh(const config::Settings& all) {
   std::string summaries;
   std::string cases;
   for (const Command& command : commands()) {
     summaries += fmt::format("\n    '{}:{}'", command.name, quotable(command.summary));
     cases += fmt::format("    {}) _arguments", command.name);
-    for (const Setting* setting : settings_of(command)) {
+    for (const Setting* setting : settings_of(command, all)) {
       const auto choices = choices_in(setting->takes);
       std::string value = choices.empty() ? ": :" : ": :(" + join(choices, " ") + ")";
-      if (takes_a_path(*setting)) value += "_files";
+      if (setting->takes_a_path()) value += "_files";
       for (const std::string& spelling : setting->spellings()) {
         cases += fmt::format(" \\\n      '*{}[{}]{}'", spelling, quotable(setting->help),
                              setting->shape == Shape::kToggle ? "" : value);
@@ -80,7 +82,7 @@ std::string for_zsh() {
       summaries, cases);
 }
 
-std::string for_fish() {
+std::string for_fish(const config::Settings& all) {
   std::string text;
   for (const Command& command : commands()) {
     text += fmt::format("complete -c evenkeel -f -n __fish_use_subcommand -a {} -d '{}'\n", command.name,
@@ -89,11 +91,11 @@ std::string for_fish() {
         fmt::format("complete -c evenkeel -n '__fish_seen_subcommand_from {}'", command.name);
     if (const std::string first = first_choices(command); !first.empty())
       text += fmt::format("{} -a '{}'\n", start, first);
-    for (const Setting* setting : settings_of(command)) {
+    for (const Setting* setting : settings_of(command, all)) {
       text += fmt::format("{} -l {} -d '{}'", start, setting->name(), quotable(setting->help));
       if (const auto spellings = setting->spellings(); spellings.size() > 1)
         text += " -s " + spellings.front().substr(1);
-      if (setting->shape != Shape::kToggle) text += takes_a_path(*setting) ? " -r" : " -x";
+      if (setting->shape != Shape::kToggle) text += setting->takes_a_path() ? " -r" : " -x";
       if (const auto choices = choices_in(setting->takes); !choices.empty())
         text += fmt::format(" -a '{}'", join(choices, " "));
       text += '\n';
@@ -104,10 +106,11 @@ std::string for_fish() {
 
 }  // namespace
 
-int run_completion(const Options& options) {
+int run_completion(Options& options) {
   const std::size_t shell =
-      SettingValue{"completion", options.arguments}.choice(spelt("bash", "zsh", "fish"));
-  io::write_standard_output(std::array{for_bash, for_zsh, for_fish}.at(shell)());
+      config::SettingValue{"completion", options.arguments()}.choice(spelt("bash", "zsh", "fish"));
+  io::write_standard_output(
+      std::array{for_bash, for_zsh, for_fish}.at(shell)(options.shared.catalogue.settings));
   return 0;
 }
 

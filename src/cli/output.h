@@ -5,15 +5,15 @@
 #include "cli/options.h"
 #include "report/document.h"
 
+/// Prints a command's result in the format that was asked for.
 namespace evenkeel::cli {
 
-/// For any output but JSON.
-[[nodiscard]] std::string render(const report::Document& document, Output output);
-void print(const report::Document& document, Output output);
+/// The format must not be JSON.
+[[nodiscard]] std::string render(const report::Document& document, Format format);
 
-/// The one that `-o` asks for.
+/// Prints the one that `-o` asks for.
 void print(const Options& options, const std::string& json, const report::Document& document);
-/// For people, ahead of the result. Under `-o json` it goes to standard error.
+/// Prints a document for people ahead of the result. Under `-o json` it goes to standard error.
 void show(const Options& options, const report::Document& document);
 
 /// Writes `--out`, unless that would destroy an input.

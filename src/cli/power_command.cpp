@@ -1,111 +1,67 @@
-#include "cli/power_command.h"
-
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/text.h"
-#include "check/checker.h"
 #include "cli/commands.h"
-#include "cli/live_source.h"
 #include "cli/output.h"
-#include "cli/stage.h"
 #include "cli/terminal.h"
+#include "cli/watched_search.h"
 #include "formats/json_output.h"
-#include "power/powered.h"
+#include "io/os/signals.h"
+#include "io/time.h"
 #include "report/views.h"
-#include "service/observation.h"
+#include "service/power_orders.h"
 
 namespace evenkeel::cli {
 namespace {
 
-int show_status(const Options& options, power::Powered& platform) {
-  const Cluster cluster = platform.observe();
-  std::vector<std::string> names(options.arguments.begin() + 1, options.arguments.end());
-  const PlanningContext context(cluster, options.policy);
-  for (const Node& node : cluster.nodes) {
-    if (options.arguments.size() == 1 && pool_of(options.policy.pools, node) != nullptr)
-      names.push_back(node.name);
+int reserve_room(const Options& options, service::Connection& connection) {
+  const PowerOptions& asked = options.power;
+  if ((asked.nodes > 0) == (options.size.millicores + options.size.memory > 0) || asked.seconds <= 0) {
+    throw PolicyError(
+        "power reserve: give --nodes, or --cpus and --memory, and --for, as in: evenkeel power reserve "
+        "--nodes 4 --for 1h");
   }
-  auto answers = platform.statuses(names);
-  std::vector<PowerStatus> lines;
-  for (const std::string& name : names) {
-    const NodeId id = context.node_named(name, "power status");
-    const Node& node = cluster.nodes[id];
-    const PowerPool* pool = pool_of(options.policy.pools, node);
-    const platform::Answer& answer = answers[name];
-    lines.push_back({name, pool == nullptr ? "" : pool->name, node.power, !context.role(id).closed,
-                     node.power_info.disabled, answer.on, answer.watts, node.power_info.idle,
-                     answer.failure.empty() ? node.power_info.notice : answer.failure});
-  }
-  print(options, formats::power_json(lines), report::power_view(cluster.name, lines));
-  return 0;
-}
-
-int switch_nodes(const Options& options, platform::Platform& platform, bool on) {
-  Stage stage(platform, options);
-  const service::Observer observer(platform, options.policy, io::SystemClock().now());
-  const PlanningContext context(observer.cluster(), options.policy);
-  const std::string reason = "asked for with evenkeel power";
-  Plan plan;
-  for (const std::string& name : std::span(options.arguments).subspan(1)) {
-    const NodeId id = context.node_named(name, "power");
-    const Node& node = context.cluster().nodes[id];
-    if (on && (node.power != Power::kOn || node.is_spare())) {
-      plan.actions.push_back({1,
-                              node.power == Power::kOn ? ActionKind::kOpen : ActionKind::kPowerOn,
-                              {},
-                              {},
-                              id,
-                              reason,
-                              node.power == Power::kOn});
-    }
-    if (on || node.power == Power::kOff) continue;
-    if (!node.closure) plan.actions.push_back({1, ActionKind::kClose, {}, {}, id, reason, true});
-    plan.actions.push_back({2, ActionKind::kPowerOff, {}, {}, id, reason});
-  }
-  std::ranges::stable_sort(plan.actions, {}, &Action::wave);
-  if (const auto violations = check::check_plan(context, plan); !violations.empty()) {
-    throw PolicyError(fmt::format("{}. Nothing was done.", violations.front().message));
-  }
-  const RunReport report = stage.carry_out(context, plan, false);
-  print(options, formats::run_json(report), report::run_view(report));
-  return std::ranges::count(report.entries, Outcome::kDone, &Entry::outcome) == std::ssize(plan.actions) ? 0
-                                                                                                         : 1;
-}
-
-int leave_order(const Options& options, platform::Platform& platform, const SettingValue& action) {
-  const Cluster cluster = platform.observe();
-  const PlanningContext context(cluster, options.policy);
-  const std::vector<std::string> nodes(options.arguments.begin() + 1, options.arguments.end());
-  state::Notes notes;
-  for (const std::string& node : nodes)
-    notes[cluster.nodes[context.node_named(node, "power")].name] = action.is("enable") ? "" : "yes";
-  platform.state_store().post(action.is("reset") ? power::kResets : power::kDisabled, notes);
-  if (action.is("reset"))
-    return done(options, fmt::format("The failures of {} are forgotten.", some_of(nodes)));
-  return done(options, fmt::format("evenkeel {} close, open, stop and wake {}.",
-                                   action.is("enable") ? "may" : "will not", some_of(nodes)));
+  const std::int64_t until = service::reserve(
+      connection, options.shared.policy, planner_for(options),
+      {asked.nodes, {options.size.millicores, options.size.memory}, asked.seconds, asked.wait});
+  return done(options,
+              fmt::format("Reserved until {}{}.", io::utc_time(until), asked.wait ? ", and ready" : ""));
 }
 
 }  // namespace
 
-int run_power(const Options& options) {
-  const SettingValue action{"power", {options.arguments.front()}};
+int run_power(Options& options) {
+  const config::SettingValue action{"power", {options.arguments().front()}};
+  const std::vector<std::string> nodes(options.arguments().begin() + 1, options.arguments().end());
+  const Policy& policy = options.shared.policy;
   static_cast<void>(action.choice(spelt("status", "on", "off", "enable", "disable", "reset", "reserve")));
-  if (options.pools.pools.empty())
+  if (options.shared.pools.pools.empty())
     action.fail("give -c with a file that has pools. docs/power.md has examples");
-  if (options.all && !action.is("on")) action.fail("--all goes only with on");
-  if (action.is("on") || action.is("off") || action.is("reserve"))
-    require_no_dry_run(options, "power " + action.text());
-  if (options.all) return wake_all(options);
-  if (options.arguments.size() == 1 && !action.is("status") && !action.is("reserve"))
-    action.fail("name a node");
-  const auto platform = require_platform(options, terminal_host());
-  if (action.is("status")) return show_status(options, dynamic_cast<power::Powered&>(*platform));
-  if (action.is("reserve")) return reserve(options, *platform);
-  if (action.is("on") || action.is("off")) return switch_nodes(options, *platform, action.is("on"));
-  return leave_order(options, *platform, action);
+  if (options.power.all && !action.is("on")) action.fail("--all goes only with on");
+  if (options.power.all) return done(options, service::wake_all(options.shared, terminal_host()));
+  if (nodes.empty() && !action.is("status") && !action.is("reserve")) action.fail("name a node");
+  service::Connection connection = connect(options);
+  if (action.is("status")) {
+    const service::PowerStatuses statuses = service::power_statuses(connection, policy, nodes);
+    print(options, formats::power_json(statuses.nodes), report::power_view(statuses.cluster, statuses.nodes));
+    return 0;
+  }
+  if (action.is("reset")) {
+    service::leave_power_note(connection, policy, nodes, service::PowerNote::kReset);
+    return done(options, fmt::format("The failures of {} are forgotten.", some_of(nodes)));
+  }
+  if (const bool enable = action.is("enable"); enable || action.is("disable")) {
+    service::leave_power_note(connection, policy, nodes,
+                              enable ? service::PowerNote::kEnable : service::PowerNote::kDisable);
+    return done(options, fmt::format("evenkeel {} close, open, stop and wake {}.",
+                                     enable ? "may" : "will not", some_of(nodes)));
+  }
+  connection.require_may_act("power " + action.text());
+  const io::Interruption interruption;
+  if (action.is("reserve")) return reserve_room(options, connection);
+  const service::Switched switched = service::switch_nodes(connection, policy, nodes, action.is("on"));
+  print(options, formats::run_json(switched.report), report::run_view(switched.report));
+  return switched.is_complete ? 0 : 1;
 }
 
 }  // namespace evenkeel::cli

@@ -1,6 +1,5 @@
 #include "cli/terminal.h"
 
-#include <fmt/core.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -11,7 +10,6 @@
 #include "report/document.h"
 
 namespace evenkeel::cli {
-
 namespace {
 
 bool confirm(const std::string& question) {
@@ -34,21 +32,21 @@ void say(const std::string& line) { io::write_standard_error(report::printable(l
 
 platform::Host terminal_host() { return {say, io::Interruption::happened}; }
 
-void require_approval(const Options& options, const std::string& question) {
-  if (!options.auto_approve && !io::input_is_terminal()) {
-    throw PolicyError(
-        "there is no terminal to ask on, so nothing was done. Give --auto-approve, or --dry-run.");
-  }
-  if ((!options.auto_approve && !confirm(question)) || io::Interruption::happened())
-    throw PolicyError("nothing was done.");
+void warn(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) say("evenkeel: warning: " + warning);
 }
 
-void require_no_dry_run(const Options& options, std::string_view command) {
-  if (!options.dry_run) return;
-  throw PolicyError(
-      fmt::format("{} would act, but {} asks for a dry run. Remove dry-run there, or in a proxlb.yaml set "
-                  "balancing.enable.",
-                  command, options.config));
+service::Connection connect(const Options& options) {
+  return service::connect(options.shared, options.shared.request(), terminal_host());
+}
+
+service::Approver require_approval(const Options& options, const std::string& question) {
+  const bool asks = !options.shared.acting.auto_approve;
+  if (asks && !io::input_is_terminal())
+    throw PolicyError(
+        "there is no terminal to ask on, so nothing was done. Give --auto-approve, or --dry-run.");
+  if ((asks && !confirm(question)) || io::Interruption::happened()) throw PolicyError("nothing was done.");
+  return asks ? service::Approver::kPrompt : service::Approver::kCommandLine;
 }
 
 }  // namespace evenkeel::cli

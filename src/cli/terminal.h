@@ -1,20 +1,21 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "cli/options.h"
-#include "platform/platform.h"
+#include "service/proposal.h"
 
-/// Talking to whoever runs the command.
+/// Talks to whoever runs the command. Progress, warnings and questions go to standard error.
 namespace evenkeel::cli {
 
-/// One line of progress, on standard error.
 void say(const std::string& line);
+void warn(const std::vector<std::string>& warnings);
 [[nodiscard]] platform::Host terminal_host();
-/// Throws PolicyError unless the options approve, or whoever is at the terminal does.
-void require_approval(const Options& options, const std::string& question);
+/// Connects to the cluster that the options name, with the terminal as the host.
+[[nodiscard]] service::Connection connect(const Options& options);
 
-/// For commands that have no dry run, when the configuration asks for one.
-void require_no_dry_run(const Options& options, std::string_view command);
+/// Returns who has approved. Throws PolicyError unless the options do, or whoever is at the terminal does.
+[[nodiscard]] service::Approver require_approval(const Options& options, const std::string& question);
 
 }  // namespace evenkeel::cli

@@ -11,7 +11,7 @@
 #include "io/os/nap.h"
 #include "io/os/signals.h"
 #include "search/search.h"
-#include "service/round.h"
+#include "service/checked_plan.h"
 
 namespace evenkeel::cli {
 namespace {
@@ -39,18 +39,18 @@ void watch(const std::stop_token& finished, std::optional<double> time_limit, se
   if (shown) io::write_standard_error(kClearLine);
 }
 
-Plan watched_plan(const PlanningContext& context, const Options& options) {
+Plan watched_plan(const PlanningContext& context, std::size_t threads, std::optional<double> time_limit) {
   search::Signals signals;
   const io::Interruption ctrl_c({SIGINT});
-  const std::jthread watcher(watch, options.time_limit, std::ref(signals));
-  return service::checked_plan(context,
-                               {options.threads > 0 ? options.threads : io::available_cores(), &signals});
+  const std::jthread watcher(watch, time_limit, std::ref(signals));
+  return service::checked_plan(context, {threads > 0 ? threads : io::available_cores(), &signals});
 }
 
 }  // namespace
 
 service::Planner planner_for(const Options& options) {
-  return [&options](const PlanningContext& context) { return watched_plan(context, options); };
+  return [threads = options.shared.planning.threads, limit = options.shared.planning.time_limit](
+             const PlanningContext& context) { return watched_plan(context, threads, limit); };
 }
 
 }  // namespace evenkeel::cli

@@ -71,12 +71,16 @@ class Loop {
     const Log log{settings.log_level, settings.logs_json};
     std::list<Notifier> notifiers;
     const auto add = [&](Notifier::Dialect dialect, const std::string& url, const std::string& file) {
-      if (!url.empty() || !file.empty())
+      if (url.empty() && file.empty()) return;
+      if (setup.connection.environment.sends_notices) {
         notifiers.emplace_back(dialect, file.empty() ? url : io::read_token(file), log);
+      } else {
+        log(Level::kWarning, "the demo sends no notices");
+      }
     };
     add(Notifier::Dialect::kSlack, settings.slack_url, settings.slack_url_file);
     add(Notifier::Dialect::kPlain, settings.webhook_url, settings.webhook_url_file);
-    reconciler_ = std::make_unique<Reconciler>(std::move(setup), memory_, clock_, host, log);
+    reconciler_ = std::make_unique<Reconciler>(std::move(setup), memory_, log);
     notifiers_.swap(notifiers);
     settings_ = std::move(settings);
     log_ = log;

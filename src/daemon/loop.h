@@ -4,6 +4,7 @@
 
 #include "daemon/reconciler.h"
 
+/// The daemon's process: rounds at intervals, reloads, signals, the supervisor's watchdog, and notices.
 namespace evenkeel::daemon {
 
 /// Reads the configuration afresh. The host is for the platform to speak and listen through.

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "service/run.h"
+#include "service/pause.h"
 
 namespace evenkeel::daemon {
 namespace {
@@ -18,27 +18,14 @@ constexpr double kPauseLooks = 2;
 
 }  // namespace
 
-Reconciler::Reconciler(Setup setup, Memory& memory, io::Clock& clock, platform::Host host, Log log)
+Reconciler::Reconciler(Setup setup, Memory& memory, Log log)
     : setup_(std::move(setup)),
       memory_(memory),
-      clock_(clock),
-      host_(std::move(host)),
+      platform_(*setup_.connection.platform),
+      clock_(*setup_.connection.environment.clock),
+      host_(setup_.connection.environment.host),
       log_(log),
-      journal_(setup_.state_folder) {}
-
-execution::ExecutionContext Reconciler::execution() {
-  return {*setup_.platform,
-          *actuator_,
-          journal_,
-          clock_,
-          setup_.pace,
-          host_.say,
-          setup_.settings.once ? nullptr : lingering_.get()};
-}
-
-std::string Reconciler::pause_note() const {
-  return setup_.platform->state_store().read_one(kPause, std::string(kPause));
-}
+      journal_(setup_.connection.journal()) {}
 
 std::optional<std::int64_t> Reconciler::next_change() const {
   return memory_.view.planned ? memory_.view.planned->plan.next_change : std::nullopt;
@@ -69,12 +56,12 @@ std::optional<std::pair<Role, std::string>> Reconciler::restraint() {
   const Settings& settings = setup_.settings;
   if (settings.mode == Mode::kObserve)
     return {{Role::kObserving, "It only plans. --mode auto makes it act."}};
-  if (const std::string note = pause_note(); !note.empty())
+  if (const std::string note = service::pause_note(platform_); !note.empty())
     return {{Role::kPaused, note + " evenkeel resume ends the pause."}};
   const auto is_open = [&](const io::Weekly& window) { return window.contains(std::llround(clock_.wall())); };
   if (!settings.windows.empty() && std::ranges::none_of(settings.windows, is_open))
     return {{Role::kWaiting, "It acts only within its --act-window."}};
-  if (const std::string veto = setup_.veto ? setup_.veto() : ""; !veto.empty())
+  if (const std::string veto = setup_.standby_check ? setup_.standby_check() : ""; !veto.empty())
     return {{Role::kStandingBy, veto}};
   return std::nullopt;
 }
@@ -90,22 +77,21 @@ std::pair<Role, std::string> Reconciler::choose_role() {
 }
 
 void Reconciler::acquire() {
-  if (!actuator_) actuator_ = setup_.platform->acquire();
-  actuator_->require();
-  if (!must_recover_) return;
-  // What was lingering is unfinished in the journal, and is adopted from there.
-  lingering_ =
-      std::make_unique<execution::InFlight>(*actuator_, journal_, host_.say, setup_.pace.step_timeout);
-  for (const std::string& line : service::recover(execution(), host_.interrupted))
-    log_(Level::kWarning, "recovery " + line);
-  memory_.stabilizer.recall_moves(setup_.platform->history(true), clock_.now());
+  if (execution_) {
+    execution_->actuator().require();
+    if (!must_recover_) return;
+    execution_->recover();
+  } else {
+    execution_ = std::make_unique<service::Execution>(setup_.connection, !setup_.settings.once);
+  }
+  for (const std::string& line : execution_->take_recovered()) log_(Level::kWarning, "recovery " + line);
+  memory_.stabilizer.recall_moves(platform::history_of(platform_), clock_.now());
   must_recover_ = false;
 }
 
 void Reconciler::release_lock() {
   is_running_ = false;
-  lingering_.reset();
-  actuator_.reset();
+  execution_.reset();
   must_recover_ = true;
 }
 
@@ -123,18 +109,17 @@ RunReport Reconciler::attempt() {
   Stabilizer& stabilizer = memory_.stabilizer;
   const Policy given = setup_.policy_at(std::llround(clock_.wall()));
   stabilizer.next_round();
-  service::Observer observer(*setup_.platform, given, clock_.now(),
-                             [&](Cluster& cluster) { stabilizer.smooth(damping, cluster); });
+  service::Source source(setup_.connection, given,
+                         [&](Cluster& cluster) { stabilizer.smooth(damping, cluster); });
   view.held.clear();
   const Policy policy =
-      stabilizer.restrain(damping, PlanningContext(observer.cluster(), given), clock_.now(), view.held);
-  Plan plan = observer.plan([&](const PlanningContext& context) {
-    return setup_.planner(PlanningContext(context.cluster(), policy));
-  });
-  for (const std::string& note : observer.cluster().notes) {
+      stabilizer.restrain(damping, PlanningContext(source.cluster(), given), clock_.now(), view.held);
+  const auto proposal =
+      std::make_shared<const service::Proposal>(service::propose(std::move(source), policy, setup_.planner));
+  for (const std::string& note : proposal->cluster.notes) {
     if (!view.planned || std::ranges::count(view.planned->cluster.notes, note) == 0) log_(Level::kInfo, note);
   }
-  view.planned = std::make_shared<const Planned>(Planned{observer.cluster(), policy, std::move(plan)});
+  view.planned = proposal;
   view.planned_at = std::llround(clock_.wall());
   memory_.shared_status.put(view);
 
@@ -143,21 +128,17 @@ RunReport Reconciler::attempt() {
        {{"actions", std::int64_t{std::ssize(made.actions)}},
         {"moves", made.moves()},
         {"findings", std::int64_t{std::ssize(made.findings)}}});
-  if (role != Role::kActing || host_.interrupted()) return {.cluster = observer.cluster().name};
-  RunReport report =
-      made.actions.empty() ? RunReport{.cluster = observer.cluster().name} : act(*view.planned);
+  if (role != Role::kActing || host_.interrupted()) return {.cluster = proposal->cluster.name};
+  RunReport report = made.actions.empty() ? RunReport{.cluster = proposal->cluster.name} : act(*proposal);
   if (!made.cut_short && report.shortfall.empty()) stabilizer.rest();
   return report;
 }
 
-RunReport Reconciler::act(const Planned& planned) {
-  log_(Level::kDebug, setup_.platform->prepare(planned.cluster, planned.plan));
-  // It does not plan again by itself, since the next round does, on smoothed figures.
-  service::Run run(execution(), PlanningContext(planned.cluster, planned.policy), planned.plan, nullptr);
+RunReport Reconciler::act(const service::Proposal& proposal) {
+  log_(Level::kDebug, platform::prepare_moves(platform_, proposal.cluster, proposal.plan));
   double looked_at = clock_.now();
   bool restrained = false;
-  is_running_ = true;
-  service::drive(run, clock_, [&] {
+  const auto must_stop = [&] {
     if (!restrained && clock_.now() - looked_at >= kPauseLooks) {
       looked_at = clock_.now();
       tend();
@@ -168,9 +149,12 @@ RunReport Reconciler::act(const Planned& planned) {
       }
     }
     return restrained || host_.interrupted();
-  });
+  };
+  is_running_ = true;
+  // It does not plan again by itself, since the next round does, on smoothed figures.
+  RunReport report = execution_->execute(proposal, approval_of(proposal, service::Approver::kAutoMode),
+                                         {.interrupted = must_stop});
   is_running_ = false;
-  RunReport report = run.report();
   must_recover_ = !report.shortfall.empty();
   return report;
 }
@@ -194,18 +178,18 @@ void Reconciler::take(const service::Binding& binding, platform::Scheduler& sche
 
 void Reconciler::place_new_work() {
   View& view = memory_.view;
-  platform::Scheduler* scheduler = setup_.platform->scheduler();
+  platform::Scheduler* scheduler = platform_.scheduler();
   // A time window is for disruptions, and holds no new work back.
   const bool may = view.role == Role::kActing || view.role == Role::kWaiting;
   if (scheduler == nullptr || !may || clock_.now() < placing_from_ || !scheduler->has_news()) return;
   placing_from_ = clock_.now() + kPauseLooks;
   try {
-    if (!pause_note().empty()) return;
+    if (!service::pause_note(platform_).empty()) return;
     if (!is_running_) acquire();
     for (const service::Binding& binding :
          service::find_bindings(scheduler->queue(), setup_.policy_at(std::llround(clock_.wall())))) {
       if (host_.interrupted()) break;
-      actuator_->require();
+      execution_->actuator().require();
       take(binding, *scheduler);
     }
     placing_from_ = 0;
@@ -220,13 +204,13 @@ void Reconciler::place_new_work() {
 
 void Reconciler::tend() {
   place_new_work();
-  if (!lingering_ || lingering_->size() == 0 || must_recover_) return;
+  if (!execution_ || execution_->lingering().size() == 0 || must_recover_) return;
   try {
     if (clock_.now() >= pause_seen_at_ + kPauseLooks) {
-      is_paused_ = !pause_note().empty();
+      is_paused_ = !service::pause_note(platform_).empty();
       pause_seen_at_ = clock_.now();
     }
-    if (!is_paused_) lingering_->poll(clock_.now());
+    if (!is_paused_) execution_->lingering().poll(clock_.now());
   } catch (const Outage& outage) {
     log_(Level::kDebug, outage.what());
   } catch (const std::runtime_error& error) {
@@ -238,7 +222,7 @@ void Reconciler::tend() {
 void Reconciler::account_for(RunReport& report) {
   View& view = memory_.view;
   for (execution::StepResult& result :
-       lingering_ ? lingering_->take_landed() : std::vector<execution::StepResult>{})
+       execution_ ? execution_->lingering().take_landed() : std::vector<execution::StepResult>{})
     report.entries.push_back(std::move(result.entry));
   for (const Entry& entry : report.entries) ++view.actions[{entry.step.kind, entry.outcome}];
   const std::int64_t astray = report.disruptions(Outcome::kFailed) + report.disruptions(Outcome::kMissed);
@@ -252,7 +236,7 @@ void Reconciler::account_for(RunReport& report) {
     report.shortfall =
         fmt::format("evenkeel has paused itself, after moves went wrong in {} runs in a row: {}.",
                     kMostFailedRuns, report.shortfall);
-    setup_.platform->state_store().post(kPause, {{std::string(kPause), report.shortfall}});
+    service::set_pause(platform_, report.shortfall);
     memory_.failed_runs = 0;
   }
   if (!report.shortfall.empty()) log_(Level::kWarning, "the run ended short", {{"cause", report.shortfall}});

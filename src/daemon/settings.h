@@ -8,6 +8,7 @@
 #include "io/weekly.h"
 #include "model/names.h"
 
+/// The options of `evenkeel run`.
 namespace evenkeel::daemon {
 
 enum class Mode : std::uint8_t { kObserve, kAuto };
@@ -42,14 +43,10 @@ struct Settings {
   std::optional<double> interval;
   double start_delay = 0;
   bool once = false;
-  bool only_on_ha_master = false;
-  bool has_cooldown = false;
   Damping damping;
   /// If there are any, it acts only within them.
   std::vector<io::Weekly> windows;
   Listening listening;
-  /// Where the steering gate is served. Empty if it is not.
-  std::string gate_webhook;
   /// A receiver's address is a secret, so it comes from the configuration or from a file.
   std::string slack_url;
   std::string slack_url_file;

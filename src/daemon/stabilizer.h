@@ -10,6 +10,8 @@
 #include "model/history.h"
 #include "model/planning_context.h"
 
+/// Keeps the daemon from chasing noise. It smooths readings, waits out short imbalances, and limits the moves
+/// in an hour.
 namespace evenkeel::daemon {
 
 /// Remembers enough from round to round to tell a lasting imbalance from noise. It reads no clock.
@@ -20,7 +22,8 @@ class Stabilizer {
   /// Replaces each reading by its moving average.
   void smooth(const Damping& damping, Cluster& cluster);
 
-  /// The scope's policy, cut down to what may be done now. `held` gets the reason if balance must wait.
+  /// Returns the context's policy, cut down to what may be done now. `held` gets the reason if balance must
+  /// wait.
   [[nodiscard]] Policy restrain(const Damping& damping, const PlanningContext& context, double now,
                                 std::string& held);
   void count_moves(std::int64_t moves, double now);

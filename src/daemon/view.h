@@ -8,8 +8,9 @@
 
 #include "model/energy.h"
 #include "model/history.h"
-#include "model/policy.h"
+#include "service/proposal.h"
 
+/// What the loop publishes after each round, for the page, its API and the metrics.
 namespace evenkeel::daemon {
 
 enum class Role : std::uint8_t { kStarting, kObserving, kActing, kStandingBy, kPaused, kWaiting };
@@ -18,11 +19,7 @@ enum class Role : std::uint8_t { kStarting, kObserving, kActing, kStandingBy, kP
   return std::array{"starting", "observing", "acting", "standing-by", "paused", "waiting"}.at(index(role));
 }
 
-struct Planned {
-  Cluster cluster;
-  Policy policy;
-  Plan plan;
-};
+using Planned = service::Proposal;
 
 /// What the daemon shows to the outside.
 struct View {
@@ -37,7 +34,7 @@ struct View {
   double round_seconds = 0;
   std::int64_t rounds = 0;
   std::int64_t failed_rounds = 0;
-  /// By the scheduler.
+  /// The next two count what the scheduler has done.
   std::int64_t placed = 0;
   std::int64_t unschedulable = 0;
   std::map<std::pair<ActionKind, Outcome>, std::int64_t> actions;
@@ -45,7 +42,7 @@ struct View {
   std::vector<NodeEnergy> energy;
 };
 
-/// Between the loop's thread and the server's.
+/// Passes the view from the loop's thread to the server's.
 class SharedStatus {
  public:
   void put(const View& view) {

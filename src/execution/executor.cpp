@@ -121,7 +121,7 @@ double Executor::admit_wave(double now) {
   std::vector<Step> steps;
   for (auto task = tasks_.begin(); task != last; ++task) steps.push_back(task->step);
   Cluster cluster = execution_.platform.observe();
-  if (auto closer = execution_.platform.fetch_details(steps)) cluster = std::move(*closer);
+  if (auto closer = platform::with_details(execution_.platform, steps)) cluster = std::move(*closer);
   impose(policy_.house, cluster);
   const Admission admission = admit(PlanningContext(cluster, policy_), {tasks_.begin(), last});
 

@@ -9,6 +9,8 @@
 #include "execution/in_flight.h"
 #include "io/os/clock.h"
 
+/// The Executor takes a plan through its waves. It admits each wave against a fresh observation, follows its
+/// operations, and removes its marks at the end.
 namespace evenkeel::execution {
 
 /// What a run works with. All of it must outlive the run.

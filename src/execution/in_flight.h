@@ -8,6 +8,7 @@
 #include "platform/platform.h"
 #include "state/journal.h"
 
+/// Follows the operations that are under way, and records each in the journal before it changes anything.
 namespace evenkeel::execution {
 
 struct StepResult {
@@ -21,11 +22,11 @@ class InFlight {
   InFlight(platform::Actuator& actuator, state::Journal& journal, platform::Say say, double timeout)
       : actuator_(&actuator), journal_(&journal), say_(std::move(say)), timeout_(timeout) {}
 
-  /// Records the intent first.
+  /// Records the intent in the journal, and then begins the step.
   void launch(const Step& step, double now);
   /// Takes over a step that an earlier run left unfinished.
   void adopt(Entry entry, double now);
-  /// Whether anything changed.
+  /// Polls each operation once. Returns whether anything changed.
   bool poll(double now);
   /// Abandons each operation, or with `gently` those that are not delicate.
   void abandon(double now, bool gently);

@@ -29,8 +29,6 @@ io::OrderedJson house_json(const HouseRules& house) {
           {"memory_overcommit_percent", house.memory_overcommit}};
 }
 
-std::string HouseRulesText::text() const { return io::compact(house_json(house)); }
-
 HouseRules read_house_rules(io::Json json) {
   const auto read_rule = [](io::Json rule) {
     return HouseRule{read_enum<HouseRuleKind>(rule.required("kind")),

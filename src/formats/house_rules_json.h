@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "io/json/json.h"
 #include "io/json/json_writer_fwd.h"
 #include "model/house_rules.h"
@@ -12,13 +10,5 @@ namespace evenkeel::formats {
 [[nodiscard]] io::OrderedJson house_json(const HouseRules& house);
 /// Reads what house_json() wrote. An absent value gives no rules. Throws InputError.
 [[nodiscard]] HouseRules read_house_rules(io::Json json);
-
-/// The text of house_json().
-struct HouseRulesText {
-  HouseRules house;
-
-  [[nodiscard]] std::string text() const;
-};
-[[nodiscard]] inline HouseRulesText house_rules_json(const HouseRules& house) { return {house}; }
 
 }  // namespace evenkeel::formats

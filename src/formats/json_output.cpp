@@ -48,7 +48,7 @@ OrderedJson policy_json(const Policy& policy) {
           {"survive", name_of(policy.survive)},
           {"surge", policy.surge},
           {"cooldown", policy.cooldown},
-          {"house", OrderedJson::parse(house_rules_json(policy.house).text())},
+          {"house", house_json(policy.house)},
           {"effort", static_cast<double>(policy.effort) / 100},
           {"seed", policy.seed}};
 }

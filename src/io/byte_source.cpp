@@ -14,6 +14,7 @@
 #include "io/json/json.h"
 #include "io/limits.h"
 #include "io/os/descriptor.h"
+#include "io/os/inputs.h"
 
 namespace evenkeel::io {
 namespace {
@@ -45,6 +46,7 @@ ByteSource ByteSource::open(const std::string& path) {
   struct stat status{};
   if (file->number() < 0 || fstat(file->number(), &status) != 0) fail_to_read(name);
   require_modest(name, static_cast<std::size_t>(status.st_size));
+  note_input(file->number());
   // A terminal would wait for a second end of input.
   return decoded({name, [file, name, ended = false](char* into, std::size_t size) mutable {
                     ssize_t count = 0;

@@ -5,13 +5,14 @@
 
 #include "model/cluster.h"
 
+/// The capability of placing new work that has asked for evenkeel as its scheduler.
 namespace evenkeel::platform {
 
 /// Waiting work that has asked to be placed by evenkeel.
 struct Queue {
   struct Entry {
     std::string workload;
-    /// The one that matters most to it. Empty if it does not say.
+    /// The resource that matters most to the workload. Empty if it does not say.
     std::string resource;
   };
 
@@ -28,12 +29,13 @@ class Scheduler {
   Scheduler& operator=(const Scheduler&) = delete;
   virtual ~Scheduler() = default;
 
-  /// Whether anything is new, or due for another try. Cheap enough to be asked several times a second.
+  /// Whether anything is new, or due for another try. It is cheap enough to be asked several times a second.
   [[nodiscard]] virtual bool has_news() = 0;
+  /// Reads the waiting work, and the cluster that it is to be placed in.
   [[nodiscard]] virtual Queue queue() = 0;
-  /// False if it has gone meanwhile.
+  /// Assigns the workload to the node. Returns false if the workload has gone meanwhile.
   virtual bool bind(const std::string& workload, const std::string& node) = 0;
-  /// Whether it had not been told so already.
+  /// Records on the workload why no node takes it. Returns false if it says so already.
   virtual bool mark_unschedulable(const std::string& workload, const std::string& why) = 0;
 };
 

@@ -35,12 +35,12 @@ class Powered::Acting final : public platform::Actuator {
  private:
   std::unique_ptr<platform::Operation> on_a_pool(const Step& step, bool resumed) {
     if (step.kind == ActionKind::kGrow) {
-      const PoolDrivers& gear = powered_.setup_.gear[step.node];
-      if (gear.grow.empty()) return nullptr;
+      const PoolDrivers& drivers = powered_.setup_.drivers[step.node];
+      if (drivers.grow.empty()) return nullptr;
       return transition({powered_,
                          *inner_,
                          step.node,
-                         gear,
+                         drivers,
                          nullptr,
                          {},
                          [this, pool = step.node] { return members_of(pool); }},
@@ -51,7 +51,7 @@ class Powered::Acting final : public platform::Actuator {
     const auto log = [this, node = step.node](Power power, std::optional<double> watts) {
       powered_.log(node, power, watts);
     };
-    return transition({powered_, *inner_, known->pool->name, *known->gear, known->driver, log}, step,
+    return transition({powered_, *inner_, known->pool->name, *known->drivers, known->driver, log}, step,
                       resumed);
   }
 

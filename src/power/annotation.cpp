@@ -118,18 +118,19 @@ class Powered::Annotation {
       memory = {.power = Power::kOff, .size = memory.size, .old_boot_id = memory.old_boot_id};
     }
     // No run is following it, or the journal that held it has been lost.
-    if (memory.power == Power::kBooting && overdue(known.gear->boot_timeout)) memory.power = Power::kUnknown;
-    if (memory.power == Power::kStopping && overdue(known.gear->off_timeout))
+    if (memory.power == Power::kBooting && overdue(known.drivers->boot_timeout))
+      memory.power = Power::kUnknown;
+    if (memory.power == Power::kStopping && overdue(known.drivers->off_timeout))
       memory.power = seems_up ? Power::kOn : Power::kOff;
     if (memory.power == Power::kUnknown && seems_up) {
-      const std::string boot_id = powered_.boot_id(node.name);
+      const std::string boot_id = powered_.lifecycle()->boot_id(node.name);
       if (!boot_id.empty() && boot_id != memory.old_boot_id) memory = {.size = memory.size};
     }
     if (memory.power != Power::kOff || !seems_up) return;
     // A platform takes a while to miss a node, so only the driver can tell at once.
     const Answer& status = statuses_[node.name];
-    if (status.on.value_or(!is_spare || overdue(known.gear->off_timeout)))
-      memory = {.by_hand = known.gear->remove.empty(), .size = memory.size};
+    if (status.on.value_or(!is_spare || overdue(known.drivers->off_timeout)))
+      memory = {.by_hand = known.drivers->remove.empty(), .size = memory.size};
   }
 
   void show(Node& node, const Known& known, bool is_spare, const NodeMemory& memory) {
@@ -137,7 +138,7 @@ class Powered::Annotation {
     const Driver& driver = known.driver;
     const bool wakes = driver && driver->can(PowerCommand::kOn);
     power_info.disabled = disabled_.contains(node.name);
-    power_info.idle_watts = std::llround(known.gear->machine_of(node.name).idle_watts);
+    power_info.idle_watts = std::llround(known.drivers->machine_of(node.name).idle_watts);
     if (!powered_.setup_.own_node.empty() && is_host(node.name, powered_.setup_.own_node))
       node.vital = "it hosts evenkeel";
     if (memory.power != Power::kOn) {
@@ -155,10 +156,10 @@ class Powered::Annotation {
     }
     if (!wakes) power_info.not_to_wake = "it has no driver that can wake it";
     if (!driver || !(driver->can(PowerCommand::kShutDown) ||
-                     (known.gear->force_off && driver->can(PowerCommand::kCut)))) {
+                     (known.drivers->force_off && driver->can(PowerCommand::kCut)))) {
       power_info.not_to_stop = "it has no driver that can shut it down";
     }
-    if (!wakes && known.gear->grow.empty())
+    if (!wakes && known.drivers->grow.empty())
       power_info.not_to_stop = "it has no driver that could wake it again";
     if (power_info.disabled)
       power_info.not_to_stop = power_info.not_to_wake = "evenkeel power disable has been given for it";

@@ -44,15 +44,15 @@ std::string Target::password() const {
   return lines.empty() ? "" : lines.front();
 }
 
-Driver driver_for(const std::string& node, const PoolDrivers& gear, const Driver& native) {
-  Target target{node, gear.machine_of(node), gear.command_timeout};
+Driver driver_for(const std::string& node, const PoolDrivers& drivers, const Driver& native) {
+  Target target{node, drivers.machine_of(node), drivers.command_timeout};
   Machine& machine = target.machine;
   const auto fill = [&](std::string& text) {
     text = platform::program_for({text}, {{"node", node}}).words.front();
   };
   fill(machine.address);
   for (auto& option : machine.options) fill(option.second);
-  if (!gear.remove.empty()) machine.shut_down = gear.remove;
+  if (!drivers.remove.empty()) machine.shut_down = drivers.remove;
   Driver base;
   if (machine.kind == Kind::kIpmi) base = ipmi_driver(target);
   if (machine.kind == Kind::kRedfish) base = redfish_driver(target);

@@ -9,6 +9,7 @@
 #include "platform/power_driver.h"
 #include "power/settings.h"
 
+/// The built-in ways to switch a machine, and the plumbing that runs them and hooks on threads of their own.
 namespace evenkeel::power {
 
 using platform::Answer;
@@ -30,7 +31,7 @@ struct Target {
 [[nodiscard]] Driver fence_driver(Target target);
 
 /// The node's driver, with the user's own commands on top. `native` is the platform's. Null if it has none.
-[[nodiscard]] Driver driver_for(const std::string& node, const PoolDrivers& gear, const Driver& native);
+[[nodiscard]] Driver driver_for(const std::string& node, const PoolDrivers& drivers, const Driver& native);
 
 /// Runs a program to its end. A program that cannot be run, or takes too long, has exit status 255.
 [[nodiscard]] io::Exit run_briefly(const io::Program& program, double timeout);

@@ -9,11 +9,11 @@
 /// What must outlast a run, in the notes of a platform's StateStore. Times are in Unix seconds.
 namespace evenkeel::power {
 
-/// By node. Only the run that has the turn writes it.
+/// By node. Only the run that holds the lock writes it.
 inline constexpr std::string_view kStates = "power";
 /// By pool: the size that it has been asked to reach, and until when that is believed.
 inline constexpr std::string_view kGrowths = "growth";
-/// These three are orders from people, and need no turn. The first two are by node.
+/// These three are orders from people, and need no lock. The first two are by node.
 inline constexpr std::string_view kDisabled = "disabled";
 inline constexpr std::string_view kResets = "reset";
 inline constexpr std::string_view kReservations = "reserved";
@@ -33,7 +33,7 @@ struct NodeMemory {
   bool may_go_off = false;
   /// Its size, which some platforms forget while it is off.
   Reading size{};
-  /// Its pulse from before it was last woken.
+  /// Its boot id from before it was last woken.
   std::string old_boot_id;
 
   [[nodiscard]] static NodeMemory parse(std::string_view text);

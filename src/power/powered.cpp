@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "model/policy.h"
 
 namespace evenkeel::power {
 
@@ -19,6 +20,12 @@ std::string mistaken_identity(const std::string& node, const Machine& machine, c
   return {};
 }
 
+Powered::Powered(std::unique_ptr<platform::Platform> inner, Setup setup)
+    : inner_(std::move(inner)), setup_(std::move(setup)) {
+  if (inner_->lifecycle() == nullptr)
+    throw PolicyError("this platform has no power pools. Remove the key pools.");
+}
+
 std::int64_t Powered::now() const { return std::llround(std::floor(setup_.clock->now())); }
 
 const Powered::Known* Powered::know(const Node& node) {
@@ -26,8 +33,8 @@ const Powered::Known* Powered::know(const Node& node) {
   if (pool == nullptr) return nullptr;
   Known& known = known_[node.name];
   if (known.pool != pool) {
-    const PoolDrivers& gear = setup_.gear[pool->name];
-    known = {pool, &gear, driver_for(node.name, gear, inner_->power_driver(node.name))};
+    const PoolDrivers& drivers = setup_.drivers[pool->name];
+    known = {pool, &drivers, driver_for(node.name, drivers, lifecycle()->power_driver(node.name))};
   }
   return &known;
 }
@@ -39,7 +46,7 @@ const Powered::Known* Powered::known(const std::string& node) {
 }
 
 std::optional<Cluster> Powered::fetch_details(const std::vector<Step>& steps) {
-  auto closer = inner_->fetch_details(steps);
+  auto closer = platform::with_details(*inner_, steps);
   return closer ? std::optional(annotated(std::move(*closer))) : std::nullopt;
 }
 
@@ -52,7 +59,7 @@ std::string Powered::objection_to_stopping(const std::string& node) {
     const std::int64_t votes = id && cluster.nodes[*id].power == Power::kOn ? cluster.nodes[*id].votes : 0;
     if (cluster.spare_votes.value_or(votes) < votes) return "the quorum needs its vote";
   }
-  return inner_->objection_to_stopping(node);
+  return lifecycle()->objection_to_stopping(node);
 }
 
 std::map<std::string, Answer> Powered::statuses(const std::vector<std::string>& nodes) {
@@ -74,7 +81,7 @@ std::map<std::string, Answer> Powered::statuses(const std::vector<std::string>& 
 void Powered::log(const std::string& node, Power power, std::optional<double> measured_watts) {
   const auto own = known_.find(node);
   if (!journal_ || own == known_.end()) return;
-  const Machine& machine = own->second.gear->machine_of(node);
+  const Machine& machine = own->second.drivers->machine_of(node);
   const double configured = power == Power::kOff ? machine.off_watts : machine.idle_watts;
   journal_->log_power({cluster_name_, own->second.pool->name, node, now(), power,
                        measured_watts.value_or(configured), measured_watts.has_value()});
@@ -87,7 +94,7 @@ std::string Powered::dry_run(const Step& step) {
   const Known* own = known(step.node);
   return !status.failure.empty() || own == nullptr
              ? status.failure
-             : mistaken_identity(step.node, own->gear->machine_of(step.node), status);
+             : mistaken_identity(step.node, own->drivers->machine_of(step.node), status);
 }
 
 std::vector<Diagnosis> Powered::diagnose() {
@@ -102,7 +109,7 @@ std::vector<Diagnosis> Powered::diagnose() {
   const std::size_t before = found.size();
   for (const auto& [node, status] : statuses(nodes)) {
     const std::string fault = status.failure.empty()
-                                  ? mistaken_identity(node, known_[node].gear->machine_of(node), status)
+                                  ? mistaken_identity(node, known_[node].drivers->machine_of(node), status)
                                   : status.failure;
     if (!fault.empty())
       found.push_back(

@@ -9,6 +9,7 @@
 #include "platform/platform.h"
 #include "platform/power_driver.h"
 
+/// Lets an operation of many stages be written in order, although it is polled and never blocks.
 namespace evenkeel::power {
 
 /// An operation written as a list of stages. Drivers and hooks answer on other threads, so one that

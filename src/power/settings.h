@@ -8,6 +8,7 @@
 
 #include "model/names.h"
 
+/// How a pool's machines are switched, as the configuration says. The planner never sees any of it.
 namespace evenkeel::power {
 
 using Command = std::vector<std::string>;
@@ -82,6 +83,6 @@ struct PoolDrivers {
 };
 
 /// By the pool's name.
-using Gear = std::map<std::string, PoolDrivers>;
+using DriversByPool = std::map<std::string, PoolDrivers>;
 
 }  // namespace evenkeel::power

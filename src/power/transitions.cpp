@@ -89,11 +89,11 @@ class Transition final : public Script {
   }
 
   void write_hook(Hook hook, bool vetoes) {
-    const auto command = with_.gear.hooks.find(hook);
-    if (command == with_.gear.hooks.end()) return;
+    const auto command = with_.drivers.hooks.find(hook);
+    if (command == with_.drivers.hooks.end()) return;
     then([this, hook, vetoes, command]() -> Result {
       const auto answer =
-          await([&] { return run_aside(command->second, facts(), with_.gear.command_timeout); });
+          await([&] { return run_aside(command->second, facts(), with_.drivers.command_timeout); });
       if (!answer) return waiting(fmt::format("running the hook {}", name_of(hook)));
       if (answer->failure.empty()) return std::nullopt;
       if (vetoes)
@@ -145,7 +145,7 @@ class Transition final : public Script {
     if (!status) return waiting("asking its driver");
     watts_ = status->watts;
     std::string fault = status->failure;
-    if (fault.empty()) fault = mistaken_identity(step_.node, with_.gear.machine_of(step_.node), *status);
+    if (fault.empty()) fault = mistaken_identity(step_.node, with_.drivers.machine_of(step_.node), *status);
     if (fault.empty() && status->on == false)
       fault = "its driver says off while it runs, so that address may be another machine's";
     return fault.empty() ? std::nullopt : fail(fault + "; it stays on", std::nullopt);
@@ -160,7 +160,7 @@ class Transition final : public Script {
         return Progress{Outcome::kOvertaken, std::move(objection)};
       }
     }
-    memory.old_boot_id = with_.platform.boot_id(step_.node);
+    memory.old_boot_id = with_.platform.lifecycle()->boot_id(step_.node);
     old_boot_id_ = memory.old_boot_id;
     memory.power = power;
     memory.since = seconds();
@@ -176,7 +176,7 @@ class Transition final : public Script {
     if (!answer) return waiting("asking its driver");
     linger();
     // A machine that is going down may cut off its answer, so where the driver can tell, it decides.
-    if (answer->failure.empty() || (order != PowerCommand::kOn && with_.gear.remove.empty())) {
+    if (answer->failure.empty() || (order != PowerCommand::kOn && with_.drivers.remove.empty())) {
       refusal_ = answer->failure;
       return std::nullopt;
     }
@@ -192,9 +192,10 @@ class Transition final : public Script {
   /// Nothing until it is known.
   std::optional<bool> is_off() {
     if (!with_.driver->can(PowerCommand::kStatus)) {
-      if (!with_.gear.remove.empty()) return true;
-      return is_time_to_ask(kAskEvery) ? std::optional(with_.platform.boot_id(step_.node).empty())
-                                       : std::nullopt;
+      if (!with_.drivers.remove.empty()) return true;
+      return is_time_to_ask(kAskEvery)
+                 ? std::optional(with_.platform.lifecycle()->boot_id(step_.node).empty())
+                 : std::nullopt;
     }
     if (!asking_ && !is_time_to_ask(kAskEvery)) return std::nullopt;
     const auto status = await([&] { return ask(with_.driver, PowerCommand::kStatus); });
@@ -214,28 +215,29 @@ class Transition final : public Script {
     }
     const auto off = is_off();
     if (off.value_or(false)) return std::nullopt;
-    if (!off || seconds_in_stage() < with_.gear.off_timeout * (cut_ ? 2 : 1)) return waiting("shutting down");
+    if (!off || seconds_in_stage() < with_.drivers.off_timeout * (cut_ ? 2 : 1))
+      return waiting("shutting down");
     // A killed run may never have sent the shutdown, so only the next try may force it.
-    if (with_.gear.force_off && !resumed_ && with_.driver->can(PowerCommand::kCut) &&
+    if (with_.drivers.force_off && !resumed_ && with_.driver->can(PowerCommand::kCut) &&
         !std::exchange(cut_, true)) {
       with_.actuator.require();
       cutting_ = with_.platform.objection_to_stopping(step_.node).empty();
       return waiting("cutting its power");
     }
-    return fail(fmt::format("it is still on after {}{}", duration_text(with_.gear.off_timeout),
+    return fail(fmt::format("it is still on after {}{}", duration_text(with_.drivers.off_timeout),
                             refusal_.empty() ? "" : ": " + refusal_),
                 Power::kOn);
   }
 
   Result confirm_on() {
     if (is_time_to_ask(kAskEvery)) {
-      const std::string boot_id = with_.platform.boot_id(step_.node);
-      // The platform may never have missed it, so only a new pulse shows that it is back.
+      const std::string boot_id = with_.platform.lifecycle()->boot_id(step_.node);
+      // The platform may never have missed it, so only a new boot id shows that it is back.
       if (!boot_id.empty() && boot_id != old_boot_id_) return std::nullopt;
       if (boot_id.empty()) old_boot_id_.clear();
     }
-    if (seconds_in_stage() < with_.gear.boot_timeout) return waiting("booting");
-    return fail("it has not come up within " + duration_text(with_.gear.boot_timeout), Power::kUnknown);
+    if (seconds_in_stage() < with_.drivers.boot_timeout) return waiting("booting");
+    return fail("it has not come up within " + duration_text(with_.drivers.boot_timeout), Power::kUnknown);
   }
 
   Result arrive(Power power) {
@@ -257,10 +259,10 @@ class Transition final : public Script {
   Result order_growth() {
     const auto answer = await([&] {
       with_.actuator.require();
-      const auto until = std::llround(now() + with_.gear.boot_timeout);
+      const auto until = std::llround(now() + with_.drivers.boot_timeout);
       with_.platform.state_store().post(kGrowths, {{with_.pool, fmt::format("{} {}", size_, until)}});
       commit();
-      return run_aside(with_.gear.grow, facts(), with_.gear.command_timeout);
+      return run_aside(with_.drivers.grow, facts(), with_.drivers.command_timeout);
     });
     if (!answer) return waiting("asking for more nodes");
     return answer->failure.empty() ? std::nullopt : fail(answer->failure, std::nullopt);
@@ -276,9 +278,9 @@ class Transition final : public Script {
       }
     }
     if (std::ssize(members_) < size_) {
-      if (seconds_in_stage() < with_.gear.boot_timeout) return waiting("waiting for its new nodes");
+      if (seconds_in_stage() < with_.drivers.boot_timeout) return waiting("waiting for its new nodes");
       return fail(fmt::format("it has {} of {} nodes after {}", members_.size(), size_,
-                              duration_text(with_.gear.boot_timeout)),
+                              duration_text(with_.drivers.boot_timeout)),
                   std::nullopt);
     }
     // A later growth may have raised the promise.

@@ -5,19 +5,20 @@
 #include <optional>
 #include <string>
 
-#include "platform/platform.h"
 #include "power/drivers.h"
 #include "power/memory.h"
+#include "power/powered.h"
 
+/// The stages of closing, opening, stopping and waking a node, and of growing a pool, with their hooks.
 namespace evenkeel::power {
 
 /// What one step on a node or a pool works with.
 struct TransitionContext {
-  platform::Platform& platform;
-  /// The platform's own, which closes and opens.
+  Powered& platform;
+  /// The platform's own actuator, which closes and opens.
   platform::Actuator& actuator;
   std::string pool;
-  const PoolDrivers& gear;
+  const PoolDrivers& drivers;
   Driver driver;
   /// Writes the energy log.
   std::function<void(Power, std::optional<double>)> log;
@@ -25,7 +26,7 @@ struct TransitionContext {
   std::function<std::vector<std::string>()> members;
 };
 
-/// With `resumed`, it follows what an earlier run began.
+/// Returns the operation for a step. With `resumed`, it follows what an earlier run began.
 [[nodiscard]] std::unique_ptr<platform::Operation> transition(TransitionContext context, const Step& step,
                                                               bool resumed);
 

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "model/scenario.h"
 #include "planner/problem/problem_mapping.h"
-#include "service/round.h"
+#include "service/checked_plan.h"
 
 namespace evenkeel::service {
 namespace {

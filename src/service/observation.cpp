@@ -15,7 +15,7 @@ Observer::Observer(platform::Platform& platform, Policy policy, double now,
                    std::function<void(Cluster&)> amend)
     : platform_(&platform), policy_(std::move(policy)), now_(now), amend_(std::move(amend)) {
   Cluster cluster = platform.observe();
-  history_ = platform.history(policy_.cooldown > 0);
+  if (policy_.cooldown > 0) history_ = platform::history_of(platform);
   adopt(std::move(cluster));
 }
 
@@ -27,12 +27,12 @@ void Observer::adopt(Cluster cluster) {
 }
 
 bool Observer::fetch_details(const std::vector<Step>& steps) {
-  auto closer = platform_->fetch_details(steps);
+  auto closer = platform::with_details(*platform_, steps);
   if (closer) adopt(std::move(*closer));
   return closer.has_value();
 }
 
-Plan Observer::plan(const Planner& planner) {
+Plan Observer::plan(const Policy& policy, const Planner& planner) {
   std::set<std::string> examined;
   for (int looks = 0;; ++looks) {
     if (looks == kMostLooks) {
@@ -43,7 +43,7 @@ Plan Observer::plan(const Planner& planner) {
       protect(cluster_, unexamined,
               {ProtectionKind::kNever, "not examined, since too many others could not move; plan again"});
     }
-    Plan plan = planner(PlanningContext(cluster_, policy_));
+    Plan plan = planner(PlanningContext(cluster_, policy));
     std::vector<Step> steps;
     for (const Action& action : plan.actions)
       examined.insert(steps.emplace_back(step_of(cluster_, action)).workload);

@@ -1,14 +1,16 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "model/planning_context.h"
 #include "platform/platform.h"
 
+/// Observes a live platform for planning, and fetches the details that a plan turns out to need.
 namespace evenkeel::service {
 
-/// Gives a checked plan.
+/// Returns a plan that has passed the checker.
 using Planner = std::function<Plan(const PlanningContext&)>;
 
 /// Looks at a platform as a plan must see it: under the house rules, and with recent movers held.
@@ -18,10 +20,12 @@ class Observer {
   Observer(platform::Platform& platform, Policy policy, double now, std::function<void(Cluster&)> amend = {});
 
   [[nodiscard]] const Cluster& cluster() const { return cluster_; }
-  /// Has the platform fetch what it left out about these steps. Whether that changed the cluster.
+  /// Has the platform fetch what it left out about these steps. Returns whether that changed the cluster.
   bool fetch_details(const std::vector<Step>& steps);
-  /// A plan for cluster(), none of whose moves rests on details that were not fetched.
-  [[nodiscard]] Plan plan(const Planner& planner);
+  /// Returns a plan for cluster(), none of whose moves rests on details that were not fetched.
+  [[nodiscard]] Plan plan(const Policy& policy, const Planner& planner);
+  /// Gives up the cluster, which saves copying a large one.
+  [[nodiscard]] Cluster take() && { return std::move(cluster_); }
 
  private:
   void adopt(Cluster cluster);

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "model/words.h"
 #include "platform/commands.h"
-#include "service/run.h"
 
 namespace evenkeel::service {
 namespace {
@@ -44,26 +42,45 @@ Policy only_closures(Policy policy, const std::string& node) {
 
 }  // namespace
 
-Roll::Roll(const execution::ExecutionContext& execution, Policy policy, RollOrders orders, Planner planner,
-           std::function<bool()> interrupted)
+void require_sound(const RollOrders& orders, const Policy& policy) {
+  if (orders.command.empty() && !orders.reboot)
+    throw PolicyError("roll: give a command after --, or --reboot, or both. See evenkeel roll --help.");
+  if (!orders.command.empty() && orders.command.front().empty())
+    throw PolicyError("roll: the first word after -- is empty. Name the program there.");
+  if (!policy.drain.empty() || !policy.open.empty()) {
+    throw PolicyError(
+        "roll drains and opens each node by itself. Drop --drain and --open, and choose nodes with --nodes.");
+  }
+}
+
+void require_possible(const RollOrders& orders, Connection& connection) {
+  platform::NodeLifecycle* lifecycle = connection.platform->lifecycle();
+  if (lifecycle == nullptr) throw PolicyError("roll: this platform cannot take its nodes out of service.");
+  if (const std::string obstacle = orders.reboot ? lifecycle->obstacle_to_rebooting() : ""; !obstacle.empty())
+    throw PolicyError("--reboot: " + obstacle);
+}
+
+Roll::Roll(Execution& execution, Policy policy, RollOrders orders, Planner planner)
     : execution_(execution),
+      platform_(*execution.connection().platform),
+      journal_(execution.connection().journal()),
+      environment_(execution.connection().environment),
       policy_(std::move(policy)),
       orders_(std::move(orders)),
       planner_(std::move(planner)),
-      interrupted_(std::move(interrupted)),
-      identity_(execution.platform.identity()) {
+      identity_(platform_.identity()) {
   policy_.approved.emplace();
   const std::string last_done = note(kLastDone, "");
-  if (!last_done.empty() && execution_.clock.now() - std::stod(last_done) > kLongestPause)
+  if (!last_done.empty() && environment_.clock->now() - std::stod(last_done) > kLongestPause)
     orders_.restart = true;
-  const auto stages = execution_.journal.notes(identity_, kStage);
+  const auto stages = journal_.notes(identity_, kStage);
   if (const auto earlier = stages.find("");
       earlier != stages.end() && earlier->second != signature_of(orders_) && !orders_.restart) {
     throw PolicyError(
         fmt::format("a roll with \"{}\" is unfinished. Repeat it to go on, or give --restart to begin anew.",
                     earlier->second));
   }
-  const Observer observer(execution_.platform, policy_, execution_.clock.now());
+  const Observer observer(platform_, policy_, environment_.clock->now());
   report_.cluster = observer.cluster().name;
   for (const std::string& name : nodes_to_roll(PlanningContext(observer.cluster(), policy_), orders_)) {
     (note(kStage, name) == kDone && !orders_.restart ? report_.done : queue_).push_back(name);
@@ -71,8 +88,9 @@ Roll::Roll(const execution::ExecutionContext& execution, Policy policy, RollOrde
   std::ranges::stable_partition(queue_,
                                 [&](const std::string& name) { return !note(kToOpen, name).empty(); });
   if (!report_.done.empty())
-    execution_.say(fmt::format("Going on with an unfinished roll, which has done {}. --restart begins anew.",
-                               some_of(report_.done)));
+    environment_.host.say(
+        fmt::format("Going on with an unfinished roll, which has done {}. --restart begins anew.",
+                    some_of(report_.done)));
 }
 
 std::vector<std::string> nodes_to_roll(const PlanningContext& context, const RollOrders& orders) {
@@ -91,25 +109,25 @@ std::vector<std::string> nodes_to_roll(const PlanningContext& context, const Rol
 }
 
 std::string Roll::note(std::string_view topic, const std::string& node) {
-  return execution_.journal.notes(identity_, topic)[node];
+  return journal_.notes(identity_, topic)[node];
 }
 
-RollReport Roll::run() {
+RollReport Roll::run(Approver approver) {
+  execution_.connection().require_may_act("roll");
+  approver_ = approver;
   if (orders_.restart) {
-    for (const std::string_view topic : {kStage, kOldBoot, kLastDone})
-      execution_.journal.drop_notes(identity_, topic);
+    for (const std::string_view topic : {kStage, kOldBoot, kLastDone}) journal_.drop_notes(identity_, topic);
   }
-  execution_.journal.set_note(identity_, kStage, "", signature_of(orders_));
+  journal_.set_note(identity_, kStage, "", signature_of(orders_));
   try {
     for (const std::string& node : queue_) {
-      execution_.say(fmt::format("Node {}, {} of {}", node, &node - queue_.data() + 1, queue_.size()));
+      environment_.host.say(fmt::format("Node {}, {} of {}", node, &node - queue_.data() + 1, queue_.size()));
       roll(node);
     }
     if (report_.skipped.empty()) {
-      for (const std::string_view topic : {kStage, kLastDone})
-        execution_.journal.drop_notes(identity_, topic);
+      for (const std::string_view topic : {kStage, kLastDone}) journal_.drop_notes(identity_, topic);
     }
-    execution_.say("Rebalancing");
+    environment_.host.say("Rebalancing");
     report_.shortfall = carry_out(policy_).shortfall;
     if (!report_.skipped.empty()) {
       report_.shortfall = fmt::format("{} could not be done, not being up. Repeat the command for the rest",
@@ -124,7 +142,7 @@ RollReport Roll::run() {
 void Roll::roll(const std::string& node) {
   current_ = node;
   if (note(kStage, node) != kCommandRan) {
-    const Cluster cluster = execution_.platform.observe();
+    const Cluster cluster = platform_.observe();
     const auto id = cluster.find_node(node);
     if (note(kToOpen, node).empty() && (!id || cluster.nodes[*id].power != Power::kOn)) {
       report_.skipped.push_back(node);
@@ -133,10 +151,10 @@ void Roll::roll(const std::string& node) {
     await([&] { return why_not_now(node); });
     // One that was closed before stays closed after, but a spare goes back to its pool.
     if (id && (!cluster.nodes[*id].closure || cluster.nodes[*id].is_spare()))
-      execution_.journal.set_note(identity_, kToOpen, node, "yes");
+      journal_.set_note(identity_, kToOpen, node, "yes");
     drain(node);
     if (!orders_.command.empty()) run_command(node);
-    execution_.journal.set_note(identity_, kStage, node, kCommandRan);
+    journal_.set_note(identity_, kStage, node, kCommandRan);
   }
   if (orders_.reboot) reboot(node);
   await([&] { return why_unhealthy(node); }, orders_.healthy_for);
@@ -146,14 +164,13 @@ void Roll::roll(const std::string& node) {
     const RunReport opened = carry_out(opening);
     if (std::ranges::any_of(opened.entries,
                             [](const Entry& entry) { return entry.outcome != Outcome::kDone; }) ||
-        interrupted_()) {
+        environment_.host.interrupted()) {
       throw InputError(fmt::format("{} was not opened: {}.", node, opened.shortfall));
     }
   }
-  execution_.journal.set_note(identity_, kStage, node, kDone);
-  execution_.journal.set_note(identity_, kLastDone, "", std::to_string(execution_.clock.now()));
-  for (const std::string_view topic : {kToOpen, kOldBoot})
-    execution_.journal.set_note(identity_, topic, node, "");
+  journal_.set_note(identity_, kStage, node, kDone);
+  journal_.set_note(identity_, kLastDone, "", std::to_string(environment_.clock->now()));
+  for (const std::string_view topic : {kToOpen, kOldBoot}) journal_.set_note(identity_, topic, node, "");
   report_.done.push_back(node);
 }
 
@@ -168,8 +185,8 @@ void Roll::drain(const std::string& node) {
 /// Comes right before each thing that would harm work on the node.
 void Roll::require_empty(const std::string& node) {
   await([&] { return why_not_now(node); });
-  execution_.actuator.require();
-  const Cluster cluster = execution_.platform.observe();
+  execution_.actuator().require();
+  const Cluster cluster = platform_.observe();
   const auto id = cluster.find_node(node);
   if (!id || !cluster.nodes[*id].closure)
     throw InputError(fmt::format("{} is not closed, so it was left alone.", node));
@@ -191,12 +208,12 @@ void Roll::run_command(const std::string& node) {
   require_empty(node);
   io::Program program = platform::program_for(orders_.command, {{"node", node}});
   program.shows_output = program.shows_errors = true;
-  execution_.say("Running " + join(program.words, " "));
-  io::Process process(program);
+  environment_.host.say("Running " + join(program.words, " "));
+  const auto process = environment_.commands->start(program);
   // An upgrade that is cut off does more harm than one that runs on, so it is never killed.
-  process.let_go();
-  execution_.journal.set_note(identity_, kProcess, "", process.stamp());
-  const auto exit = process.wait(orders_.timeout);
+  process->let_go();
+  journal_.set_note(identity_, kProcess, "", process->stamp());
+  const auto exit = process->wait(orders_.timeout);
   if (!exit)
     throw InputError(
         fmt::format("the command for {} is still running after {}.", node, duration_text(orders_.timeout)));
@@ -208,70 +225,65 @@ void Roll::run_command(const std::string& node) {
 void Roll::reboot(const std::string& node) {
   std::optional<std::int64_t> boot;
   const auto ask = [&] {
-    boot = execution_.platform.booted_at(node);
+    boot = platform_.lifecycle()->booted_at(node);
     return boot ? "" : node + " does not answer";
   };
   await(ask);
-  const std::string noted = note(kOldBoot, node);
-  std::int64_t old_boot = boot.value_or(0);
-  std::from_chars(noted.data(), noted.data() + noted.size(), old_boot);
+  const std::int64_t old_boot = parse_number<std::int64_t>(note(kOldBoot, node)).value_or(boot.value_or(0));
   const auto is_new = [&] { return boot.value_or(0) > old_boot + kBootJitter; };
   if (is_new()) return;
   require_empty(node);
-  execution_.journal.set_note(identity_, kOldBoot, node, std::to_string(old_boot));
-  execution_.say("Rebooting " + node);
-  execution_.actuator.reboot(node);
+  journal_.set_note(identity_, kOldBoot, node, std::to_string(old_boot));
+  environment_.host.say("Rebooting " + node);
+  execution_.actuator().reboot(node);
   await([&] { return ask().empty() && is_new() ? "" : node + " has not come back"; });
 }
 
 std::string Roll::why_not_now(const std::string& leaving) {
-  if (std::string cause = execution_.platform.maintenance_blocker(leaving); !cause.empty()) return cause;
+  if (std::string cause = platform_.lifecycle()->maintenance_blocker(leaving); !cause.empty()) return cause;
   if (orders_.check.empty()) return {};
-  io::Process check(platform::program_for(orders_.check, {{"node", current_}}));
+  const auto check = environment_.commands->start(platform::program_for(orders_.check, {{"node", current_}}));
   std::optional<io::Exit> exit;
-  for (const double due = execution_.clock.now() + orders_.timeout;
-       !exit && execution_.clock.now() < due && !interrupted_();)
-    exit = check.wait(0.2);
+  for (const double due = environment_.clock->now() + orders_.timeout;
+       !exit && environment_.clock->now() < due && !environment_.host.interrupted();)
+    exit = check->wait(0.2);
   if (exit && exit->status == 0) return {};
   return "--check fails with " + (exit ? exit->complaint() : "no answer");
 }
 
 std::string Roll::why_unhealthy(const std::string& node) {
-  const Cluster cluster = execution_.platform.observe();
+  const Cluster cluster = platform_.observe();
   const auto id = cluster.find_node(node);
   return id && cluster.nodes[*id].power == Power::kOn ? why_not_now("") : node + " is not up";
 }
 
 void Roll::await(const std::function<std::string()>& obstacle, double steady) {
-  const double start = execution_.clock.now();
+  const double start = environment_.clock->now();
   std::optional<double> clear_since;
   for (std::string said;;) {
-    if (interrupted_()) throw InputError("it was interrupted.");
+    if (environment_.host.interrupted()) throw InputError("it was interrupted.");
     std::string cause;
     try {
       cause = obstacle();
     } catch (const Outage& outage) {
       cause = outage.what();
     }
-    const double now = execution_.clock.now();
+    const double now = environment_.clock->now();
     clear_since = cause.empty() ? std::optional(clear_since.value_or(now)) : std::nullopt;
     if (clear_since && now - *clear_since >= steady) return;
     if (!cause.empty() && now - start >= orders_.timeout) {
       throw InputError(fmt::format("after {}, {}.", duration_text(orders_.timeout), cause));
     }
-    if (!cause.empty() && std::exchange(said, cause) != cause) execution_.say("Waiting: " + cause);
-    execution_.clock.sleep(std::clamp((now - start) / 4, 0.2, 10.0));
+    if (!cause.empty() && std::exchange(said, cause) != cause) environment_.host.say("Waiting: " + cause);
+    environment_.clock->sleep(std::clamp((now - start) / 4, 0.2, 10.0));
   }
 }
 
 RunReport Roll::carry_out(const Policy& policy) {
-  Observer observer(execution_.platform, policy, execution_.clock.now());
-  const Plan plan = observer.plan(planner_);
-  if (interrupted_()) throw InputError("it was interrupted.");
-  execution_.platform.prepare(observer.cluster(), plan);
-  Run run(execution_, PlanningContext(observer.cluster(), policy), plan, planner_);
-  drive(run, execution_.clock, interrupted_);
-  RunReport report = run.report();
+  const Proposal proposal = propose({execution_.connection(), policy}, policy, planner_);
+  if (environment_.host.interrupted()) throw InputError("it was interrupted.");
+  platform::prepare_moves(platform_, proposal.cluster, proposal.plan);
+  RunReport report = execution_.execute(proposal, approval_of(proposal, approver_), {planner_});
   report_.moves += report.moves(Outcome::kDone) + report.moves(Outcome::kMissed);
   return report;
 }

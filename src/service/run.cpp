@@ -131,10 +131,10 @@ void Run::plan_again() {
     protect(cluster, held, {ProtectionKind::kNever, "a move like it has failed in this run"});
   });
   execution_.say(fmt::format("Planning again, because {}", executor_.why()));
-  const Plan plan = observer.plan(planner_);
+  const Plan plan = observer.plan(policy, planner_);
   const PlanningContext context(observer.cluster(), policy);
   // A plan of closures alone has not chosen how to move.
-  if (report_.planned_moves == 0) execution_.platform.prepare(observer.cluster(), plan);
+  if (report_.planned_moves == 0) platform::prepare_moves(execution_.platform, observer.cluster(), plan);
   execution_.say(fmt::format("{} to go.", count_of(plan.moves(), "move")));
   const RunReport so_far = report();
   const std::int64_t total = so_far.moves(Outcome::kDone) + so_far.moves(Outcome::kMissed) + plan.moves();

@@ -9,6 +9,8 @@
 #include "model/outcome.h"
 #include "service/observation.h"
 
+/// A Run takes an approved plan to its end, and plans again within the approval when reality differs. Only
+/// Execution builds one.
 namespace evenkeel::service {
 
 /// How many moves a run may make beyond the `approved` ones, when reality makes it plan again.

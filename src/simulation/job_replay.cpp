@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "planner/planner.h"
 #include "platforms/simulated/batch.h"
 #include "power/powered.h"
-#include "service/round.h"
-#include "service/run.h"
+#include "service/execution.h"
 
 namespace evenkeel::simulation {
 namespace {
@@ -21,18 +21,20 @@ Replayed replay_jobs(const std::vector<LoggedJob>& jobs, std::int64_t nodes, con
   const auto clock = std::make_shared<io::ManualClock>(static_cast<double>(start));
   auto owned = std::make_unique<simulated::Batch>(jobs, nodes, model, *clock);
   simulated::Batch& batch = *owned;
-  const platform::Host host;
   Policy policy{.goal = Goal::kMend, .resources = {"cpu"}};
-  power::Gear gear;
+  power::DriversByPool drivers;
   if (pool_at) {
     policy.pools = {pool_at(start)};
-    gear[policy.pools.front().name] = {.boot_timeout = kWeek, .off_timeout = kWeek};
+    drivers[policy.pools.front().name] = {.boot_timeout = kWeek, .off_timeout = kWeek};
   }
-  power::Powered platform(std::move(owned), {policy.pools, gear, "", "", clock});
-  state::Journal journal;
-  const auto actuator = platform.acquire();
-  execution::InFlight lingering(*actuator, journal, host.say, kWeek);
-  const execution::ExecutionContext execution{platform, *actuator, journal, *clock, {}, host.say, &lingering};
+  service::Connection connection{
+      std::make_unique<power::Powered>(std::move(owned),
+                                       power::Powered::Setup{policy.pools, drivers, "", "", clock}),
+      {.clock = clock}};
+  service::Execution execution(connection, true);
+  execution::InFlight& lingering = execution.lingering();
+  // Every step here is taken at once, so the executor's pauses need none of the log's time.
+  io::ManualClock pause_clock;
 
   std::optional<double> timer;
   for (double stalled_since = clock->now();;) {
@@ -43,13 +45,12 @@ Replayed replay_jobs(const std::vector<LoggedJob>& jobs, std::int64_t nodes, con
     if (batch.is_done()) return batch.result();
     if (pool_at && (batch.has_news() || clock->now() >= timer.value_or(0))) {
       if (has_schedules) policy.pools = {pool_at(std::llround(clock->now()))};
-      const Cluster cluster = platform.observe();
-      const PlanningContext context(cluster, policy);
-      const Plan plan = service::checked_plan(context);
+      service::Proposal proposal{connection.platform->observe(), policy};
+      // Executing it runs the checker.
+      const Plan& plan = proposal.plan = planner::make_plan(proposal.context(), {});
       if (!plan.actions.empty()) {
-        // Every step here is taken at once, so the executor's pauses need no time.
-        for (service::Run run(execution, context, plan, nullptr); run.advance();) {
-        }
+        static_cast<void>(execution.execute(proposal, approval_of(proposal, service::Approver::kAutoMode),
+                                            {.pause_clock = &pause_clock}));
         batch.catch_up();
       }
       timer = clock->now() + std::min(has_schedules ? kScheduleStep : kWeek,

@@ -6,6 +6,7 @@
 #include "model/policy.h"
 #include "model/replay.h"
 
+/// Replays a job log under a power pool, to measure the energy saved and the waiting caused.
 namespace evenkeel::simulation {
 
 /// The pool as it is at a time in Unix seconds.

@@ -8,7 +8,7 @@
 #include "daemon/reconciler.h"
 #include "platforms/simulated/simulated.h"
 #include "search/random.h"
-#include "service/round.h"
+#include "service/checked_plan.h"
 
 namespace evenkeel::simulation {
 namespace {
@@ -41,8 +41,8 @@ Cluster random_start(const std::vector<UsageSeries>& trace, const UsageModel& mo
   return cluster;
 }
 
-void tally(const Cluster& cluster, const Positions& positions, double minutes, double weight,
-           UsageReplay::Course& course) {
+void add_sample(const Cluster& cluster, const Positions& positions, double minutes, double weight,
+                UsageReplay::Course& course) {
   const auto load = loads(cluster, positions, {kCpu, Figure::kMeasured});
   const Amount size = cluster.nodes[NodeId{}].capacity[kCpu];
   course.hot_minutes += minutes * static_cast<double>(std::ranges::count_if(load, [&](Amount own) {
@@ -67,17 +67,16 @@ UsageReplay replay_usage(const std::vector<UsageSeries>& trace, const UsageModel
   for (const auto& node : start) replay.start.push_back(static_cast<std::int64_t>(node.value_or(NodeId{})));
 
   const auto origin = static_cast<double>(JobLog().start);
-  io::ManualClock clock(origin);
+  const auto clock = std::make_shared<io::ManualClock>(origin);
   daemon::Memory memory;
   daemon::Reconciler reconciler(
       {.settings = {.mode = daemon::Mode::kAuto, .damping = damping},
-       .platform = std::move(owned),
-       .state_folder = state_folder,
+       .connection = {std::move(owned), {.clock = clock, .state_folder = [&] { return state_folder; }}},
        .policy_at = [&](std::int64_t /*time*/) { return policy; },
        .planner = [](const PlanningContext& context) { return service::checked_plan(context); }},
-      memory, clock, {}, {daemon::Level::kError});
+      memory, {daemon::Level::kError});
   for (std::int64_t sample = 0; sample < replay.samples; ++sample) {
-    clock.sleep(std::max(0.0, origin + static_cast<double>(sample) * model.sample_seconds - clock.now()));
+    clock->sleep(std::max(0.0, origin + static_cast<double>(sample) * model.sample_seconds - clock->now()));
     for (const WorkloadId id : cluster.workloads.ids()) {
       cluster.workloads[id].measured = {
           std::llround(kMillicoresInAPercent *
@@ -86,8 +85,8 @@ UsageReplay replay_usage(const std::vector<UsageSeries>& trace, const UsageModel
     }
     // Each sample is counted before it is acted on, since no balancer knows it any sooner.
     const double weight = 1.0 / static_cast<double>(replay.samples);
-    tally(cluster, start, model.sample_seconds / 60, weight, replay.left_alone);
-    tally(cluster, positions_of(cluster), model.sample_seconds / 60, weight, replay.balanced);
+    add_sample(cluster, start, model.sample_seconds / 60, weight, replay.left_alone);
+    add_sample(cluster, positions_of(cluster), model.sample_seconds / 60, weight, replay.balanced);
     replay.moves += reconciler.run().moves(Outcome::kDone);
     if (!memory.view.error.empty()) throw PolicyError("the simulation has ended at this error.");
   }

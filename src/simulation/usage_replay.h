@@ -7,6 +7,7 @@
 #include "model/policy.h"
 #include "model/replay.h"
 
+/// Replays a usage trace under the daemon, to measure the hot time avoided and the moves made.
 namespace evenkeel::simulation {
 
 /// Places the workloads at random on equal nodes, and runs the daemon's rounds on them in virtual time, one

@@ -93,6 +93,8 @@ io::Database& Journal::database() {
   return database_.emplace(open_journal(folder_));
 }
 
+std::string Journal::path_in(const std::string& folder) { return file_in(folder); }
+
 bool Journal::exists_in(const std::string& folder) {
   std::error_code unreadable;
   return std::filesystem::exists(file_in(folder), unreadable);
@@ -198,6 +200,13 @@ void Journal::set_note(const std::string& identity, std::string_view topic, cons
 std::map<std::string, std::string> Journal::notes(const std::string& identity, std::string_view topic) {
   std::map<std::string, std::string> found;
   database().run("SELECT subject, text FROM notes WHERE identity = ? AND topic = ?", {identity, topic},
+                 [&](const io::Database::Row& row) { found[row.text(0)] = row.text(1); });
+  return found;
+}
+
+std::map<std::string, std::string> Journal::notes_of_all_clusters(std::string_view topic) {
+  std::map<std::string, std::string> found;
+  database().run("SELECT subject, text FROM notes WHERE topic = ?", {topic},
                  [&](const io::Database::Row& row) { found[row.text(0)] = row.text(1); });
   return found;
 }

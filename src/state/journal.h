@@ -23,6 +23,8 @@ class Journal {
   explicit Journal(std::string folder = "");
   /// Lets a command that only reads avoid creating the file.
   [[nodiscard]] static bool exists_in(const std::string& folder);
+  /// The path of the journal in that folder, whether or not it exists.
+  [[nodiscard]] static std::string path_in(const std::string& folder);
 
   /// The entries that follow belong to a new run, on the cluster with this identity and name. Old
   /// entries are dropped: those of more than a year ago, and all but the last 100,000.
@@ -48,6 +50,8 @@ class Journal {
                  const std::map<std::string, std::string>& changes);
   /// The notes on one topic, by subject.
   [[nodiscard]] std::map<std::string, std::string> notes(const std::string& identity, std::string_view topic);
+  /// The same, for a caller that cannot learn the cluster's identity.
+  [[nodiscard]] std::map<std::string, std::string> notes_of_all_clusters(std::string_view topic);
   void drop_notes(const std::string& identity, std::string_view topic);
 
   /// Records that a node has entered a power state, for the energy accounts.

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "service/round.h"
+#include "service/checked_plan.h"
 #include "support/cluster_builder.h"
 #include "support/expect.h"
 

@@ -27,7 +27,7 @@ class Manual(ProgramCase):
     def lay_out_the_files_that_it_names(self):
         shutil.copytree(ROOT / "examples", self.folder / "examples")
         shutil.copy(ROOT / "examples/evenkeel.yaml", self.folder)
-        shutil.copy(ROOT / "tests/formats/policies/every-argument.yaml", self.folder / "policy.yaml")
+        shutil.copy(ROOT / "tests/platforms/policies/every-argument.yaml", self.folder / "policy.yaml")
         self.save("proxlb.yaml", "proxmox_api: {hosts: ['127.0.0.1:1']}\nbalancing: {balanciness: 5}")
         for name in ("cluster.json", "cluster-now.json"):
             self.save(name, self.run_evenkeel("snapshot", "--demo").stdout)

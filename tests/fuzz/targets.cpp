@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "base/host_list.h"
-#include "formats/config.h"
+#include "cli/options.h"
 #include "formats/job_log.h"
 #include "formats/snapshot.h"
 #include "io/decoding.h"
@@ -18,7 +18,8 @@
 #include "platforms/proxmox/chatter.h"
 #include "platforms/proxmox/decode.h"
 #include "platforms/proxmox/lower.h"
-#include "platforms/slurm/records.h"
+#include "platforms/registry.h"
+#include "platforms/slurm/state.h"
 
 namespace evenkeel::testing {
 namespace {
@@ -84,7 +85,7 @@ void slurm_output(const std::string& input) {
   slurm::parse_partitions(next(), records);
   slurm::parse_reservations(next(), records);
   slurm::parse_config(next(), records);
-  static_cast<void>(slurm::lower(records, 0));
+  static_cast<void>(batch::lower(slurm::state_of(records), slurm::kNaming, 0));
 }
 
 io::ByteSource source_of(const std::string& input) {
@@ -131,7 +132,8 @@ void snapshots(const std::string& input) {
 }
 
 void configurations(const std::string& input) {
-  static_cast<void>(formats::config_yaml(formats::read_config("input", input)));
+  static const cli::Options defaults({platforms::all_modules});
+  static_cast<void>(config::config_yaml(config::read_config("input", input, defaults.shared.catalogue)));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 #include "search/search.h"
-#include "service/round.h"
+#include "service/checked_plan.h"
 #include "support/cluster_builder.h"
 #include "support/expect.h"
 

@@ -4,7 +4,7 @@
 #include "base/host_list.h"
 #include "io/os/files.h"
 #include "model/step.h"
-#include "platforms/slurm/records.h"
+#include "platforms/slurm/state.h"
 #include "support/cluster_builder.h"
 
 namespace evenkeel::testing {
@@ -14,13 +14,17 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
+Cluster lowered(slurm::Records records, std::int64_t now) {
+  return batch::lower(slurm::state_of(std::move(records)), slurm::kNaming, now);
+}
+
 Cluster recorded(const std::string& version, const std::string& name) {
   const auto file = [&](const char* own) {
     return io::read_file(std::string(EVENKEEL_TESTS "/platforms/slurm/") + version + "/" + name + own);
   };
-  return slurm::lower({.nodes = slurm::parse_nodes(file("/scontrol_nodes.txt")),
-                       .jobs = slurm::parse_jobs(file("/squeue.txt"), file("/scontrol_jobs.txt"))},
-                      0);
+  return lowered({.nodes = slurm::parse_nodes(file("/scontrol_nodes.txt")),
+                  .jobs = slurm::parse_jobs(file("/squeue.txt"), file("/scontrol_jobs.txt"))},
+                 0);
 }
 
 std::string node_line(const std::string& name, const std::string& state, const std::string& more = "") {
@@ -59,7 +63,7 @@ TEST(SlurmNodes, InAStateThatIsNotKnownOrWithAStaleReasonOfOursAreNotOurs) {
                             node_line("b", "DOWN", "Reason=evenkeel: spare") +
                             node_line("c", "IDLE+COMPLETING") +
                             node_line("d", "IDLE+DRAIN", "Reason=evenkeel keeps killing this: bad DIMM");
-  EXPECT_THAT(steps(slurm::lower({.nodes = slurm::parse_nodes(nodes)}, 0)), IsEmpty());
+  EXPECT_THAT(steps(lowered({.nodes = slurm::parse_nodes(nodes)}, 0)), IsEmpty());
   EXPECT_THROW(static_cast<void>(slurm::parse_nodes("")), InputError);
 }
 
@@ -71,8 +75,8 @@ TEST(SlurmJobs, WakeOnlyNodesWithTheirFeaturesGresAndMemory) {
       node_line("c", "IDLE+DRAIN", "AvailableFeatures=new Gres=gpu:a100:2(S:0-1)" + spare));
   const auto opened = [&](const std::string& job, const std::string& details = "") {
     std::string names;
-    for (const std::string& step : steps(
-             slurm::lower({.nodes = nodes, .jobs = slurm::parse_jobs(job + "||1||Resources", details)}, 0))) {
+    for (const std::string& step :
+         steps(lowered({.nodes = nodes, .jobs = slurm::parse_jobs(job + "||1||Resources", details)}, 0))) {
       if (step.starts_with("open")) names += step.back();
     }
     return names;
@@ -96,7 +100,7 @@ TEST(SlurmJobs, WakeTheNodesThatTheyNameOrHaveReserved) {
   slurm::parse_reservations("ReservationName=r Nodes=a NodeCnt=1", records);
   const auto opened = [&](const std::string& job, const std::string& details) {
     records.jobs = slurm::parse_jobs(job, details);
-    std::vector<std::string> all = steps(slurm::lower(records, 0));
+    std::vector<std::string> all = steps(lowered(records, 0));
     std::erase_if(all, [](const std::string& step) { return !step.starts_with("open"); });
     return all;
   };
@@ -108,9 +112,9 @@ TEST(SlurmJobs, WakeTheNodesThatTheyNameOrHaveReserved) {
 TEST(SlurmPartitions, ThatSavePowerKeepTheirNodes) {
   slurm::Records records{.nodes = slurm::parse_nodes(node_line("a", "IDLE"))};
   slurm::parse_partitions("PartitionName=main SuspendTimeout=GLOBAL SuspendTime=GLOBAL", records);
-  EXPECT_THAT(steps(slurm::lower(records, 0)), ElementsAre("close a", "power-off a"));
+  EXPECT_THAT(steps(lowered(records, 0)), ElementsAre("close a", "power-off a"));
   slurm::parse_partitions("PartitionName=main SuspendTimeout=GLOBAL SuspendTime=600", records);
-  EXPECT_THAT(steps(slurm::lower(records, 0)), IsEmpty());
+  EXPECT_THAT(steps(lowered(records, 0)), IsEmpty());
 }
 
 TEST(SlurmHostLists, ExpandWithTheirPadding) {

@@ -2,7 +2,7 @@
 
 #include "platforms/simulated/simulated.h"
 #include "power/powered.h"
-#include "service/round.h"
+#include "service/checked_plan.h"
 #include "service/run.h"
 #include "support/cluster_builder.h"
 
@@ -16,7 +16,7 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 /// The machines behind a simulated cluster, which can misbehave.
-struct Rack final : platform::Platform {
+struct Rack final : platform::Platform, platform::NodeLifecycle {
   struct Bmc final : platform::PowerDriver {
     Bmc(Rack& own, std::string name) : rack(&own), node(std::move(name)) {}
 
@@ -49,13 +49,14 @@ struct Rack final : platform::Platform {
     return world.observe();
   }
   std::string identity() override { return {}; }
-  History history(bool /*with_moves*/) override { return {}; }
+  platform::NodeLifecycle* lifecycle() override { return this; }
+  std::string objection_to_stopping(const std::string& name) override {
+    return platform::objection_to_stopping(observe(), name);
+  }
   state::StateStore& state_store() override { return world.state_store(); }
   std::string boot_id(const std::string& name) override { return world.boot_id(name); }
   power::Driver power_driver(const std::string& name) override { return std::make_shared<Bmc>(*this, name); }
   std::vector<Diagnosis> diagnose() override { return {}; }
-  [[nodiscard]] platform::Pace usual_pace() const override { return {}; }
-  std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
   std::string dry_run(const Step& /*step*/) override { return {}; }
   std::unique_ptr<platform::Actuator> acquire() override { return world.acquire(); }
 
@@ -74,12 +75,12 @@ class PowerFailures : public ::testing::Test {
   /// Nodes a and b, and a job that is held until start_job().
   void SetUp() override { set_up({}); }
 
-  void set_up(const power::PoolDrivers& gear) {
+  void set_up(const power::PoolDrivers& drivers) {
     auto owned =
         std::make_unique<Rack>(ClusterBuilder("ab").app("job", ".", 60).guarded(ProtectionKind::kUnjudged));
     rack = owned.get();
     platform = std::make_unique<power::Powered>(
-        std::move(owned), power::Powered::Setup{policy.pools, {{"p", gear}}, "", "", clock});
+        std::move(owned), power::Powered::Setup{policy.pools, {{"p", drivers}}, "", "", clock});
   }
 
   void start_job() const { rack->world.cluster.profiles[ProfileId{0}].protections.clear(); }
@@ -94,7 +95,7 @@ class PowerFailures : public ::testing::Test {
       return service::checked_plan(context);
     };
     service::Observer observer(*platform, policy, clock->now());
-    const Plan plan = observer.plan(planner);
+    const Plan plan = observer.plan(policy, planner);
     findings.clear();
     for (const Finding& finding : plan.findings) findings += finding.message;
     service::Run run(execution, PlanningContext(observer.cluster(), policy), plan, planner);

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "platforms/simulated/simulated.h"
-#include "service/round.h"
+#include "service/checked_plan.h"
 #include "support/cluster_builder.h"
 
 namespace evenkeel::testing {
@@ -11,7 +11,7 @@ namespace {
 
 /// Moves go through, and whoever then asks learns that another run has taken over.
 struct FadingActuator final : platform::Actuator {
-  explicit FadingActuator(platform::Platform& platform) : inner(platform.acquire()) {}
+  explicit FadingActuator(std::unique_ptr<platform::Actuator> own) : inner(std::move(own)) {}
 
   std::unique_ptr<platform::Operation> begin(const Step& step) override { return inner->begin(step); }
   void require() override { throw LockLost("another run has taken over."); }
@@ -19,17 +19,23 @@ struct FadingActuator final : platform::Actuator {
   std::unique_ptr<platform::Actuator> inner;
 };
 
+struct Contested final : simulated::Simulation {
+  using Simulation::Simulation;
+
+  std::unique_ptr<platform::Actuator> acquire() override {
+    return std::make_unique<FadingActuator>(Simulation::acquire());
+  }
+};
+
 TEST(Roll, RunsNoCommandOnceAnotherRunHasTakenOver) {
-  simulated::Simulation world(ClusterBuilder("ab").app("web", "a", 10).build());
-  FadingActuator actuator(world);
-  state::Journal journal;
-  io::ManualClock clock;
   std::string said;
-  service::Roll roll(
-      {world, actuator, journal, clock, {}, [&](const std::string& line) { said += line; }}, {},
-      {.command = {"true"}}, [](const PlanningContext& context) { return service::checked_plan(context); },
-      platform::Host().interrupted);
-  const RollReport report = roll.run();
+  service::Connection connection{
+      std::make_unique<Contested>(ClusterBuilder("ab").app("web", "a", 10).build()),
+      {.host = {[&](const std::string& line) { said += line; }}}};
+  service::Execution execution(connection);
+  service::Roll roll(execution, {}, {.command = {"true"}},
+                     [](const PlanningContext& context) { return service::checked_plan(context); });
+  const RollReport report = roll.run(service::Approver::kCommandLine);
   EXPECT_EQ(report.moves, 1);
   EXPECT_THAT(report.shortfall, ::testing::HasSubstr("taken over"));
   EXPECT_THAT(said, ::testing::Not(::testing::HasSubstr("Running")));

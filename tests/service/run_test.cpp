@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "platforms/simulated/simulated.h"
-#include "service/round.h"
+#include "service/checked_plan.h"
 #include "support/cluster_builder.h"
 
 namespace evenkeel::testing {

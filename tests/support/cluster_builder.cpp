@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "service/round.h"
+#include "service/checked_plan.h"
 
 namespace evenkeel::testing {
 

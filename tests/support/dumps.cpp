@@ -3,8 +3,13 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
-#include "cli/dumps.h"
+#include "cli/options.h"
 #include "model/words.h"
+#include "io/os/machine.h"
+#include "platforms/kubernetes/decode/dump_reader.h"
+#include "platforms/kubernetes/lower/lower.h"
+#include "platforms/registry.h"
+#include "service/dumps.h"
 
 namespace evenkeel::testing {
 namespace {
@@ -17,13 +22,22 @@ std::string with_default(const std::string& given, const std::string& key, const
 
 std::string as_list(const std::vector<std::string>& items) { return "- " + join(items, "\n- "); }
 
+Cluster read_under(const kubernetes::Descheduling& descheduling, const std::string& text) {
+  io::ByteSource source = io::ByteSource::of_text("dump", text);
+  io::JsonParser parser;
+  kubernetes::DumpReader reader(io::unix_seconds(), true);
+  io::read_pieces(source, {}, [&](const io::Piece& piece) { reader.add(piece, parser.parse_padded(piece.text)); });
+  return kubernetes::lower(reader.records(), false, descheduling, io::unix_seconds());
+}
+
 }  // namespace
 
 Cluster read_text(const std::string& text, const std::optional<kubernetes::Descheduling>& descheduling) {
-  cli::Options options;
-  options.kubernetes.descheduling = descheduling;
-  return cli::read_dumps({"dump"}, true, options,
-                         [&](const std::string& name) { return io::ByteSource::of_text(name, text); });
+  if (descheduling) return read_under(*descheduling, text);
+  cli::Options options({platforms::all_modules});
+  options.shared.source.files = {"dump"};
+  return service::read_dumps(options.shared, {}, true, platform::Host().say,
+                             [&](const std::string& name) { return io::ByteSource::of_text(name, text); });
 }
 
 std::string error_from(const std::string& text) {

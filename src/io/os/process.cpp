@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <csignal>
 #include <fstream>
+#include <set>
 #include <sstream>
 #include <system_error>
 
@@ -25,14 +26,17 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   return pointers;
 }
 
+std::set<std::string>& hidden_variables() {
+  static std::set<std::string> names;
+  return names;
+}
+
 std::vector<std::string> environment_of(const Program& program) {
   std::vector<std::string> entries;
   for (char* const* entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;
     const std::string name = text.substr(0, text.find('='));
-    // Our own secrets are no business of what we run.
-    if (!program.environment.contains(name) && !name.starts_with("EVENKEEL_PROXMOX_"))
-      entries.push_back(text);
+    if (!program.environment.contains(name) && !hidden_variables().contains(name)) entries.push_back(text);
   }
   for (const auto& [name, value] : program.environment) entries.push_back(fmt::format("{}={}", name, value));
   return entries;
@@ -64,6 +68,8 @@ int memory_file() { return memfd_create("evenkeel", MFD_CLOEXEC); }
 
 }  // namespace
 
+void hide_from_children(std::string name) { hidden_variables().insert(std::move(name)); }
+
 std::string Exit::complaint() const {
   std::string_view last = errors.empty() ? output : errors;
   last = last.substr(0, last.find_last_not_of(" \r\n") + 1);
@@ -73,6 +79,8 @@ std::string Exit::complaint() const {
 
 Process::Process(const Program& program)
     : output_(memory_file()), errors_(memory_file()), own_group_(!program.reads_our_input) {
+  // A parent that ignores SIGCHLD passes that on, and the kernel then discards the status of every child.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   std::vector<std::string> words = program.words;
   std::vector<std::string> environment = environment_of(program);
   const Descriptor input(memory_file());
@@ -118,7 +126,13 @@ std::optional<Exit> Process::wait(double seconds) {
   const double start = clock.now();
   while (!exit_) {
     int status = 0;
-    if (waitpid(id_, &status, WNOHANG) != 0) {
+    const pid_t ended = waitpid(id_, &status, WNOHANG);
+    if (ended < 0) {
+      exit_ =
+          Exit{255, content_of(output_), "its status was lost: " + std::generic_category().message(errno)};
+      break;
+    }
+    if (ended > 0) {
       exit_ = Exit{WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), content_of(output_),
                    content_of(errors_)};
       break;

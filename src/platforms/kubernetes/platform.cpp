@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/text.h"
+#include "io/json/json_writer.h"
 #include "io/os/machine.h"
 #include "platforms/kubernetes/act/nodes.h"
 #include "platforms/kubernetes/act/steering.h"
@@ -79,10 +80,10 @@ std::string Kubernetes::identity() {
   return uid;
 }
 
-History Kubernetes::history(bool with_moves) {
+History Kubernetes::history() {
   History history;
-  for (const auto& [pod, time] : with_moves ? state_store_.read(kMoved) : state::Notes{}) {
-    std::from_chars(time.data(), time.data() + time.size(), history.moved_at[pod]);
+  for (const auto& [pod, time] : state_store_.read(kMoved)) {
+    history.moved_at[pod] = parse_number<std::int64_t>(time).value_or(0);
   }
   return history;
 }
@@ -98,7 +99,7 @@ std::string Kubernetes::objection_to_stopping(const std::string& node) {
         pod.owner.kind == "DaemonSet" || pod.owner.kind == "Node" || pod.name_space == kPrepullNamespace;
     if (!per_node && !pod.finished) return "work has landed on it";
   }
-  return Platform::objection_to_stopping(node);
+  return platform::objection_to_stopping(observe(), node);
 }
 
 std::string Kubernetes::prepare(const Cluster& cluster, const Plan& plan) {
@@ -118,16 +119,15 @@ std::string Kubernetes::prepare(const Cluster& cluster, const Plan& plan) {
 }
 
 std::string Kubernetes::dry_run(const Step& step) {
-  const auto dry_run_patch = [&](const std::string& path, const io::JsonText& body) {
+  const auto dry_run_patch = [&](const std::string& path, const io::OrderedJson& body) {
     const io::Reply reply =
-        client_.send({"PATCH", path + "?dryRun=All", body.text(), "application/merge-patch+json"});
-    if (reply.status / 100 != 4) client_.require("rehearse " + describe(step), reply);
+        client_.send({"PATCH", path + "?dryRun=All", io::compact(body), "application/merge-patch+json"});
+    if (reply.status / 100 != 4) client_.require("dry-run " + describe(step), reply);
     return reply.ok() ? "" : message_in(reply);
   };
   if (!takes_a_workload(step.kind)) {
-    return dry_run_patch(
-        "/api/v1/nodes/" + io::url_encoded(step.node),
-        io::object({{"spec", io::object({{"unschedulable", step.kind == ActionKind::kClose}})}}));
+    return dry_run_patch("/api/v1/nodes/" + io::url_encoded(step.node),
+                         {{"spec", {{"unschedulable", step.kind == ActionKind::kClose}}}});
   }
   const auto pod = find_pod(client_, step.workload);
   if (!pod) return "it has gone";

@@ -4,27 +4,18 @@
 #include <optional>
 
 #include "model/new_workload.h"
-#include "model/readings.h"
 #include "platform/platform.h"
 #include "platforms/kubernetes/act/move.h"
 #include "platforms/kubernetes/api/config_map_store.h"
 #include "platforms/kubernetes/api/watch_cache.h"
+#include "platforms/kubernetes/measuring.h"
 #include "platforms/kubernetes/settings.h"
 
+/// A live Kubernetes cluster. Closures are marks on its nodes, the lock is a Lease, and notes are in a
+/// ConfigMap, so every copy of evenkeel sees the same state.
 namespace evenkeel::kubernetes {
 
-/// How use is measured.
-struct Measuring {
-  /// Unset if loads are requests.
-  std::function<Readings(Client&)> read;
-  /// Seconds until a move shows in the readings.
-  double lag = 0;
-  /// What to do if no node has a reading.
-  std::string remedy;
-};
-
-/// A live cluster.
-class Kubernetes final : public platform::Platform {
+class Kubernetes final : public platform::Platform, public platform::Mover, public platform::NodeLifecycle {
  public:
   struct Setup {
     Access access;
@@ -36,7 +27,7 @@ class Kubernetes final : public platform::Platform {
     std::optional<NewWorkload> new_workload;
     /// Takes a Prometheus' address and a query, and gives a figure for each node.
     std::function<std::map<std::string, double>(const std::string&, const std::string&)> ask;
-    /// It is observed often enough to be worth watching.
+    /// The cluster is observed often enough to be worth watching.
     bool watches = false;
   };
 
@@ -47,10 +38,12 @@ class Kubernetes final : public platform::Platform {
 
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] std::string identity() override;
-  [[nodiscard]] History history(bool with_moves) override;
+  [[nodiscard]] History history() override;
   [[nodiscard]] state::StateStore& state_store() override { return state_store_; }
   [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
+  [[nodiscard]] platform::Mover* mover() override { return this; }
+  [[nodiscard]] platform::NodeLifecycle* lifecycle() override { return this; }
   [[nodiscard]] platform::Scheduler* scheduler() override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] platform::Pace usual_pace() const override { return {.settle = setup_.measuring.lag}; }
@@ -61,7 +54,7 @@ class Kubernetes final : public platform::Platform {
  private:
   class Acting;
   class Scheduling;
-  /// The board's topic for when each pod arrived.
+  /// The state store's topic for when each pod arrived.
   static constexpr std::string_view kMoved = "moved";
 
   void with_records(const std::function<void(Records&)>& reader);

@@ -123,6 +123,9 @@ void decode(io::Json row, Records& records) {
     } else if (row["vmid"].present() || row["id"].text().starts_with("node/")) {
       row["type"].fail(fmt::format("must be node, qemu or lxc here, not \"{}\"", type));
     }
+  } catch (const io::JsonError& error) {
+    throw io::JsonError(fmt::format("{}: {}", row["id"].present() ? row["id"].text() : type, error.what()),
+                        error.lines_down);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", row["id"].present() ? row["id"].text() : type, error.what()));
   }

@@ -6,6 +6,7 @@
 #include "platform/platform.h"
 #include "platforms/proxmox/inventory.h"
 
+/// Migrates one guest, and follows its task to the end even if a reply is lost or an earlier run began it.
 namespace evenkeel::proxmox {
 
 /// What the migrations of one run share.

@@ -79,8 +79,8 @@ std::string Proxmox::identity() {
   return identity_;
 }
 
-History Proxmox::history(bool with_moves) {
-  if (!with_moves || !state::Journal::exists_in(setup_.state_folder)) return {};
+History Proxmox::history() {
+  if (!state::Journal::exists_in(setup_.state_folder)) return {};
   return {state::Journal(setup_.state_folder).arrivals(identity())};
 }
 

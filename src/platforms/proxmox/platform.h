@@ -5,10 +5,14 @@
 #include "platform/platform.h"
 #include "platforms/proxmox/inventory.h"
 
+/// A live Proxmox VE cluster. Nothing in it can carry a mark of ours, so closures and cooldowns are in the
+/// journal, and the lock is in the state folder.
 namespace evenkeel::proxmox {
 
-/// A live cluster. Nothing in it can carry a mark of ours, so closures and cooldowns are in the journal.
-class Proxmox final : public platform::Platform {
+class Proxmox final : public platform::Platform,
+                      public platform::Mover,
+                      public platform::LazyDetails,
+                      public platform::NodeLifecycle {
  public:
   struct Setup {
     Settings settings;
@@ -25,13 +29,18 @@ class Proxmox final : public platform::Platform {
         state_store_(setup_.state_folder, [this] { return identity(); }) {}
 
   [[nodiscard]] Cluster observe() override;
-  [[nodiscard]] bool leaves_details_out() const override { return true; }
+  [[nodiscard]] platform::Mover* mover() override { return this; }
+  [[nodiscard]] platform::LazyDetails* details() override { return this; }
+  [[nodiscard]] platform::NodeLifecycle* lifecycle() override { return this; }
   [[nodiscard]] std::optional<Cluster> fetch_details(const std::vector<Step>& steps) override;
   [[nodiscard]] std::string identity() override;
-  [[nodiscard]] History history(bool with_moves) override;
+  [[nodiscard]] History history() override;
   [[nodiscard]] state::StateStore& state_store() override { return state_store_; }
   [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::shared_ptr<const platform::PowerDriver> power_driver(const std::string& node) override;
+  [[nodiscard]] std::string objection_to_stopping(const std::string& node) override {
+    return platform::objection_to_stopping(observe(), node);
+  }
   [[nodiscard]] std::string obstacle_to_rebooting() override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] platform::Pace usual_pace() const override {

@@ -5,6 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "config/setting.h"
+
+/// The flags and keys that are for Proxmox VE alone.
 namespace evenkeel::proxmox {
 
 /// Pressure counts only where the means reach `full` and `some`, or a recent peak reaches `peak`.
@@ -36,6 +39,11 @@ struct Settings {
   bool drop_connections = false;
   std::optional<Heat> hot_node;
   std::optional<Heat> hot_guest;
+  /// The daemon acts only while its own node is the HA master, so that a copy can run on every node.
+  bool only_on_ha_master = false;
 };
+
+/// The table stores into `settings`, which must outlive it.
+[[nodiscard]] config::Settings flags_for(Settings& settings);
 
 }  // namespace evenkeel::proxmox

@@ -15,7 +15,7 @@ class Pvesh final : public Transport {
   explicit Pvesh(double timeout_seconds) : timeout_(timeout_seconds) {}
 
   io::Reply call(const std::string& method, const std::string& path, const Parameters& parameters) override {
-    std::erase_if(running_, [](io::Process& process) { return process.wait().has_value(); });
+    std::erase_if(running_, [](io::Process& process) { return process.wait(0).has_value(); });
     const bool reading = method == "GET";
     io::Program program{
         {"pvesh", reading ? "get" : "create", io::url_decoded(path), "--output-format", "json"}};

@@ -10,11 +10,12 @@
 #include "model/replay.h"
 #include "platform/platform.h"
 
+/// The batch system on which `simulate` replays a job log.
 namespace evenkeel::simulated {
 
 /// A batch system with one processor in each node, and backfilling that never delays the first job in
 /// the queue. It runs a job log in virtual time, and meters the energy.
-class Batch final : public platform::Platform {
+class Batch final : public platform::Platform, public platform::NodeLifecycle {
  public:
   /// The log's time starts at the clock's present. All three must outlive it.
   Batch(const std::vector<LoggedJob>& jobs, std::int64_t nodes, const PowerModel& model, io::Clock& clock);
@@ -33,14 +34,12 @@ class Batch final : public platform::Platform {
 
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] std::string identity() override { return blank_.identity; }
-  [[nodiscard]] History history(bool /*with_moves*/) override { return {}; }
   [[nodiscard]] state::StateStore& state_store() override { return state_store_; }
   [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
   [[nodiscard]] std::shared_ptr<const platform::PowerDriver> power_driver(const std::string& node) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override { return {}; }
-  [[nodiscard]] platform::Pace usual_pace() const override { return {}; }
-  std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
+  [[nodiscard]] platform::NodeLifecycle* lifecycle() override { return this; }
   [[nodiscard]] std::string dry_run(const Step& /*step*/) override { return {}; }
   [[nodiscard]] std::unique_ptr<platform::Actuator> acquire() override;
 

@@ -4,6 +4,7 @@
 
 #include "platform/platform.h"
 
+/// Gives the daemon something to react to under `--demo`.
 namespace evenkeel::simulated {
 
 /// The demo's cluster, measured, with each app's use rising and falling at a pace of its own.

@@ -6,6 +6,7 @@
 #include "model/plan.h"
 #include "platform/platform.h"
 
+/// A cluster in memory, for the demo, the replays and tests.
 namespace evenkeel::simulated {
 
 /// A small shop whose cluster has just grown: full old nodes, idle new ones, and one broken rule.
@@ -15,7 +16,7 @@ namespace evenkeel::simulated {
 void enact(const Plan& plan, Cluster& cluster);
 
 /// A cluster in memory, on which a move takes a fixed time.
-class Simulation : public platform::Platform {
+class Simulation : public platform::Platform, public platform::Mover, public platform::NodeLifecycle {
  public:
   static constexpr double kMoveSeconds = 4;
 
@@ -23,13 +24,16 @@ class Simulation : public platform::Platform {
 
   [[nodiscard]] Cluster observe() override { return cluster; }
   [[nodiscard]] std::string identity() override { return cluster.identity; }
-  [[nodiscard]] History history(bool /*with_moves*/) override { return past; }
+  [[nodiscard]] History history() override { return past; }
   [[nodiscard]] state::StateStore& state_store() override { return notes; }
   [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::shared_ptr<const platform::PowerDriver> power_driver(const std::string& node) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
-  [[nodiscard]] platform::Pace usual_pace() const override { return {}; }
-  std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) override { return {}; }
+  [[nodiscard]] std::string objection_to_stopping(const std::string& node) override {
+    return platform::objection_to_stopping(observe(), node);
+  }
+  [[nodiscard]] platform::Mover* mover() override { return this; }
+  [[nodiscard]] platform::NodeLifecycle* lifecycle() override { return this; }
   [[nodiscard]] std::string dry_run(const Step& /*step*/) override { return {}; }
   [[nodiscard]] std::unique_ptr<platform::Actuator> acquire() override;
 

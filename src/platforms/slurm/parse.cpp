@@ -113,13 +113,6 @@ JobRecord job_in(std::string_view line) {
 
 }  // namespace
 
-std::string_view NodeRecord::purpose() const {
-  // An old reason can linger on a node that has been resumed.
-  const std::string_view tag = std::string_view(reason).substr(0, reason.find(':'));
-  if (!states.contains("drain") || tag.substr(0, tag.find_last_not_of(' ') + 1) != kOurReason) return {};
-  return reason.find(kForMaintenance) == std::string::npos ? kForSpare : kForMaintenance;
-}
-
 std::map<std::string, NodeRecord> parse_nodes(std::string_view text) {
   std::map<std::string, NodeRecord> nodes;
   for (const std::string& line : words_in(text, "\r\n")) {

@@ -12,9 +12,6 @@
 /// What Slurm's tools print, cut down to what decides which nodes are needed.
 namespace evenkeel::slurm {
 
-/// The reason of our drains is this, a colon, and their purpose.
-inline constexpr std::string_view kOurReason = "evenkeel";
-
 /// Generic resources, as `gpu` and also as `gpu:TYPE`.
 using Gres = std::map<std::string, Amount>;
 
@@ -33,9 +30,6 @@ struct NodeRecord {
   std::string started;
   /// In Unix seconds. Zero if unknown.
   std::int64_t last_busy = 0;
-
-  /// Why evenkeel has drained it. Empty if it has not.
-  [[nodiscard]] std::string_view purpose() const;
 };
 
 struct JobRecord {
@@ -84,8 +78,5 @@ void parse_config(std::string_view text, Records& records);
 /// `scontrol -o show partitions` and `scontrol -o show reservations`.
 void parse_partitions(std::string_view text, Records& records);
 void parse_reservations(std::string_view text, Records& records);
-
-/// `now` is in Unix seconds.
-[[nodiscard]] Cluster lower(const Records& records, std::int64_t now);
 
 }  // namespace evenkeel::slurm

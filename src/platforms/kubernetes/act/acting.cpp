@@ -138,7 +138,7 @@ class Kubernetes::Acting final : public platform::Actuator {
     // Even with the longest names, this many fit in a ConfigMap beside our other notes.
     constexpr std::size_t kMostRemembered = 2000;
     std::vector<std::pair<std::int64_t, std::string>> known;
-    for (const auto& [pod, time] : cluster_.history(true).moved_at) known.emplace_back(time, pod);
+    for (const auto& [pod, time] : cluster_.history().moved_at) known.emplace_back(time, pod);
     std::ranges::sort(known, std::greater{});
     for (std::size_t at = kMostRemembered; at < known.size(); ++at) arrivals_.try_emplace(known[at].second);
     cluster_.state_store_.post(kMoved, arrivals_);

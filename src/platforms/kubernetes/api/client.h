@@ -6,7 +6,6 @@
 
 #include "io/http/http.h"
 #include "io/json/json.h"
-#include "io/json/json_text.h"
 #include "io/json/json_writer_fwd.h"
 #include "platforms/kubernetes/api/credentials.h"
 

@@ -265,6 +265,8 @@ void decode(io::Json object, std::string_view kind, std::int64_t now, Records& r
   const Object named{object, metadata, key_of(*decoder, metadata), now};
   try {
     decoder->add(named, records);
+  } catch (const io::JsonError& error) {
+    throw io::JsonError(fmt::format("{} {}: {}", kind, named.key, error.what()), error.lines_down);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{} {}: {}", kind, named.key, error.what()));
   }
