@@ -14,7 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-BUILD = Path(__file__).resolve().parent.parent / "build" / "release"
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("EVENKEEL_BUILD", ROOT / "build/release"))
 Json = dict[str, Any]
 
 
@@ -34,9 +35,9 @@ def arguments(description: str | None, data: str | None) -> argparse.ArgumentPar
 
 def stand(module: str) -> Any:
     """One of the tests' modules that start real servers. They need the programs that scripts/test installs."""
-    root = BUILD.parents[1]
-    sys.path[:0] = [str(folder) for folder in (root / "tests").iterdir()]
-    os.environ["PATH"] += f":{root}/.tools/conda/bin:{root}/.tools/debian/usr/bin"
+    sys.path[:0] = [str(folder) for folder in (ROOT / "tests").iterdir()]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "evenkeel"
+    os.environ["PATH"] += f":{cache}/conda/bin:{cache}/debian/usr/bin"
     return importlib.import_module(module)
 
 

@@ -7,7 +7,7 @@ import resource
 import unittest
 
 import yaml
-from program_case import ROOT, ProgramCase
+from program_case import ROOT, ProgramCase, cap_memory
 
 WARNINGS = (
     "Warning: v1 ComponentStatus is deprecated in v1.19+: really\n"
@@ -119,7 +119,7 @@ class Dumps(ProgramCase):
 class Limits(ProgramCase):
     def refusal(self, *words):
         def cap():
-            resource.setrlimit(resource.RLIMIT_AS, (1024 * MIB,) * 2)
+            cap_memory(1024 * MIB)
             resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
         return self.run_evenkeel(*words, status=1, preexec_fn=cap).stderr

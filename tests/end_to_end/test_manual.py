@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import unittest
 
-from program_case import EVENKEEL, ROOT, ProgramCase
+from program_case import EVENKEEL, ROOT, SANITIZER_OPTIONS, ProgramCase
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS_NO_CLUSTER = re.compile(r"--demo|-f \w|^evenkeel (demo|config|completion|reference|simulate|history)|^source <")
@@ -39,6 +39,8 @@ class Manual(ProgramCase):
         self.lay_out_the_files_that_it_names()
         commands = [line for page in PAGES for line in commands_in(page) if NEEDS_NO_CLUSTER.search(line)]
         self.assertGreater(len(commands), 25)
+        if SANITIZER_OPTIONS:  # A simulated week would take minutes there.
+            commands = [line.replace("--days 7", "--days 1") for line in commands]
         for line in commands:
             with self.subTest(line):
                 shutil.copy(ROOT / "examples/evenkeel.yaml", self.folder)
