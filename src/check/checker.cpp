@@ -109,10 +109,12 @@ class Replay {
   std::string_view charge_eviction(const Action& eviction, const DeschedulingTasks& policy) {
     const std::string& name = cluster_.workloads[eviction.workload].name;
     if (!policy.nodes[eviction.from]) return "the policy leaves that node out";
+    if (std::ssize(evicted_) > context_.policy().max_moves)
+      return "the policy's limit on all evictions is reached";
     if (++evicted_from_[eviction.from] > policy.most_per_node)
       return "the policy's limit for each node is reached";
     return ++evicted_by_prefix_[name.substr(0, name.find('/'))] > policy.most_per_prefix
-               ? "the policy's limit for such work is reached"
+               ? "the policy's limit for each namespace is reached"
                : "";
   }
 

@@ -85,6 +85,7 @@ int run(int argc, const char* const* argv, const platform::Registry& registry) {
     for (const Command& command : all) {
       if (!app.got_subcommand(std::string(command.name))) continue;
       invocation.line.topics = command.topics;
+      invocation.line.file_topics = command.file_topics;
       return command.run(*options_of(invocation));
     }
     io::write_standard_error(app.help());

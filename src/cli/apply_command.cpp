@@ -75,6 +75,7 @@ int run_apply(Options& options) {
 }
 
 int run_recover(Options& options) {
+  service::require_named_cluster(options.shared);
   service::Connection connection = connect(options);
   const io::Interruption interruption;
   const service::Execution execution(connection);

@@ -48,7 +48,8 @@ std::vector<Command> commands() {
        "evenkeel check -f cluster-now.json plan.json",
        source + Topics{kPermissions, kMoving, kPlainOutput},
        run_check,
-       {{"PLAN", "A file that plan --out wrote"}}},
+       {{"PLAN", "A file that plan --out wrote"}},
+       {kGoal, kView}},
       {"apply",
        "Show a plan, ask, and carry it out. Exits 1 if it ends short",
        "evenkeel apply --dry-run\n"

@@ -23,6 +23,8 @@ struct Command {
   /// Returns the process's exit code, or throws an error that is meant for the user.
   int (*run)(Options&);
   std::vector<Argument> arguments;
+  /// See config::Line.
+  std::vector<config::Topic> file_topics;
 };
 
 [[nodiscard]] std::vector<Command> commands();

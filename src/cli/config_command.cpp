@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
@@ -18,7 +20,8 @@ int run_config(Options& options) {
   if (options.arguments().size() < 2)
     action.fail(fmt::format("give the file, as in: evenkeel config {} FILE", action.text()));
   const std::string& path = options.arguments().back();
-  const config::Config file = load_config(path, options.invocation.registry);
+  config::Config file = load_config(path, options.invocation.registry);
+  std::ranges::move(config::empty_keys_in(file, options.shared.catalogue), std::back_inserter(file.warnings));
   if (action.is("import") && file.kind == config::kOwnKind)
     action.fail(path + " is in evenkeel's format already");
   warn(file.warnings);

@@ -16,6 +16,7 @@ namespace evenkeel::cli {
 namespace {
 
 int post_pause(const Options& options, const std::string& note, const std::string& message) {
+  service::require_named_cluster(options.shared);
   const service::Connection connection = connect(options);
   service::set_pause(*connection.platform, note);
   if (!options.shared.chosen->describe().keeps_state_locally) return done(options, message);

@@ -16,8 +16,8 @@ Options::Options(Invocation given) : invocation(std::move(given)), shared(invoca
 }
 
 config::Config load_config(const std::string& path, const platform::Registry& registry) {
-  Options scratch({registry});
-  return config::load_config(path, scratch.shared.catalogue);
+  const auto scratch = std::make_unique<Options>(Invocation{registry});
+  return config::load_config(path, scratch->shared.catalogue);
 }
 
 std::unique_ptr<Options> options_of(const Invocation& invocation) {

@@ -40,6 +40,7 @@ int run_power(Options& options) {
   if (options.power.all && !action.is("on")) action.fail("--all goes only with on");
   if (options.power.all) return done(options, service::wake_all(options.shared, terminal_host()));
   if (nodes.empty() && !action.is("status") && !action.is("reserve")) action.fail("name a node");
+  if (!action.is("status")) service::require_named_cluster(options.shared);
   service::Connection connection = connect(options);
   if (action.is("status")) {
     const service::PowerStatuses statuses = service::power_statuses(connection, policy, nodes);

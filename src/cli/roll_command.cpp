@@ -18,7 +18,7 @@ int run_roll(Options& options) {
   orders.command = options.arguments();
   orders.own_node = options.shared.request().own_node;
   service::require_sound(orders, policy);
-  service::require_may_move(options.shared);
+  if (!options.shared.acting.dry_run) service::require_may_move(options.shared);
   service::Connection connection = connect(options);
   service::require_possible(orders, connection);
   const auto outline = [&](const std::vector<std::string>& nodes, std::string_view verb) {

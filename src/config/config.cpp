@@ -105,6 +105,15 @@ bool is_left_empty(const Yaml& map, std::string_view key) {
   return std::ranges::count(map.members(), key, &Yaml::key) > 0 && map[key].names().empty();
 }
 
+void warn_of_empty_keys(const Yaml& map, std::initializer_list<std::string_view> keys,
+                        std::vector<std::string>& warnings) {
+  for (const std::string_view key : keys) {
+    if (is_left_empty(map, key))
+      warnings.push_back(map[key].place() +
+                         ": it is empty, and so restricts nothing. Fill it, or remove it.");
+  }
+}
+
 Config read_own_config(const Yaml& document, const std::vector<std::string>& section_keys) {
   const Yaml& format = document["format"];
   if (format.text() != kConfigFormat) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,10 @@ struct Config {
 void require_known_keys(const io::Yaml& map, const std::vector<std::string>& known);
 /// The message for such a key.
 [[nodiscard]] std::string unknown_key(std::string_view key, const std::vector<std::string>& known);
+
+/// Adds a warning for each of these keys that is_left_empty(), and which therefore restricts nothing.
+void warn_of_empty_keys(const io::Yaml& map, std::initializer_list<std::string_view> keys,
+                        std::vector<std::string>& warnings);
 
 /// Whether the map has the key, but nothing under it: no value, an empty text, or a list without a name.
 [[nodiscard]] bool is_left_empty(const io::Yaml& map, std::string_view key);

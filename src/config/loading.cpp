@@ -39,6 +39,17 @@ std::vector<std::size_t> settings_called(const Config::Entry& entry, const Catal
 
 bool is_blank(const std::string& text) { return words_in(text, ", \t").empty(); }
 
+/// A list whose entries are all commented out, or a value that a template left blank, would lift a
+/// restriction.
+bool is_left_empty(const Setting& setting, const Config::Entry& entry) {
+  return !setting.traits.absence.empty() && std::ranges::all_of(entry.value.texts, is_blank);
+}
+
+std::string empty_key_message(const Setting& setting, const std::string& place) {
+  return fmt::format("{}: it is empty. Give it a value, or remove the key to mean {}.", place,
+                     setting.traits.absence);
+}
+
 /// Stores one command's settings, and notes which of them the user has set.
 class Application {
  public:
@@ -61,26 +72,29 @@ class Application {
       // An unset shell variable must not turn "this node" into "all nodes", or one cluster into another.
       if (std::ranges::any_of(flag.value.texts, is_blank)) flag.value.fail("it may not be empty");
       store(catalogue_.settings[flag.setting], flag.value, true);
+      note_paths(catalogue_.settings[flag.setting], flag.value);
     }
-    for (const auto& [setting, place] : left_empty_) object_to_empty(*setting, place);
+    for (const auto& [setting, place] : left_empty_) note_empty(*setting, place);
     return std::move(applied_);
   }
 
  private:
-  [[nodiscard]] bool takes(Topic topic) const { return std::ranges::count(line_.topics, topic) > 0; }
+  [[nodiscard]] bool takes(Topic topic) const {
+    return std::ranges::count(line_.topics, topic) + std::ranges::count(line_.file_topics, topic) > 0;
+  }
 
   void store(const Config::Entry& entry) {
     const std::vector<std::size_t> namesakes = settings_called(entry, catalogue_);
     for (const std::size_t at : namesakes) {
       const Setting& setting = catalogue_.settings[at];
+      note_paths(setting, entry.value);
       // Whichever command reads the file must know that it asks for a dry run.
       const bool taken = setting.topic == Topic::kSecret || entry.key == "dry-run" || takes(setting.topic);
       const std::string_view source = setting.traits.source;
       const bool beaten = std::ranges::count(line_.flags, at, &Line::Flag::setting) > 0 ||
                           (!source.empty() && !sources_.empty() && !sources_.contains(source));
       if (!taken || beaten) continue;
-      if (!setting.traits.absence.empty() && std::ranges::all_of(entry.value.texts, is_blank))
-        left_empty_.emplace_back(&setting, entry.value.place);
+      if (is_left_empty(setting, entry)) left_empty_.emplace_back(&setting, entry.value.place);
       if (entry.value.texts.empty() && !entry.is_list) continue;
       try {
         store(setting, entry.value, false);
@@ -98,22 +112,21 @@ class Application {
     Use use{value.place,      setting.topic, setting.traits,
             setting.platform, is_flag,       !is_flag && !sources_.empty()};
     if (!use.traits.needing_value.empty() && !value.is(use.traits.needing_value)) use.traits.needs.reset();
-    if (setting.takes_a_path()) use.paths = value.texts;
     applied_.uses.push_back(std::move(use));
   }
 
-  /// A list whose entries are all commented out, or a value that a template left blank, would otherwise lift
-  /// a restriction. A command that only reads goes on, so that such a file still opens.
-  void object_to_empty(const Setting& setting, const std::string& place) {
+  void note_empty(const Setting& setting, const std::string& place) {
     const std::string_view source = setting.traits.source;
     const auto names_another = [&](const Use& use) {
       return !use.traits.source.empty() && use.traits.source != source;
     };
-    if (!source.empty() && std::ranges::any_of(applied_.uses, names_another)) return;
-    const std::string message = fmt::format("{}: it is empty. Give it a value, or remove the key to mean {}.",
-                                            place, setting.traits.absence);
-    if (takes(Topic::kActing)) throw PolicyError(message);
-    applied_.warnings.push_back(message);
+    if (source.empty() || std::ranges::none_of(applied_.uses, names_another))
+      applied_.left_empty.emplace_back(empty_key_message(setting, place), setting.topic);
+  }
+
+  void note_paths(const Setting& setting, const SettingValue& value) {
+    if (setting.takes_a_path() && setting.topic != Topic::kPlanFile && setting.topic != Topic::kSnapshotFile)
+      applied_.paths.insert(applied_.paths.end(), value.texts.begin(), value.texts.end());
   }
 
   const Line& line_;
@@ -163,6 +176,15 @@ Config load_config(const std::string& path, const Catalogue& scratch) {
   }
   for (const io::Yaml& tree : config.sections) section_of(tree, scratch).store(tree, config.warnings);
   return config;
+}
+
+std::vector<std::string> empty_keys_in(const Config& config, const Catalogue& catalogue) {
+  std::vector<std::string> warnings;
+  for (const Config::Entry& entry : config.settings) {
+    const Setting& setting = catalogue.settings[settings_called(entry, catalogue).front()];
+    if (is_left_empty(setting, entry)) warnings.push_back(empty_key_message(setting, entry.value.place));
+  }
+  return warnings;
 }
 
 Applied apply(const Config& config, const Line& line, const Catalogue& catalogue) {

@@ -21,6 +21,8 @@ struct Line {
 
   /// The topics of the command.
   std::vector<Topic> topics;
+  /// Topics for which it has no flags, but obeys the file.
+  std::vector<Topic> file_topics;
   std::vector<Flag> flags;
 };
 
@@ -35,13 +37,14 @@ struct Use {
   bool is_flag = false;
   /// It stands in a file that was written for another cluster than the one that a flag names.
   bool for_other_source = false;
-  /// The files and folders that it names.
-  std::vector<std::string> paths;
 };
 
 struct Applied {
   std::vector<Use> uses;
-  std::vector<std::string> warnings;
+  /// For each key that was left empty although its absence lifts a restriction, a message and its topic.
+  std::vector<std::pair<std::string, Topic>> left_empty;
+  /// The files and folders that the line or the file names as inputs, whether or not the command uses them.
+  std::vector<std::string> paths;
 };
 
 /// Recognises the kind of file by its content. Throws InputError.
@@ -50,6 +53,9 @@ struct Applied {
 /// Reads a file, and checks every key and value by storing it through `scratch`, whose options the caller
 /// should then discard. Throws InputError or PolicyError.
 [[nodiscard]] Config load_config(const std::string& path, const Catalogue& scratch);
+
+/// Returns a warning for each key of the file that Applied::left_empty would list for some command.
+[[nodiscard]] std::vector<std::string> empty_keys_in(const Config& config, const Catalogue& catalogue);
 
 /// Stores the keys that the command takes, and then its flags. Throws PolicyError.
 [[nodiscard]] Applied apply(const Config& config, const Line& line, const Catalogue& catalogue);

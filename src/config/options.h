@@ -38,6 +38,9 @@ struct PlanningOptions {
   std::optional<std::int64_t> keep_closed;
   /// The user has set the cooldown, so the daemon's default does not apply.
   bool has_cooldown = false;
+  /// The user has set these limits, so they also hold for a plan that was saved under others.
+  bool has_max_load = false;
+  bool has_max_moves = false;
   /// Zero means the cores available.
   std::size_t threads = 0;
   std::optional<double> time_limit;

@@ -54,9 +54,15 @@ Settings planning_settings(PlanningOptions& options) {
       {kGoal, "min-load", kValue, "PERCENT", "Do not balance while every node is under this [0]",
        [&](const SettingValue& v) { options.policy.min_load = v.share(0); }},
       {kGoal, "max-load", kValue, "PERCENT", "Fill no node's CPU or memory beyond this [90]",
-       [&](const SettingValue& v) { options.policy.max_load = v.share(1); }},
+       [&](const SettingValue& v) {
+         options.policy.max_load = v.share(1);
+         options.has_max_load = true;
+       }},
       {kGoal, "max-moves", kValue, "N", "The best plan within N moves, those for a drain not counted [25]",
-       [&](const SettingValue& v) { options.policy.max_moves = v.count(0, 1'000'000'000); }},
+       [&](const SettingValue& v) {
+         options.policy.max_moves = v.count(0, 1'000'000'000);
+         options.has_max_moves = true;
+       }},
       {kGoal,
        "relieve",
        kValue,

@@ -53,7 +53,9 @@ class Planner {
     std::optional<TaskRun> descheduling;
     if (context_.cluster().descheduling) {
       round_ = std::make_unique<Round>(context_, end_of(*round_), threads_, signals_);
-      descheduling.emplace(*round_, moves_, budget_ - std::ssize(moves_)).run();
+      descheduling
+          .emplace(*round_, moves_, std::min(budget_ - std::ssize(moves_), context_.policy().max_moves))
+          .run();
       std::ranges::copy(descheduling->moves, std::back_inserter(moves_));
       plan.cut_short = plan.cut_short || descheduling->met_a_limit;
       plan.fewest_moves.reset();

@@ -40,6 +40,8 @@ std::vector<std::string> hosts_in(const Yaml& value) {
   try {
     return expand_hosts(list);
   } catch (const InputError& error) {
+    // The elements are tried alone only to find the line, since a range may span several of them.
+    for (const Yaml& element : value.children) static_cast<void>(hosts_in(element));
     value.fail(fmt::format("{}. Write it like n[1-4], or list names and patterns", error.what()));
   }
 }
@@ -250,6 +252,8 @@ Pools read_pools(const Yaml& list, std::vector<std::string>& warnings) {
     }
     PowerPool& pool = all.pools.emplace_back(read_pool(entry));
     keep_empty_if_left_empty(entry, pool, warnings);
+    config::warn_of_empty_keys(entry, {"min", "max", "critical-namespaces", "critical-labels"}, warnings);
+    config::warn_of_empty_keys(entry["driver"], {"fingerprint", "id"}, warnings);
     if (!all.drivers.emplace(pool.name, read_drivers(entry, addresses)).second)
       entry["name"].fail("two pools have this name. Rename one");
   }

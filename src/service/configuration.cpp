@@ -1,6 +1,7 @@
 #include "service/configuration.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "io/os/files.h"
@@ -20,6 +21,39 @@ std::string default_state_folder() {
   // Root must share the packaged service's lock, closures and pause.
   if (const std::string shared = "/var/lib/evenkeel"; home == "/root" && io::is_folder(shared)) return shared;
   return home.empty() ? "" : home + "/.local/state/evenkeel";
+}
+
+bool measures(const platform::PlatformModule& module) {
+  const platform::Description platform = module.describe();
+  return !platform.is_simulated && std::ranges::count(platform.features, config::Feature::kMeasuredUsage) > 0;
+}
+
+void add_files_of(const power::Machine& machine, std::vector<std::string>& paths) {
+  paths.insert(paths.end(), {machine.password_file, machine.authority_file, machine.agent});
+  for (const power::Command* command : {&machine.start, &machine.shut_down, &machine.cut, &machine.status})
+    paths.insert(paths.end(), command->begin(), command->end());
+}
+
+/// Any word of a command may be a script.
+std::vector<std::string> files_of(const power::Pools& pools) {
+  std::vector<std::string> paths;
+  for (const auto& [pool, drivers] : pools.drivers) {
+    add_files_of(drivers.machine, paths);
+    for (const auto& [node, machine] : drivers.machines) add_files_of(machine, paths);
+    for (const auto& [hook, command] : drivers.hooks)
+      paths.insert(paths.end(), command.begin(), command.end());
+    paths.insert(paths.end(), drivers.grow.begin(), drivers.grow.end());
+    paths.insert(paths.end(), drivers.remove.begin(), drivers.remove.end());
+  }
+  return paths;
+}
+
+/// The journal with SQLite's files beside it, and the locks.
+bool is_state_file(const std::filesystem::path& path, const std::string& folder) {
+  const std::string journal = std::filesystem::path(state::Journal::path_in(folder)).filename();
+  return io::same_file(state::Journal::path_in(folder), path) ||
+         ((path.filename().string().starts_with(journal) || path.extension() == ".lock") &&
+          io::same_file(path.parent_path() / ".", folder));
 }
 
 }  // namespace
@@ -42,16 +76,35 @@ std::vector<std::string> Configuration::apply(const config::Config& file, const 
   planning.policy.house.rules = file.rules;
   config::Applied applied = config::apply(file, line, catalogue);
   uses = std::move(applied.uses);
+  left_empty = std::move(applied.left_empty);
+  named_paths = std::move(applied.paths);
+  std::ranges::move(files_of(pools), std::back_inserter(named_paths));
+  std::vector<std::string> warnings;
+  for (const auto& key : left_empty) warnings.push_back(key.first);
+  const auto takes = [&](config::Topic topic) { return std::ranges::count(line.topics, topic) > 0; };
   // A command that cannot name a cluster works on a made-up one, if on any.
-  const bool names_a_cluster = std::ranges::count(line.topics, config::Topic::kLive) > 0;
-  if (!names_a_cluster) std::erase_if(uses, [](const config::Use& use) { return !use.is_flag; });
-  chosen = names_a_cluster ? choose_platform(*this) : &simulated_platform(modules);
-  if (chosen != nullptr) {
-    std::ranges::move(require_support(*this, uses, {chosen}), std::back_inserter(applied.warnings));
-    if (chosen->describe().is_simulated) pools.drop_drivers();
+  if (!takes(config::Topic::kLive)) std::erase_if(uses, [](const config::Use& use) { return !use.is_flag; });
+  chosen = takes(config::Topic::kLive) ? choose_platform(*this) : &simulated_platform(modules);
+  // The commands that pause, recover and switch nodes must work whatever the file says about measuring.
+  if (!takes(config::Topic::kReportOutput) && !takes(config::Topic::kMoving) &&
+      !takes(config::Topic::kPlace)) {
+    for (config::Use& use : uses)
+      use.traits.essential = use.traits.essential && use.topic != config::Topic::kUsage;
+    if (chosen != nullptr && !measures(*chosen)) planning.policy.usage.reset();
+  }
+  if (chosen != nullptr)
+    std::ranges::move(require_support(*this, uses, {chosen}), std::back_inserter(warnings));
+  if (chosen != nullptr && chosen->describe().is_simulated) {
+    pools.drop_drivers();
+    // The folder in a real cluster's file holds that cluster's journal, in which made-up actions do not
+    // belong.
+    const auto is_own_folder = [](const config::Use& use) {
+      return use.topic == config::Topic::kState && use.for_other_source;
+    };
+    if (std::ranges::any_of(uses, is_own_folder)) source.state_dir.clear();
   }
   policy = policy_at(planning, pools, io::unix_seconds());
-  return std::move(applied.warnings);
+  return warnings;
 }
 
 platform::Request Configuration::request() const {
@@ -72,19 +125,11 @@ std::string state_folder_from(const std::string& state_dir) {
 }
 
 bool Configuration::is_input(const std::string& path) const {
-  std::vector<std::string> named{
-      state::Journal::path_in(source.state_dir.empty() ? default_state_folder() : source.state_dir)};
-  for (const config::Use& use : uses) {
-    const bool is_output = use.topic == config::Topic::kPlanFile || use.topic == config::Topic::kSnapshotFile;
-    if (!is_output) named.insert(named.end(), use.paths.begin(), use.paths.end());
-  }
-  for (const auto& [pool, drivers] : pools.drivers) {
-    named.insert(named.end(), {drivers.machine.password_file, drivers.machine.authority_file});
-    for (const auto& [node, machine] : drivers.machines)
-      named.insert(named.end(), {machine.password_file, machine.authority_file});
-  }
-  return io::was_read(path) ||
-         std::ranges::any_of(named, [&](const std::string& input) { return io::same_file(input, path); });
+  const auto is_replaced = [&](const std::string& named) {
+    return io::same_file(named, path) || is_state_file(path, named);
+  };
+  return io::was_read(path) || is_state_file(path, default_state_folder()) ||
+         std::ranges::any_of(named_paths, is_replaced);
 }
 
 Policy policy_at(const config::PlanningOptions& planning, const power::Pools& pools, std::int64_t time) {

@@ -27,7 +27,8 @@ struct Configuration {
 
   /// What the options ask of the cluster. A command may adjust it.
   [[nodiscard]] platform::Request request() const;
-  /// Whether writing to `path` would replace the journal, or a file that was read or that a setting names.
+  /// Whether writing to `path` would replace a file of the state folder, or one that was read or that a
+  /// setting names.
   [[nodiscard]] bool is_input(const std::string& path) const;
 
   config::SourceOptions source;
@@ -39,6 +40,9 @@ struct Configuration {
 
   /// The rest is set by apply().
   std::vector<config::Use> uses;
+  /// As in config::Applied.
+  std::vector<std::pair<std::string, config::Topic>> left_empty;
+  std::vector<std::string> named_paths;
   /// The module of the live or simulated cluster. Null if the options name dumps.
   const platform::PlatformModule* chosen = nullptr;
   /// The policy as of when the options were read.

@@ -26,6 +26,11 @@ platform::Pace pace_for(const config::ActingOptions& options, platform::Platform
           options.parallel_per_node.value_or(usual.parallel_per_node)};
 }
 
+std::string objection_to_moving(const Configuration& configuration) {
+  if (!configuration.left_empty.empty()) return configuration.left_empty.front().first;
+  return configuration.chosen == nullptr ? "" : configuration.chosen->objection_to_moving();
+}
+
 }  // namespace
 
 state::Journal& Connection::journal() {
@@ -42,13 +47,19 @@ void Connection::require_may_move() const {
 }
 
 void require_may_act(const Configuration& configuration, std::string_view command) {
+  require_named_cluster(configuration);
   if (configuration.acting.dry_run) refuse_dry_run(command, configuration.source.config);
 }
 
 void require_may_move(const Configuration& configuration) {
-  const std::string objection =
-      configuration.chosen == nullptr ? "" : configuration.chosen->objection_to_moving();
-  if (!objection.empty()) throw PolicyError(objection);
+  if (const std::string objection = objection_to_moving(configuration); !objection.empty())
+    throw PolicyError(objection);
+}
+
+void require_named_cluster(const Configuration& configuration) {
+  for (const auto& [message, topic] : configuration.left_empty) {
+    if (topic == config::Topic::kLive || topic == config::Topic::kDump) throw PolicyError(message);
+  }
 }
 
 platform::Environment environment_for(const Configuration& configuration, const platform::Request& request,
@@ -78,7 +89,7 @@ Connection connect(const Configuration& configuration, const platform::Request& 
   if (module == nullptr)
     throw PolicyError("-f: this command needs a live cluster, not a dump. Drop -f, or try it with --demo.");
   Connection connection{.environment = environment_for(configuration, request, std::move(host)),
-                        .objection_to_moving = module->objection_to_moving()};
+                        .objection_to_moving = objection_to_moving(configuration)};
   if (configuration.acting.dry_run) connection.dry_run_file = configuration.source.config;
   try {
     connection.platform = module->connect(request, connection.environment);

@@ -17,7 +17,7 @@ struct Connection {
   platform::Pace pace;
   /// If set, the file that asks for a dry run. Nothing may then be executed.
   std::optional<std::string> dry_run_file;
-  /// If set, why no workload may be moved or evicted.
+  /// If set, why no workload may be moved or evicted: a filter is unknown, or a restriction was left empty.
   std::string objection_to_moving;
   /// Use journal(), which opens it.
   std::unique_ptr<state::Journal> open_journal;
@@ -30,13 +30,16 @@ struct Connection {
 };
 
 /// The world as the chosen platform may use it. A simulated one gets a world that runs and sends nothing, and
-/// that keeps a journal only if `--state-dir` is given.
+/// that keeps a journal only in a state folder that was given for it.
 [[nodiscard]] platform::Environment environment_for(const Configuration& configuration,
                                                     const platform::Request& request, platform::Host host);
 
 /// Sends no request. Throws PolicyError if the options name dumps, or no cluster can be found.
 [[nodiscard]] Connection connect(const Configuration& configuration, const platform::Request& request,
                                  platform::Host host);
+
+/// Throws PolicyError if a key that names the cluster was left empty, for a command that changes something.
+void require_named_cluster(const Configuration& configuration);
 
 /// The same two guards, for a command that wants to be refused before it connects, locks or asks.
 void require_may_act(const Configuration& configuration, std::string_view command);

@@ -82,10 +82,16 @@ std::pair<std::string, std::string> where_it_works(const Configuration& configur
           fmt::format("name such a cluster with {}{}", one_of(flags), in_dumps ? ", or give its dump" : "")};
 }
 
-std::string_view first_remedy(const Use& use) {
-  if (use.traits.needs == Feature::kReboot) return "Give a command instead, as in \"-- ssh {node} reboot\"";
-  if (use.traits.needs == Feature::kMeasuredUsage) return "Use requests instead";
-  return use.traits.needs == Feature::kPlacing ? "Use another command" : "Drop it";
+/// What to do besides naming another cluster. It is followed by that.
+std::string_view first_remedy(const Use& use, Target target) {
+  if (use.traits.needs == Feature::kReboot) return "Give a command, as in \"-- ssh {node} reboot\", or";
+  if (use.traits.needs == Feature::kMeasuredUsage) return "Use requests, or";
+  if (use.traits.needs == Feature::kPlacing) return "To use it,";
+  if (use.traits.needs == Feature::kSurge && !use.is_flag && use.topic == config::Topic::kLive)
+    return "Plan again without it, or";
+  if (use.traits.needs == Feature::kSurge && target.module == nullptr)
+    return "Give it when taking the snapshot instead, or";
+  return "Drop it, or";
 }
 
 }  // namespace
@@ -128,11 +134,11 @@ std::vector<std::string> require_support(const Configuration& configuration, con
     const auto [where, how] = where_it_works(configuration, use);
     const std::string cause = fmt::format("it is for {}, and this is {}", where, words_for(platform, target));
     if (use.traits.essential && !(use.traits.needs && has(platform.moot_features, *use.traits.needs)))
-      throw PolicyError(fmt::format("{}: {}. {}, or {}.", use.place, cause, first_remedy(use), how));
+      throw PolicyError(fmt::format("{}: {}. {} {}.", use.place, cause, first_remedy(use, target), how));
     // A file is written for one live cluster, and is then tried on dumps and on the demo as it is.
     if (use.is_flag || use.traits.essential || !(use.for_other_source || target.is_dump))
       warnings.push_back(
-          fmt::format("{} has no effect: {}. {}, or {}.", use.place, cause, first_remedy(use), how));
+          fmt::format("{} has no effect: {}. {} {}.", use.place, cause, first_remedy(use, target), how));
   }
   return warnings;
 }

@@ -36,10 +36,17 @@ formats::SavedPlan load_plan(const std::string& path, Configuration& configurati
   formats::SavedPlan saved = formats::read_plan(file, chatter_of(configuration.modules));
   const Policy given = std::exchange(configuration.policy, saved.policy);
   Policy& policy = configuration.policy;
-  if (!saved.has_policy) {
-    policy.max_load = given.max_load;
-    policy.survive = given.survive;
-  }
+  // Where today's configuration sets a limit, the stricter one holds. A plan without a policy has none of its
+  // own.
+  const config::PlanningOptions& planning = configuration.planning;
+  if (planning.has_max_load)
+    policy.max_load = saved.has_policy ? std::min(policy.max_load, given.max_load) : given.max_load;
+  if (planning.has_max_moves)
+    policy.max_moves = saved.has_policy ? std::min(policy.max_moves, given.max_moves) : given.max_moves;
+  policy.survive = std::max(policy.survive, given.survive);
+  if (policy.selector != given.selector)
+    policy.selector = join(words_in(policy.selector + "\n" + given.selector, "\n"), ",");
+  if (policy.group_by.empty()) policy.group_by = given.group_by;
   append(policy.allow, given.allow);
   append(policy.drain, given.drain);
   append(policy.open, given.open);

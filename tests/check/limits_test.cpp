@@ -278,7 +278,7 @@ TEST(PoolLimits, StoppingKeepsTheTimersAndTheMinimumAndTakesOnlySpares) {
   EXPECT_THAT(stopping({.idle_time = 101, .power_off = true}), HasSubstr("idle-time"));
   EXPECT_THAT(stopping({.idle_time = 0, .min_on = 501, .power_off = true}), HasSubstr("min-on"));
   EXPECT_THAT(stopping({.idle_time = 0}), HasSubstr("power-off: true"));
-  Policy policy = pooled({.min = 2, .idle_time = 0, .power_off = true});
+  const Policy policy = pooled({.min = 2, .idle_time = 0, .power_off = true});
   EXPECT_THAT(verdict(cluster, policy, {"1 power-off b"}), HasSubstr("for its min"));
   EXPECT_THAT(admission(cluster, policy, {"2 power-off b"}), HasSubstr("for its min"));
   EXPECT_THAT(verdict(cluster, policy, {"1 open b", "1 power-off b"}), HasSubstr("not closed as a spare"));
@@ -345,7 +345,8 @@ TEST(Evictions, KeepToTheLimitsOfTheDeschedulingPolicy) {
   EXPECT_EQ(evicting([](DeschedulingTasks& tasks) { tasks.most_per_node = 2; }), "legal");
   EXPECT_THAT(evicting([](DeschedulingTasks& tasks) { tasks.most_per_node = 1; }),
               HasSubstr("for each node"));
-  EXPECT_THAT(evicting([](DeschedulingTasks& tasks) { tasks.most_per_prefix = 1; }), HasSubstr("such work"));
+  EXPECT_THAT(evicting([](DeschedulingTasks& tasks) { tasks.most_per_prefix = 1; }),
+              HasSubstr("each namespace"));
   EXPECT_THAT(evicting([](DeschedulingTasks& tasks) { tasks.nodes = NodeSet(1); }),
               HasSubstr("that node out"));
 }

@@ -275,6 +275,15 @@ class Descheduler(ProgramCase):
         self.assertEqual(len(self.plan(policy(plugins, nodeSelector="host in (a,b)"), items)), 4)
         self.assertEqual(self.plan(policy(plugins, nodeSelector="host=a"), items), [])
 
+    def test_a_saved_plan_evicts_no_more_than_todays_policy_allows(self):
+        plugins = {"PodLifeTime": {"maxPodLifeTimeSeconds": 1}}
+        dump = ("-f", self.save("dump", [node("a"), node("b"), *pods("web", "aab")]))
+        self.run_evenkeel("plan", *dump, "-c", self.save("c", policy(plugins)), "--out", "plan")
+        self.run_evenkeel("check", *dump, "-c", "c", "plan")
+        for top, words in (("PerNode", "for each node"), ("PerNamespace", "for each namespace"), ("Total", "on all")):
+            config = self.save("c", policy(plugins, **{f"maxNoOfPodsToEvict{top}": 1}))
+            self.assertIn(f"limit {words}", self.run_evenkeel("check", *dump, "-c", config, "plan", status=1).stdout)
+
     def test_an_unknown_filter_is_named_and_stops_apply_also_after_an_import(self):
         config = policy({"RemoveDuplicates": {}})
         config["profiles"][0]["plugins"]["filter"] = {"enabled": ["DefaultEvictor", "Mystery"]}

@@ -60,6 +60,10 @@ class Demo(GuardCase):
         self.said("power", "on", "--all", "--demo", *self.config("pools: [{name: p}]\n"))
         self.assertFalse((self.folder / ".local").exists())
 
+    def test_it_stays_out_of_the_journal_of_the_cluster_that_a_file_names(self):
+        self.said("apply", "--demo", "--auto-approve", *self.config("slurm: true\nstate-dir: real\n"))
+        self.assertFalse((self.folder / "real").exists())
+
     def test_the_daemon_sends_no_notice(self):
         posts = []
 
@@ -89,7 +93,7 @@ class Lacks(GuardCase):
         for words, cause in (
             ("plan --proxmox 127.0.0.1:1 --surge", "--surge: it is for Kubernetes, and this is Proxmox VE"),
             (f"plan -f {PROXMOX} --surge", "this is a dump of Proxmox VE"),
-            ("plan -f snapshot.json --surge", "this is a snapshot. Drop it, or name such a cluster with --kubeconfig"),
+            ("plan -f snapshot.json --surge", "this is a snapshot. Give it when taking the snapshot"),
             (
                 "status --slurm --prometheus http://127.0.0.1:1",
                 "it is for a live Kubernetes cluster, and this is Slurm",
@@ -98,7 +102,7 @@ class Lacks(GuardCase):
             ("status --slurm --usage actual", "it is for Kubernetes or Proxmox VE, and this is Slurm. Use requests"),
             ("status --demo --usage actual", "only in evenkeel run"),
             ("place --slurm --cpus 1 --memory 1Gi", "place: it is for Kubernetes or Proxmox VE, and this is Slurm"),
-            ("roll --slurm --reboot", "Give a command instead"),
+            ("roll --slurm --reboot", "Give a command, as in"),
             ("run --demo --once --only-on-ha-master", "it is for a live Proxmox VE cluster"),
             ("run --slurm --once --gate-webhook 127.0.0.1:0", "it is for a live Kubernetes cluster"),
         ):
@@ -119,6 +123,13 @@ class Lacks(GuardCase):
             with self.subTest(words):
                 flag = [word for word in words.split() if word.startswith("--")][-1]
                 self.assertIn(f"warning: {flag} has no effect: it is for", self.said(*words.split()))
+
+    def test_a_setting_for_measuring_blocks_no_command_that_measures_nothing(self):
+        config = self.config(
+            "slurm: true\nusage: actual\npools: [{name: p, nodes: [up], driver: {start: [record, up]}}]"
+        )
+        for words in ("pause", "resume", "recover", "power on --all", "power status", "pause --demo"):
+            self.said(*words.split(), *config)
 
     def test_a_setting_that_suits_or_is_off_gets_no_word(self):
         for words in (
@@ -153,6 +164,7 @@ class Emptiness(GuardCase):
         for key, acting in (
             ("selector: ''", "apply --auto-approve"),
             ("relieve:", "apply --auto-approve"),
+            ("dry-run:", "apply --auto-approve"),
             ("act-window: []", "run --once --mode auto"),
             ("nodes: []", "roll --auto-approve -- true"),
             ("check: ['']", "roll --auto-approve -- true"),
@@ -165,8 +177,25 @@ class Emptiness(GuardCase):
             "warning: c.yaml:2: selector: it is empty", self.said("plan", "--demo", *self.config("selector:"))
         )
 
+    def test_an_empty_restriction_blocks_neither_a_look_nor_the_way_back(self):
+        config = self.config("demo: true\nselector:\npools: [{name: p}]\n")
+        for words in ("power status", "power on --all", "apply --dry-run", "run --once", "doctor", "pause", "recover"):
+            self.said(*words.split(), *config)
+        self.assertIn("with 1 warning", self.said("config", "check", config[1]))
+
+    def test_an_empty_key_of_a_section_gets_a_warning(self):
+        for text in (
+            "pools:\n- name: p\n  max:",
+            "pools:\n- name: p\n  critical-labels: []",
+            "descheduling:\n  chores:\n  - {kind: duplicates, namespaces: []}",
+        ):
+            self.assertRegex(self.said("config", "check", self.config(text)[1]), "c.yaml:4: .*restricts nothing")
+
     def test_an_empty_list_of_hosts_does_not_fall_to_another_cluster(self):
-        self.assertIn("proxmox: it is empty", self.said("apply", *self.config("proxmox: []\n"), status=1))
+        self.save("proxlb.yaml", "proxmox_api: {hosts: []}\nbalancing: {enable: true}\n")
+        self.assertRegex(self.said("run", "-c", "proxlb.yaml", status=1), r"hosts: it is empty[^\n]*\n$")
+        self.assertRegex(self.said("pause", *self.config("proxmox:\n"), status=1), r"proxmox: it is empty[^\n]*\n$")
+        self.assertRegex(self.said("apply", *self.config("proxmox: []\n"), status=1), r"proxmox: it is empty[^\n]*\n$")
         self.assertNotIn("empty", self.said("doctor", *self.config("proxmox: []\ndemo: true\n")))
 
     def test_a_rule_whose_list_is_empty_is_not_for_everyone(self):
@@ -186,6 +215,9 @@ class Emptiness(GuardCase):
         self.assertEqual((self.folder / "got").read_text(), "[][up][]")
 
     def test_a_wrong_element_of_a_list_is_named_with_its_own_line(self):
+        self.assertIn(
+            "c.yaml:6: ", self.said("plan", *self.config("pools:\n- name: p\n  nodes:\n  - a\n  - b[2-"), status=1)
+        )
         for key, good in (("allow", "jobs"), ("reserve", "cpu=1"), ("act-window", "Mon"), ("query", "pod-cpu=up")):
             config = self.config(f"{key}:\n- {good}\n- nonsense\n")
             self.assertIn("c.yaml:4: ", self.said("config", "check", config[1], status=1))
@@ -255,7 +287,8 @@ class Plumbing(GuardCase):
             (dump, ("plan", "-f", "saved")),
             (dump, ("snapshot", "-f", "linked.yaml")),
             (dump, ("plan", "-f", "-")),
-            (token, ("plan", "--demo", *self.config("proxmox-token-file: token\n"))),
+            (token, ("plan", "--demo", *self.config("listen-token-file: token\n"))),
+            (next((self.folder / "state").glob("*.lock")), ("plan", "--demo", "--state-dir", "state")),
             (self.folder / "state/journal.sqlite", ("plan", "--demo", "--state-dir", "state")),
         ):
             with self.subTest(words), dump.open() as stdin:
@@ -268,12 +301,18 @@ class Plumbing(GuardCase):
             self.said("plan", "--demo", "--out", "plan.json")
         self.assertEqual(json.loads((self.folder / "plan.json").read_text())["format"], "evenkeel.plan/1")
 
-    def test_a_hand_written_plan_keeps_to_the_configured_load_limit(self):
-        move = next(action for action in self.json_of("plan", "--demo")["actions"] if action["wave"] == 1)
-        plan = self.save("p.json", {"format": "evenkeel.plan/1", "actions": [move]})
-        self.said("apply", "--demo", "--auto-approve", plan)
-        said = self.said("apply", "--demo", "--auto-approve", *self.config("max-load: 1\n"), plan, status=1)
-        self.assertIn("--max-load", said)
+
+class SavedPlans(GuardCase):
+    def test_check_and_apply_hold_any_plan_to_the_limits_of_the_configuration(self):
+        saved = self.json_of("plan", "--demo")
+        by_hand = {"format": "evenkeel.plan/1", "actions": saved["actions"][:1]}
+        for plan in (saved, by_hand, by_hand | {"policy": {}}):
+            for command in (("check",), ("apply", "--auto-approve")):
+                words = (*command, "--demo", self.save("p.json", plan))
+                with self.subTest(command=command, policy=plan.get("policy")):
+                    self.said(*words, *self.config("max-load: 100\n"))
+                    self.assertIn("--max-load 1", self.said(*words, *self.config("max-load: 1\n"), status=1))
+                    self.assertIn("no node matches", self.said(*words, *self.config("selector: nowhere\n"), status=1))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from pathlib import Path
 
 NODES = ("n1", "n2", "n3", "n4")
 PROGRAMS = ("slurmctld", "slurmd", "scontrol", "munged", "ipmi_sim", "ipmitool", "fence_ipmilan", "ip", "unshare")
-SEALED = ("unshare", "--net", "--pid", "--uts", "--mount", "--mount-proc", "--fork", "--kill-child")
+SEALED = ("unshare", "--net", "--pid", "--uts", "--time", "--mount", "--mount-proc", "--fork", "--kill-child")
 PASSWORD = "bmc-s3cret"
 
 SLURM_CONF = """
@@ -39,13 +39,15 @@ ReturnToService=1
 PartitionName=main Nodes=ALL Default=YES
 """
 
-# What the simulator calls. A node is on while its slurmd runs.
+# What the simulator calls. A node is on while its slurmd runs. That starts three seconds after the boot: if the two
+# were in one second, rounding could make Slurm see a second reboot after evenkeel has resumed the node.
 CHASSIS = """#!/bin/sh
 cd "$(dirname "$0")"
 case "$*" in
 "get power") if test -e on; then echo power:1; else echo power:0; fi ;;
 "set power 1") test -e on && exit
-  touch on; setsid env --default-signal slurmd -b -N {node} </dev/null >/dev/null 2>&1 ;;
+  touch on; uptime=$((3 - $(cut -d. -f1 /proc/uptime)))
+  setsid unshare --time --fork --boottime "$uptime" env --default-signal slurmd -N {node} </dev/null >/dev/null 2>&1 ;;
 "set power 0" | "set shutdown 1") echo "$*" >>orders; kill "$(cat pid)"; rm on ;;
 esac
 """

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "cli/options.h"
-#include "model/words.h"
 #include "io/os/machine.h"
+#include "model/words.h"
 #include "platforms/kubernetes/decode/dump_reader.h"
 #include "platforms/kubernetes/lower/lower.h"
 #include "platforms/registry.h"
@@ -26,7 +26,8 @@ Cluster read_under(const kubernetes::Descheduling& descheduling, const std::stri
   io::ByteSource source = io::ByteSource::of_text("dump", text);
   io::JsonParser parser;
   kubernetes::DumpReader reader(io::unix_seconds(), true);
-  io::read_pieces(source, {}, [&](const io::Piece& piece) { reader.add(piece, parser.parse_padded(piece.text)); });
+  io::read_pieces(source, {},
+                  [&](const io::Piece& piece) { reader.add(piece, parser.parse_padded(piece.text)); });
   return kubernetes::lower(reader.records(), false, descheduling, io::unix_seconds());
 }
 

@@ -62,8 +62,9 @@ class Importer {
   }
 
   void import_access(const Yaml& api) {
-    if (const Yaml& hosts = take(api, "hosts"); !hosts.texts().empty())
-      config_.set_list("proxmox", hosts.texts(), hosts);
+    // Even without hosts the file is for Proxmox VE, so that it never falls to the default cluster unnoticed.
+    const Yaml& hosts = take(api, "hosts");
+    if (api.present()) config_.set_list("proxmox", hosts.texts(), hosts);
     const Yaml& user = take(api, "user");
     const Yaml& password = take(api, "pass");
     const Yaml& token = take(api, "token_id");

@@ -87,7 +87,7 @@ batch::Constraint among(const std::string& words, const std::vector<std::string>
 /// The constraints share the records, which they look into only when the state is lowered.
 void confine(const JobRecord& job, const std::shared_ptr<const Records>& records,
              batch::PendingJob& pending) {
-  const auto where = [&](std::string words, auto passes) {
+  const auto where = [&](std::string words, const auto& passes) {
     return batch::Constraint{std::move(words), [records, passes](const std::string& name) {
                                return passes(records->nodes.at(name));
                              }};

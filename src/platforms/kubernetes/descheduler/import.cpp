@@ -148,7 +148,9 @@ void rename(const Yaml& arguments, const std::string& prefix, const std::vector<
     if (own == renames.end() || (own - renames.begin()) % 2 == 1) {
       rename(value, prefix + value.key + ".", renames, into);
     } else if (own[1] != "-") {
-      put(into, own[1], own[1].ends_with("labels") ? selector_from(value) : value);
+      // Generated policies are full of empty lists and selectors, which mean the same as none.
+      const Yaml ours = own[1].ends_with("labels") ? selector_from(value) : value;
+      if (!ours.children.empty() || !ours.scalar.empty()) put(into, own[1], ours);
     }
   }
 }
@@ -258,7 +260,7 @@ class Import {
       config_.set("grace-period", grace.text(), grace);
     if (const Yaml& events = policy_["evictionFailureEventNotification"]; events.flag())
       config_.warn(events, "it has no effect; failures are in evenkeel history");
-    put(ours_, "nodes", policy_["nodeSelector"]);
+    if (!policy_["nodeSelector"].text().empty()) put(ours_, "nodes", policy_["nodeSelector"]);
     put(ours_, "max-per-node", policy_["maxNoOfPodsToEvictPerNode"]);
     put(ours_, "max-per-namespace", policy_["maxNoOfPodsToEvictPerNamespace"]);
     read_providers();

@@ -93,6 +93,13 @@ void read_grounds(const Yaml& map, PluginConfig& plugin) {
   }
 }
 
+/// An empty list of what to include means everything, as in the descheduler. That must not go unnoticed.
+void warn_of_empty_lists(const Yaml& section, std::vector<std::string>& warnings) {
+  config::warn_of_empty_keys(section, {"nodes"}, warnings);
+  for (const Yaml& plugin : section["chores"].elements())
+    config::warn_of_empty_keys(plugin, {"namespaces", "owner-kinds", "taints", "states", "labels"}, warnings);
+}
+
 PluginConfig read_plugin(const Yaml& map) {
   if (!map["kind"].present()) map.fail("give each chore a kind");
   const auto kind = given(map["kind"]).named<PluginKind>();
@@ -152,8 +159,11 @@ config::Section descheduling_section(std::optional<Descheduling>& policy) {
   return {.key = kDeschedulingKey,
           .description = "What a descheduler's policy asks for",
           .keys = descheduling_keys(),
-          .store = [&policy](const Yaml& map,
-                             std::vector<std::string>& /*warnings*/) { policy = read_descheduling(map); },
+          .store =
+              [&policy](const Yaml& map, std::vector<std::string>& warnings) {
+                policy = read_descheduling(map);
+                warn_of_empty_lists(map, warnings);
+              },
           .traits = {.essential = true, .for_dumps = true}};
 }
 
