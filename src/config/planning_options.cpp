@@ -81,7 +81,7 @@ Settings planning_settings(PlanningOptions& options) {
        "allow",
        kList,
        "LIST",
-       "Lift protections: downtime, stateful, local-storage, jobs, system-critical, stopped",
+       "Lift protections: downtime, stateful, scratch, local-storage, jobs, system-critical, stopped",
        [&](const SettingValue& v) { store_allow(options, v); },
        {.needs = Feature::kMoves}},
       {kMoving,

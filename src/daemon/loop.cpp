@@ -33,6 +33,7 @@ class Loop {
     for (rest(settings_.start_delay); !is_interrupted();) {
       notice_clock_jump();
       const RunReport report = reconciler_->run();
+      memory_.shared_status.set_stall("");
       for (Notifier& notifier : notifiers_) notifier.tell(report);
       if (settings_.once) return report.shortfall.empty() ? 0 : 1;
       const double interval = settings_.interval.value_or(60);
@@ -65,7 +66,8 @@ class Loop {
   /// Changes nothing if it throws.
   void load() {
     const platform::Host host{[this](const std::string& line) { log_(Level::kInfo, line); },
-                              [this] { return is_interrupted(); }};
+                              [this] { return is_interrupted(); },
+                              [this](const std::string& cause) { memory_.shared_status.set_stall(cause); }};
     Setup setup = configure_(host);
     Settings settings = setup.settings;
     const Log log{settings.log_level, settings.logs_json};

@@ -49,14 +49,22 @@ class SharedStatus {
     const std::scoped_lock lock(mutex_);
     view_ = view;
   }
+  /// While a cause is set, it stands as the view's error, since the round that would report it cannot go on.
+  void set_stall(const std::string& cause) {
+    const std::scoped_lock lock(mutex_);
+    stall_ = cause;
+  }
   [[nodiscard]] View get() const {
     const std::scoped_lock lock(mutex_);
-    return view_;
+    View view = view_;
+    if (!stall_.empty()) view.error = stall_;
+    return view;
   }
 
  private:
   mutable std::mutex mutex_;
   View view_;
+  std::string stall_;
 };
 
 /// In Prometheus' text format.

@@ -78,6 +78,8 @@ void read_node(Json json, Cluster& cluster) {
             .manager = json["manager"].string(),
             .undisturbed = json["undisturbed"].string(),
             .permanent = json["permanent"].flag(),
+            .aside = json["aside"].string(),
+            .outside_spread = json["outside_spread"].flag(),
             .vital = json["vital"].string(),
             .holds_data = json["holds_data"].string(),
             .votes = read_amount(json["votes"])};

@@ -31,6 +31,8 @@ OrderedJson record(const Node& node) {
   if (!node.manager.empty()) json["manager"] = node.manager;
   if (!node.undisturbed.empty()) json["undisturbed"] = node.undisturbed;
   if (node.permanent) json["permanent"] = true;
+  if (!node.aside.empty()) json["aside"] = node.aside;
+  if (node.outside_spread) json["outside_spread"] = true;
   if (!node.vital.empty()) json["vital"] = node.vital;
   if (!node.holds_data.empty()) json["holds_data"] = node.holds_data;
   if (node.votes > 0) json["votes"] = node.votes;

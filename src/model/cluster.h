@@ -96,6 +96,9 @@ struct Node {
   bool permanent = false;
   /// If set, why the node gets no arrivals although it is open. The text follows "it is".
   std::string aside;
+  /// Little or none of the work may run on the node, so its load is not compared with that of nodes on which
+  /// more may.
+  bool outside_spread = false;
   /// If set, why the node is never switched off.
   std::string vital;
   /// If set, why the node is switched off only when its pool lists it under `also-stop`.
@@ -123,6 +126,8 @@ enum class ProtectionKind : std::uint8_t {
   kJobs,
   kSystemCritical,
   kStopped,
+  /// Its only local storage is made afresh for each replacement.
+  kScratch,
 };
 
 /// Whether `--allow` lifts a protection of this kind.

@@ -47,7 +47,7 @@ constexpr auto names(Mend /*tag*/) {
 }
 constexpr auto names(ProtectionKind /*tag*/) {
   return spelt("never", "unjudged", "rooted", "drain-only", "downtime", "stateful", "local-storage", "jobs",
-               "system-critical", "stopped");
+               "system-critical", "stopped", "scratch");
 }
 
 template <typename Enum>

@@ -147,9 +147,18 @@ void PlanningContext::form_pools() {
         fmt::format("--group-by: no node has the label \"{}\". Check the nodes' labels.", policy_.group_by));
   }
   for (auto& [name, pool] : by_name) {
+    leave_out_unusable_nodes(pool);
     for (const NodeId id : pool.nodes) roles_[id].pool = pools_.size();
     pools_.push_back(std::move(pool));
   }
+}
+
+void PlanningContext::leave_out_unusable_nodes(BalanceGroup& group) {
+  const auto is_outside = [&](NodeId id) { return cluster_->nodes[id].outside_spread; };
+  // A group of such nodes alone is a lightly loaded pool, whose own work can still be evened out.
+  if (std::ranges::all_of(group.balanced, is_outside)) return;
+  for (const NodeId id : group.balanced) roles_[id].balanced = !is_outside(id);
+  std::erase_if(group.balanced, is_outside);
 }
 
 void PlanningContext::find_crowded_rules() {

@@ -71,6 +71,7 @@ class PlanningContext {
   void assign_roles();
   void form_pools();
   void choose_metrics();
+  void leave_out_unusable_nodes(BalanceGroup& group);
   void find_crowded_rules();
 
   const Cluster* cluster_;

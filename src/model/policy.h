@@ -75,8 +75,10 @@ struct Policy {
   [[nodiscard]] bool mends(Mend kind) const {
     return relieve.empty() && std::ranges::find(mend, kind) != mend.end();
   }
+  /// Scratch space is local storage too, so allowing that allows both.
   [[nodiscard]] bool allows(ProtectionKind kind) const {
-    return std::ranges::find(allow, kind) != allow.end();
+    return std::ranges::count(allow, kind) > 0 ||
+           (kind == ProtectionKind::kScratch && allows(ProtectionKind::kLocalStorage));
   }
   bool operator==(const Policy&) const = default;
 };

@@ -115,6 +115,7 @@ void apply_edit(const AddNodes& edit, Cluster& cluster) {
             .capacity = node.capacity,
             .own_use = node.own_use,
             .manager = node.manager,
+            .outside_spread = node.outside_spread,
             .power_info = {.idle_watts = node.power_info.idle_watts}};
     for (auto& label : node.labels) {
       if (label.second == edit.like) label.second = name;

@@ -19,6 +19,8 @@ struct Host {
   Say say = [](const std::string& /*line*/) {};
   /// Whether the program has been asked to end.
   std::function<bool()> interrupted = [] { return false; };
+  /// Takes the cause of a long wait for the platform while that lasts, and an empty text when it has ended.
+  Say stalled = [](const std::string& /*cause*/) {};
 };
 
 /// By default it reaches nothing, which suits a simulation.

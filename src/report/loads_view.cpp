@@ -98,6 +98,17 @@ void add_provenance(const PlanningContext& context, Document& document) {
   if (!cluster.gaps.empty())
     document.blocks.emplace_back(Paragraph{"The input does not show " + join(cluster.gaps, "; ") + "."});
   for (const std::string& note : cluster.notes) document.blocks.emplace_back(Paragraph{note});
+  std::vector<NodeId> left_out;
+  for (const BalanceGroup& group : context.pools()) {
+    std::ranges::copy_if(group.open, std::back_inserter(left_out), [&](NodeId id) {
+      return cluster.nodes[id].outside_spread && !context.role(id).balanced && !group.balanced.empty();
+    });
+  }
+  if (!left_out.empty()) {
+    document.blocks.emplace_back(
+        Paragraph{fmt::format("The spread leaves out {}, where little or none of the work may run.",
+                              some_of(names_of(cluster, left_out)))});
+  }
 }
 
 void add_loads(const PlanningContext& context, const States& states, Document& document) {

@@ -2,10 +2,14 @@
 
 import json
 import os
+import signal
 import subprocess
 import tempfile
 import threading
+import time
 import unittest
+import urllib.error
+import urllib.request
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs, urlparse
@@ -88,6 +92,33 @@ class ApiFaults(unittest.TestCase):
         self.assertEqual(
             self.observe((429, {"Retry-After": 1}, ""), (503, {}, "<html>"), cut, page("x")), ["default/x"]
         )
+
+    def start_daemon(self, *script):
+        """Returns the daemon and its address. Without a signal, the script would hold it for minutes."""
+        self.server.script = list(script)
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (folder / "config").write_text(json.dumps(kubeconfig({"server": self.url}, {"token": "secret"})))
+        flags = ["--listen", "127.0.0.1:0", "--log-format", "json", "--interval", "0.1", "--request-timeout", "10m"]
+        command = [EVENKEEL, "run", "--kubeconfig", folder / "config", "--state-dir", folder, *flags]
+        daemon = self.enterContext(subprocess.Popen(command, env={}, stderr=subprocess.PIPE, text=True))
+        self.addCleanup(daemon.kill)
+        return daemon, json.loads(daemon.stderr.readline())["url"].rstrip("/")
+
+    def test_a_throttled_daemon_says_so_is_not_ready_and_stops_when_asked(self):
+        daemon, url = self.start_daemon(page("x"), (429, {"Retry-After": 30}, ""))
+        next(line for line in daemon.stderr if "asks to wait 30 s" in line)
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        self.assertRaisesRegex(urllib.error.HTTPError, "503", direct.open, url + "/readyz")
+        self.assertIn("throttling", direct.open(url + "/api/v1/state").read().decode())
+        daemon.send_signal(signal.SIGTERM)
+        self.assertEqual(daemon.wait(120), 0)
+
+    def test_a_daemon_stops_when_asked_although_the_server_never_answers(self):
+        daemon, _ = self.start_daemon(HANG)
+        while not self.server.tokens:
+            time.sleep(0.05)
+        daemon.send_signal(signal.SIGTERM)
+        self.assertEqual(daemon.wait(120), 0)
 
     def test_a_failed_or_partial_listing_is_never_an_emptier_cluster(self):
         first = page("x", token="t")

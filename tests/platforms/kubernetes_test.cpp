@@ -258,7 +258,7 @@ TEST(Protections, ComeFromThePodsOwnFields) {
   };
   EXPECT_EQ(of(""), "");
   EXPECT_EQ(of("volumes: [{emptyDir: {medium: Memory}}]"), "");
-  EXPECT_THAT(of("volumes: [{emptyDir: {}}]"), HasSubstr("--allow local-storage"));
+  EXPECT_THAT(of("volumes: [{emptyDir: {}}]"), HasSubstr("--allow scratch"));
   EXPECT_THAT(of("priority: 2000000000"), HasSubstr("--allow system-critical"));
   EXPECT_EQ(of("resourceClaims: [{name: gpu}]"), "device claim");
   EXPECT_EQ(of("schedulerName: volcano"), "placed by another scheduler");

@@ -60,7 +60,8 @@ std::size_t pass_on(char* data, std::size_t /*one*/, std::size_t size, void* req
 
 int pass_time(void* request, curl_off_t /*due*/, curl_off_t /*got*/, curl_off_t /*to_send*/,
               curl_off_t /*sent*/) noexcept {
-  return static_cast<const Request*>(request)->consume({}) ? 0 : 1;
+  const Request& own = *static_cast<const Request*>(request);
+  return (own.consume && !own.consume({})) || (own.gives_up && own.gives_up()) ? 1 : 0;
 }
 
 std::size_t note_reason(char* data, std::size_t /*one*/, std::size_t size, void* target) noexcept {
@@ -173,7 +174,7 @@ Reply HttpClient::send(const Request& request, const Identity& identity) {
   curl_easy_setopt(handle, CURLOPT_WRITEDATA,
                    request.consume ? static_cast<const void*>(&request) : &reply.body);
   curl_easy_setopt(handle, CURLOPT_XFERINFODATA, &request);
-  curl_easy_setopt(handle, CURLOPT_NOPROGRESS, request.consume ? 0L : 1L);
+  curl_easy_setopt(handle, CURLOPT_NOPROGRESS, request.consume || request.gives_up ? 0L : 1L);
   curl_easy_setopt(handle, CURLOPT_HEADERDATA, &reply.reason);
   // libcurl reuses a connection only if it was made with the same certificate.
   set_pem(handle, CURLOPT_SSLCERT_BLOB, identity.certificate);

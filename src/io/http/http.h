@@ -45,6 +45,8 @@ struct Request {
   /// If set, this receives the reply's body as it arrives, and an empty text about once a second. It returns
   /// false to hang up.
   std::function<bool(std::string_view)> consume;
+  /// If set, it is asked at least once a second while the request lasts. True ends the request as failed.
+  std::function<bool()> gives_up;
 };
 
 namespace http {

@@ -125,15 +125,24 @@ Diagnosis check_steering(Client& client, const Cluster& cluster, Steer asked) {
   }
 }
 
-Diagnosis check_other_controllers(Client& client, const Cluster& cluster) {
+/// Returns the name of a pod of the descheduler, or an empty text.
+std::string pod_of_descheduler(const Records& records) {
+  const auto pod = std::ranges::find_if(records.pods, [](const auto& entry) {
+    return entry.second.shape->controller == Controller::kDescheduler;
+  });
+  return pod == records.pods.end() ? "" : pod->first;
+}
+
+Diagnosis check_other_controllers(Client& client, const Cluster& cluster, std::string descheduler) {
   // Finished pods count too, since the descheduler is usually a CronJob.
-  bool descheduler = !list_pods(client, "", "labelSelector=app.kubernetes.io%2Fname%3Ddescheduler").empty();
-  for (const Workload& pod : cluster.workloads) {
-    descheduler = descheduler || pod.name.find("descheduler") != std::string::npos;
-  }
-  if (descheduler) {
-    return {"other controllers", Health::kWarning, "the descheduler also evicts pods, and may undo moves",
-            "Suspend its CronJob, or scale its Deployment to zero."};
+  for (const Pod& pod : list_pods(client, "", "labelSelector=app.kubernetes.io%2Fname%3Ddescheduler"))
+    descheduler = pod.key();
+  if (!descheduler.empty()) {
+    return {
+        "other controllers", Health::kWarning,
+        fmt::format("the descheduler also evicts pods, and may undo moves. It was recognised by its pod {}",
+                    descheduler),
+        "Suspend its CronJob, or scale its Deployment to zero."};
   }
   std::set<std::string> managers;
   for (const Node& node : cluster.nodes) {
@@ -154,10 +163,12 @@ std::vector<Diagnosis> Kubernetes::diagnose() {
     const std::string version = client_.fetch("/version").required("gitVersion").string();
     found.push_back({"API server", Health::kOk, fmt::format("{} runs {}", client_.name(), version)});
     check_permissions(client_, setup_.settings.name_space, found);
-    const Cluster cluster = unmeasured();
+    std::string descheduler;
+    const Cluster cluster =
+        unmeasured([&](const Records& records) { descheduler = pod_of_descheduler(records); });
     found.push_back(check_usage(client_, setup_.measuring, cluster));
     found.push_back(check_steering(client_, cluster, setup_.settings.steer));
-    found.push_back(check_other_controllers(client_, cluster));
+    found.push_back(check_other_controllers(client_, cluster, descheduler));
   } catch (const InputError& error) {
     found.push_back(
         {found.empty() ? "API server" : "the rest", Health::kBroken, "cannot be checked", error.what()});

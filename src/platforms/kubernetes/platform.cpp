@@ -38,7 +38,7 @@ void Kubernetes::with_records(const std::function<void(Records&)>& reader) {
   watch_cache_ = std::move(fresh);
 }
 
-Cluster Kubernetes::unmeasured() {
+Cluster Kubernetes::unmeasured(const std::function<void(const Records&)>& inspect) {
   using namespace io::http;
   const auto& policy = setup_.settings.descheduling;
   decltype(Records::answers) answers;
@@ -53,6 +53,7 @@ Cluster Kubernetes::unmeasured() {
     records.has_cluster_autoscaler = status.status == kOk;
     records.answers = answers;
     if (setup_.new_workload) add_new_workload(*setup_.new_workload, records);
+    if (inspect) inspect(records);
     cluster = lower(records, setup_.surge, policy, io::unix_seconds());
   });
   cluster.name = client_.name();

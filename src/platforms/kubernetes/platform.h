@@ -33,7 +33,7 @@ class Kubernetes final : public platform::Platform, public platform::Mover, publ
 
   explicit Kubernetes(Setup setup)
       : setup_(std::move(setup)),
-        client_(setup_.access, setup_.request_timeout),
+        client_(setup_.access, setup_.request_timeout, setup_.host),
         state_store_(client_, setup_.settings.name_space) {}
 
   [[nodiscard]] Cluster observe() override;
@@ -58,7 +58,8 @@ class Kubernetes final : public platform::Platform, public platform::Mover, publ
   static constexpr std::string_view kMoved = "moved";
 
   void with_records(const std::function<void(Records&)>& reader);
-  [[nodiscard]] Cluster unmeasured();
+  /// `inspect`, if set, sees the records from which the cluster is lowered.
+  [[nodiscard]] Cluster unmeasured(const std::function<void(const Records&)>& inspect = {});
 
   Setup setup_;
   Client client_;

@@ -11,6 +11,7 @@
 #include "io/documents.h"
 #include "io/json/json_writer.h"
 #include "io/os/machine.h"
+#include "io/os/signals.h"
 #include "platform/platform.h"
 #include "platforms/kubernetes/marks.h"
 
@@ -24,6 +25,8 @@ using namespace io::http;
 constexpr int kMostInvitedRetries = 10;
 constexpr int kMostBlindRetries = 4;
 constexpr std::int64_t kLongestWaitSeconds = 30;
+constexpr std::int64_t kShownWaitSeconds = 5;
+constexpr auto kLastGrace = 5s;
 /// A server that has just started refuses everyone until it has read its roles.
 constexpr std::int64_t kStartingSeconds = 30;
 constexpr std::string_view kNotKubernetes = "Check that the kubeconfig's server is a Kubernetes API server.";
@@ -82,15 +85,38 @@ io::Reply Client::send(const io::Request& request) {
   return reply;
 }
 
+bool Client::is_interrupted() const { return host_.interrupted() || io::Interruption::happened(); }
+
+bool Client::wait_out_throttling(std::int64_t seconds) const {
+  if (seconds >= kShownWaitSeconds)
+    host_.say(fmt::format("The API server is busy, and asks to wait {} s.", seconds));
+  const auto due = std::chrono::steady_clock::now() + std::chrono::seconds(seconds);
+  while (!is_interrupted() && std::chrono::steady_clock::now() < due) std::this_thread::sleep_for(100ms);
+  return !is_interrupted();
+}
+
 io::Reply Client::get(const std::string& path) {
+  const auto start = std::chrono::steady_clock::now();
+  // Cleaning up after an interruption needs answers too, so a request still gets a moment.
+  const auto gives_up = [&] {
+    return is_interrupted() && std::chrono::steady_clock::now() - start > kLastGrace;
+  };
+  std::int64_t throttled = 0;
   for (int retries = 0;; ++retries) {
-    io::Reply reply = send({.path = path});
+    io::Reply reply = send({.path = path, .gives_up = gives_up});
     const bool passing = reply.transient || reply.status == kTooManyRequests || reply.status >= kServerError;
-    if (!passing || retries >= (reply.retry_after_seconds ? kMostInvitedRetries : kMostBlindRetries))
-      return reply;
-    std::this_thread::sleep_for(reply.retry_after_seconds
-                                    ? 1000ms * std::min(*reply.retry_after_seconds, kLongestWaitSeconds)
-                                    : 100ms * (1 << retries));
+    bool repeats = passing && retries < (reply.retry_after_seconds ? kMostInvitedRetries : kMostBlindRetries);
+    if (repeats && reply.retry_after_seconds) {
+      const std::int64_t seconds = std::min(*reply.retry_after_seconds, kLongestWaitSeconds);
+      if ((throttled += seconds) >= kShownWaitSeconds)
+        host_.stalled(name_ + " is throttling evenkeel's requests.");
+      repeats = wait_out_throttling(seconds);
+    } else if (repeats) {
+      std::this_thread::sleep_for(100ms * (1 << retries));
+    }
+    if (repeats) continue;
+    if (throttled >= kShownWaitSeconds) host_.stalled("");
+    return reply;
   }
 }
 

@@ -7,6 +7,7 @@
 #include "io/http/http.h"
 #include "io/json/json.h"
 #include "io/json/json_writer_fwd.h"
+#include "platform/environment.h"
 #include "platforms/kubernetes/api/credentials.h"
 
 /// The one way to the Kubernetes API server. It turns refusals into errors that name a remedy, and tells an
@@ -18,14 +19,17 @@ enum class Patch : std::uint8_t { kMerge, kStrategic, kApply };
 /// Renews refused credentials and waits out throttling. Each thread needs a Client of its own.
 class Client {
  public:
-  Client(const Access& access, double timeout_seconds)
-      : name_(access.name),
+  /// Long waits are shown through `host`, which must be safe to call from the thread that uses the client.
+  Client(const Access& access, double timeout_seconds, platform::Host host = {})
+      : host_(std::move(host)),
+        name_(access.name),
         url_(access.connection.url),
         http_(access.connection, timeout_seconds),
         credentials_(access) {}
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  /// Repeats the request while its failure may pass, up to a limit, and returns the last reply.
+  /// Repeats the request while its failure may pass, up to a limit, and returns the last reply. Once the
+  /// program is asked to end, it no longer waits for a server that is slow or throttles.
   [[nodiscard]] io::Reply get(const std::string& path);
   /// Makes one attempt, since only the caller knows whether a change may be repeated.
   [[nodiscard]] io::Reply send(const io::Request& request);
@@ -48,6 +52,11 @@ class Client {
   }
 
  private:
+  [[nodiscard]] bool is_interrupted() const;
+  /// Returns false if the program is asked to end meanwhile.
+  [[nodiscard]] bool wait_out_throttling(std::int64_t seconds) const;
+
+  platform::Host host_;
   std::string name_;
   std::string url_;
   io::HttpClient http_;

@@ -82,7 +82,11 @@ void add_pod(const Object& object, Records& records) {
     return;
   if (pod.metadata["deletionTimestamp"].present() && waits) return;
   const PodShape& shape = *records.shapes.insert(decode_pod(pod, object.now)).first;
-  if (!finished) store(records.pods, object.key, PodRecord{&shape, pod.spec["nodeName"].string()});
+  const std::string_view nominated = nominated_node(pod);
+  if (!finished)
+    store(
+        records.pods, object.key,
+        PodRecord{&shape, std::string(waits ? nominated : pod.spec["nodeName"].text()), !nominated.empty()});
   if (records.keeps_lives && !waits) records.lives[object.key] = decode_life(pod, shape);
   if (!shape.ours_to_place || !waits || !pod.spec["schedulingGates"].elements().empty()) return;
   Applicant& applicant = records.applicants[object.key] = {
@@ -136,7 +140,9 @@ std::string driver_of(io::Json spec) {
 void add_volume(const Object& volume, Records& records) {
   const io::Json spec = volume.whole["spec"];
   VolumeRecord record{.node_affinity = decode_node_selector(spec["nodeAffinity"]["required"]),
-                      .driver = driver_of(spec)};
+                      .driver = driver_of(spec),
+                      .is_local = spec["hostPath"].present() || spec["local"].present(),
+                      .needs_driver = spec["csi"].present()};
   if (record.node_affinity) {
     for (NodeTerm& term : *record.node_affinity) term.name.clear();
   }
@@ -157,14 +163,15 @@ void add_volume(const Object& volume, Records& records) {
   store(records.volumes, volume.key, std::move(record));
 }
 
-void add_attach_limits(const Object& node, Records& records) {
+void add_csi_drivers(const Object& node, Records& records) {
   Amounts limits;
   for (const io::Json driver : node.whole["spec"]["drivers"].elements()) {
     const io::Json count = driver["allocatable"]["count"];
-    if (count.present()) limits.emplace_back(driver["name"].text(), count.integer_within(0, kLargestAmount));
+    limits.emplace_back(driver["name"].text(),
+                        count.present() ? count.integer_within(0, kLargestAmount) : kLargestAmount);
   }
   std::ranges::sort(limits);
-  store(records.attach_limits, node.key, std::move(limits));
+  store(records.csi_drivers, node.key, std::move(limits));
 }
 
 void add_namespace(const Object& space, Records& records) {
@@ -222,7 +229,7 @@ constexpr std::array kDecoders{
     Decoder{"PodDisruptionBudget", true, add_budget, erase_from<&Records::budgets>},
     Decoder{"PersistentVolumeClaim", true, add_claim, erase_from<&Records::claims>},
     Decoder{"PersistentVolume", false, add_volume, erase_from<&Records::volumes>},
-    Decoder{"CSINode", false, add_attach_limits, erase_from<&Records::attach_limits>},
+    Decoder{"CSINode", false, add_csi_drivers, erase_from<&Records::csi_drivers>},
     Decoder{"Namespace", false, add_namespace, erase_from<&Records::namespaces>},
     Decoder{"Deployment", true, add_deployment, erase_from<&Records::recreates>},
     Decoder{"PriorityClass", false, add_priority_class, erase_from<&Records::priority_classes>},

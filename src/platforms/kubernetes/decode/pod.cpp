@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "platforms/kubernetes/decode/selectors.h"
 
 namespace evenkeel::kubernetes {
@@ -108,6 +109,15 @@ void decode_inline_disk(io::Json source, std::string_view id_key, PodShape& shap
   protect(shape, ProtectionKind::kUnjudged, "inline disk whose reach the input cannot show");
 }
 
+/// Whether the pod tells cluster-autoscaler that the content of this local volume may be lost.
+bool is_expendable(io::Json volume, io::Json metadata) {
+  const io::Json annotations = metadata["annotations"];
+  const std::string_view listed =
+      annotations["cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"].text();
+  return annotations["cluster-autoscaler.kubernetes.io/safe-to-evict"].text() == "true" ||
+         std::ranges::count(words_in(listed, ", "), volume["name"].text()) > 0;
+}
+
 void decode_volume(io::Json volume, io::Json metadata, PodShape& shape) {
   for (const io::Json source : volume.members()) {
     const std::string_view kind = source.key();
@@ -117,9 +127,15 @@ void decode_volume(io::Json volume, io::Json metadata, PodShape& shape) {
       shape.writes_claims = shape.writes_claims || !source["readOnly"].flag();
     } else if (kind == "ephemeral") {
       shape.claims.push_back(fmt::format("{}-{}", metadata["name"].text(), volume["name"].text()));
-      protect(shape, ProtectionKind::kLocalStorage, "ephemeral volume");
-    } else if (kind == "hostPath" || (kind == "emptyDir" && source["medium"].text() != "Memory")) {
+      shape.ephemeral_claims.push_back(shape.claims.back());
+      if (!is_expendable(volume, metadata)) protect(shape, ProtectionKind::kScratch, "ephemeral volume");
+    } else if (kind == "emptyDir" && source["medium"].text() != "Memory" &&
+               !is_expendable(volume, metadata)) {
+      protect(shape, ProtectionKind::kScratch, "emptyDir");
+    } else if (kind == "hostPath" && !is_expendable(volume, metadata)) {
       protect(shape, ProtectionKind::kLocalStorage, "local storage");
+    } else if (kind == "csi") {
+      shape.inline_drivers.push_back(source["driver"].string());
     } else if (kind == "awsElasticBlockStore" || kind == "cinder") {
       decode_inline_disk(source, "volumeID", shape);
     } else if (kind == "gcePersistentDisk") {
@@ -152,7 +168,10 @@ void decode_protections(const PodJson& pod, std::int64_t now, PodShape& shape) {
   if (!scheduler.empty() && scheduler != "default-scheduler" && !shape.ours_to_place) {
     protect(shape, ProtectionKind::kUnjudged, "placed by another scheduler");
   }
-  if (kind == "Job") protect(shape, ProtectionKind::kJobs, "Job pod");
+  if (!nominated_node(pod).empty()) protect(shape, ProtectionKind::kNever, "nominated for its node");
+  const std::string_view restarts = pod.spec["restartPolicy"].text();
+  if (kind == "Job" || restarts == "Never" || restarts == "OnFailure")
+    protect(shape, ProtectionKind::kJobs, kind == "Job" ? "Job pod" : "runs to completion");
   if (kind == "StatefulSet") protect(shape, ProtectionKind::kStateful, "StatefulSet pod");
   if (shape.priority >= kSystemCritical) protect(shape, ProtectionKind::kSystemCritical, "system-critical");
 }
@@ -177,6 +196,14 @@ std::string_view namespace_of(io::Json metadata) {
   return name.empty() ? "default" : name;
 }
 
+std::string_view nominated_node(const PodJson& pod) {
+  // A gated pod is not in the scheduler's queue, and one that evenkeel places is not that scheduler's.
+  const bool is_queued = pod.spec["nodeName"].text().empty() &&
+                         pod.spec["schedulingGates"].elements().empty() &&
+                         pod.spec["schedulerName"].text() != kOurName;
+  return is_queued ? pod.status["nominatedNodeName"].text() : "";
+}
+
 Owner decode_owner(io::Json metadata) {
   io::Json chosen;
   for (const io::Json reference : metadata["ownerReferences"].elements()) {
@@ -193,8 +220,11 @@ PodShape decode_pod(const PodJson& pod, std::int64_t now) {
                  .name_space = std::string(namespace_of(pod.metadata)),
                  .labels = decode_labels(pod.metadata["labels"]),
                  .requests = decode_requests(pod),
+                 .system = pod.spec["os"]["name"].string(),
                  .priority = pod.spec["priority"].int32()};
   shape.per_node = shape.owner.kind == "DaemonSet" || shape.owner.kind == "Node" || is_static(pod.metadata);
+  shape.role = decode_role(pod, shape);
+  shape.controller = decode_controller(pod, shape);
   shape.pending = pod.status["phase"].text() == "Pending";
   shape.ready = is_ready(pod.status, shape.pending);
   shape.terminating = pod.metadata["deletionTimestamp"].present();

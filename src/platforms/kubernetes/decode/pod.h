@@ -31,6 +31,13 @@ struct PodJson {
 /// do-not-disrupt annotation still holds.
 [[nodiscard]] PodShape decode_pod(const PodJson& pod, std::int64_t now);
 
+/// Returns the node on which the scheduler keeps room for a pod that is not bound yet, or an empty text.
+[[nodiscard]] std::string_view nominated_node(const PodJson& pod);
+
+/// These two give PodShape::controller and PodShape::role. The shape must have its owner and labels.
+[[nodiscard]] Controller decode_controller(const PodJson& pod, const PodShape& shape);
+[[nodiscard]] std::string decode_role(const PodJson& pod, const PodShape& shape);
+
 /// Decodes what descheduler plugins ask about a pod. `shape` must outlive the result.
 [[nodiscard]] PodLife decode_life(const PodJson& pod, const PodShape& shape);
 

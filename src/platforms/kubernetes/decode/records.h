@@ -107,10 +107,16 @@ struct Owner {
   auto operator<=>(const Owner&) const = default;
 };
 
+/// The other programs that move pods or remove nodes.
+enum class Controller : std::uint8_t { kNone, kClusterAutoscaler, kDescheduler };
+
 /// All of a pod's placement data but its name and node. Replicas share one shape, which keeps a large cluster
 /// small in memory.
 struct PodShape {
   Owner owner;
+  /// Tells apart the kinds of pod that one operator owns, such as a head and its workers. Otherwise it is
+  /// empty.
+  std::string role;
   std::string name_space;
   Labels labels;
   Amounts requests;
@@ -123,9 +129,16 @@ struct PodShape {
   std::vector<SpreadConstraint> spread;
   std::vector<Exclusive> exclusives;
   std::vector<std::string> claims;
+  /// Those of the claims that are made afresh for each pod.
+  std::vector<std::string> ephemeral_claims;
+  /// The CSI drivers of its inline volumes.
+  std::vector<std::string> inline_drivers;
+  /// The operating system that `spec.os` names, if any.
+  std::string system;
   /// Lists the protections that follow from the pod alone. Lowering adds those that depend on other objects.
   std::vector<Protection> protections;
   std::int32_t priority = 0;
+  Controller controller = Controller::kNone;
   bool per_node = false;
   bool writes_claims = false;
   bool pending = false;
@@ -134,6 +147,8 @@ struct PodShape {
   /// The pod names evenkeel as its scheduler.
   bool ours_to_place = false;
 
+  /// Pods are replicas of each other if this is the same.
+  [[nodiscard]] std::string replica_set() const { return owner.key + role; }
   auto operator<=>(const PodShape&) const = default;
 };
 
@@ -142,6 +157,8 @@ struct PodRecord {
   const PodShape* shape = nullptr;
   /// This is empty while the pod waits for a node.
   std::string node;
+  /// The pod is not bound yet, but the scheduler keeps room for it on `node`.
+  bool is_nominated = false;
 
   bool operator==(const PodRecord&) const = default;
 };
@@ -232,6 +249,10 @@ struct VolumeRecord {
   /// Names the claim that the volume is bound to, as `namespace/name`.
   std::string claim;
   bool one_node_only = false;
+  /// The volume is a folder or a disk of whichever node mounts it.
+  bool is_local = false;
+  /// A node needs the driver in order to mount it. The old built-in kinds may do without.
+  bool needs_driver = false;
 
   bool operator==(const VolumeRecord&) const = default;
 };
@@ -257,8 +278,8 @@ struct Records {
   std::map<std::string, BudgetRecord> budgets;
   std::map<std::string, ClaimRecord> claims;
   std::map<std::string, VolumeRecord> volumes;
-  /// Holds how many volumes may be attached, by node and then by driver.
-  std::map<std::string, Amounts> attach_limits;
+  /// Holds each node's CSI drivers, with how many volumes each may attach. kLargestAmount means no limit.
+  std::map<std::string, Amounts> csi_drivers;
   std::map<std::string, Labels> namespaces;
   /// Says for each Deployment whether its strategy is Recreate.
   std::map<std::string, bool> recreates;

@@ -18,10 +18,14 @@ struct Replicas {
   std::optional<RuleId> apart;
 };
 
-/// Returns `namespace/name` of the Deployment that a pod belongs to, or an empty text.
-std::string deployment_of(const PodShape& shape) {
+/// Argo Rollouts makes ReplicaSets as a Deployment does, under a label of its own.
+constexpr std::string_view kRolloutHash = "rollouts-pod-template-hash";
+
+/// Returns `namespace/name` of the object that made a pod's ReplicaSet and labels its pods with `hash_label`,
+/// or an empty text.
+std::string parent_of(const PodShape& shape, std::string_view hash_label) {
   const Owner& owner = shape.owner;
-  const std::string* hash = find_label(shape.labels, kTemplateHash);
+  const std::string* hash = find_label(shape.labels, hash_label);
   if (hash == nullptr || owner.kind != "ReplicaSet" || !owner.name.ends_with("-" + *hash)) return {};
   return shape.name_space + "/" + owner.name.substr(0, owner.name.size() - hash->size() - 1);
 }
@@ -29,7 +33,7 @@ std::string deployment_of(const PodShape& shape) {
 /// Says why the pod and its replacement may not run at once. The text is empty if they may.
 std::string_view obstacle_to_surge(const Records& records, const PodShape& shape) {
   if (shape.owner.kind == "StatefulSet") return "a StatefulSet's replacement has the same name";
-  const std::string deployment = deployment_of(shape);
+  const std::string deployment = parent_of(shape, kTemplateHash);
   const auto recreates = records.recreates.find(deployment);
   const bool listed = recreates != records.recreates.end();
   if (deployment.empty() || (!listed && records.kinds.contains("Deployment")))
@@ -39,11 +43,12 @@ std::string_view obstacle_to_surge(const Records& records, const PodShape& shape
   return shape.writes_claims ? "it has a writable claim" : "";
 }
 
-/// Returns the Deployment or StatefulSet that a pod belongs to, and the pod's revision of it.
+/// Returns the Deployment, Rollout, StatefulSet or CloneSet that a pod belongs to, and the pod's revision of
+/// it.
 std::optional<std::pair<std::string, std::string>> revision_of(const PodShape& shape) {
-  if (const std::string* hash = find_label(shape.labels, kTemplateHash)) {
-    const std::string deployment = deployment_of(shape);
-    return deployment.empty() ? std::nullopt : std::optional(std::pair{deployment, *hash});
+  for (const std::string_view label : {kTemplateHash, kRolloutHash}) {
+    if (const std::string parent = parent_of(shape, label); !parent.empty())
+      return std::pair{fmt::format("{} {}", label, parent), shape.owner.name};
   }
   if (const std::string* hash = find_label(shape.labels, "controller-revision-hash")) {
     return std::pair{shape.owner.key, *hash};
@@ -95,11 +100,14 @@ Table<ProfileId, bool> lower_budgets(Lowering& lowering, const PodIndex& pods) {
   return paced;
 }
 
-std::unordered_map<std::string_view, Replicas> count_replicas(const Records& records) {
-  std::unordered_map<std::string_view, Replicas> owners;
+std::unordered_map<std::string, Replicas> count_replicas(const Records& records) {
+  std::unordered_map<std::string, Replicas> owners;
+  std::unordered_map<const PodShape*, Replicas*> by_shape;
   for (const auto& [name, pod] : records.pods) {
     if (pod.shape->terminating) continue;
-    Replicas& replicas = owners[pod.shape->owner.key];
+    Replicas*& known = by_shape[pod.shape];
+    if (known == nullptr) known = &owners[pod.shape->replica_set()];
+    Replicas& replicas = *known;
     ++replicas.count;
     replicas.all_ready = replicas.all_ready && pod.shape->ready && !pod.node.empty();
   }
@@ -115,7 +123,7 @@ void lower_disruption(Lowering& lowering, const PodIndex& pods) {
   for (const ProfileId profile : lowering.shapes.ids()) {
     const PodShape& shape = *lowering.shapes[profile];
     if (shape.owner.key.empty() || shape.per_node || shape.terminating) continue;
-    Replicas& replicas = owners[shape.owner.key];
+    Replicas& replicas = owners[shape.replica_set()];
     if (!replicas.all_ready)
       lowering.protect(profile, ProtectionKind::kDrainOnly, "its owner has an unready replica");
     if (const std::string_view why = lowering.surge ? obstacle_to_surge(lowering.records, shape) : "";

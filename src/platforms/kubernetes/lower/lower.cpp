@@ -35,7 +35,7 @@ void lower_pods(Lowering& lowering) {
     Workload workload{.name = name};
     if (const auto node = nodes.find(pod.node); node != nodes.end()) {
       workload.node = node->second;
-    } else if (!pod.node.empty()) {
+    } else if (!pod.node.empty() && !pod.is_nominated) {
       ++elsewhere;
       continue;
     }
@@ -87,7 +87,7 @@ void note_missing_kinds(Lowering& lowering) {
   if (lacks("PersistentVolume")) {
     gaps.emplace_back("volumes (pods with claims stay put)");
   } else if (lacks("CSINode")) {
-    gaps.emplace_back("volume attach limits");
+    gaps.emplace_back("volume drivers and their limits");
   }
 }
 
@@ -114,14 +114,17 @@ Cluster lower(const Records& records, bool surge, const std::optional<Descheduli
                     .cluster = {.identity = records.identity, .platform = "Kubernetes", .noun = "pod"}};
   note_missing_kinds(lowering);
   lower_nodes(lowering);
+  lower_controllers(lowering);
   lower_pods(lowering);
   lower_usage(lowering);
   lower_data_holders(lowering);
   lower_node_rules(lowering);
+  lower_systems(lowering);
   const PodIndex pods(lowering);
   lower_pod_rules(lowering, pods);
   lower_volumes(lowering);
   lower_disruption(lowering, pods);
+  lower_usable_nodes(lowering);
   if (plugins) lower_plugins(lowering, *plugins, now);
   return std::move(lowering.cluster);
 }

@@ -70,9 +70,15 @@ class PodIndex {
   bool knows_namespaces_ = true;
 };
 
+/// cluster-autoscaler's taints, for a node that it is removing and for one that it may remove.
+inline constexpr std::string_view kAutoscalerRemoval = "ToBeDeletedByClusterAutoscaler";
+inline constexpr std::string_view kAutoscalerWarning = "DeletionCandidateOfClusterAutoscaler";
+
 /// The first topology of every lowered cluster.
 inline constexpr TopologyId kHosts{0};
 
+/// Whether a term of a volume's affinity names single nodes, rather than a zone or a kind of node.
+[[nodiscard]] bool names_hosts(const Requirement& need);
 [[nodiscard]] bool tolerates(const PodShape& shape, const Taint& taint);
 
 /// Pairs each taint of any node with the filter that allows the nodes without it.
@@ -82,15 +88,21 @@ using TaintFilters = std::vector<std::pair<Taint, FilterId>>;
 void add_node_rules(Lowering& lowering, const PodShape& shape, const TaintFilters& taints, Profile& profile);
 
 void lower_nodes(Lowering& lowering);
+/// Marks the nodes that an autoscaler manages, and notes what it was recognised by.
+void lower_controllers(Lowering& lowering);
 /// Marks the nodes that run a storage daemon or have a local volume, which power pools then leave on.
 void lower_data_holders(Lowering& lowering);
 void lower_node_rules(Lowering& lowering);
+/// Keeps pods to the operating systems and architectures that they are known to run on.
+void lower_systems(Lowering& lowering);
 /// Adds pod affinities, anti-affinities, spread constraints, and clashes of host ports and inline disks.
 void lower_pod_rules(Lowering& lowering, const PodIndex& pods);
 void lower_volumes(Lowering& lowering);
 /// Adds disruption budgets, and the protections and pacing that follow from the state of each owner's
 /// replicas.
 void lower_disruption(Lowering& lowering, const PodIndex& pods);
+/// Sets Node::outside_spread. All filters and protections must be in place.
+void lower_usable_nodes(Lowering& lowering);
 /// Adds a descheduler policy's tasks. No other step may follow it.
 void lower_plugins(Lowering& lowering, const Descheduling& policy, std::int64_t now);
 

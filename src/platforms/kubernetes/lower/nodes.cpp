@@ -5,9 +5,6 @@
 namespace evenkeel::kubernetes {
 namespace {
 
-constexpr std::string_view kAutoscalerRemoval = "ToBeDeletedByClusterAutoscaler";
-constexpr std::string_view kAutoscalerWarning = "DeletionCandidateOfClusterAutoscaler";
-
 bool has_taint(const NodeRecord& node, std::string_view key) {
   return std::ranges::find(node.taints, key, &Taint::key) != node.taints.end();
 }
@@ -23,19 +20,21 @@ std::optional<Closure> closure_of(const NodeRecord& node) {
   return our_closure(node.closed_for);
 }
 
-/// cluster-autoscaler labels nothing, so any trace of it counts for all nodes.
-bool runs_cluster_autoscaler(const Records& records) {
-  const auto marked = [](const auto& entry) {
-    return has_taint(entry.second, kAutoscalerRemoval) || has_taint(entry.second, kAutoscalerWarning);
+/// Such a node stands for a service that bills each pod, so its size is made up and its load means nothing.
+bool is_virtual(const NodeRecord& node) {
+  const auto has = [&](std::string_view key, std::string_view value) {
+    const std::string* own = find_label(node.labels, key);
+    return own != nullptr && *own == value;
   };
-  const auto is_autoscaler = [](const PodShape& shape) {
-    return shape.owner.name.find("cluster-autoscaler") != std::string::npos;
-  };
-  return records.has_cluster_autoscaler || std::ranges::any_of(records.nodes, marked) ||
-         std::ranges::any_of(records.shapes, is_autoscaler);
+  return has("type", "virtual-kubelet") || has_taint(node, "virtual-kubelet.io/provider") ||
+         has("eks.amazonaws.com/compute-type", "fargate") || has("liqo.io/type", "virtual-node");
 }
 
 }  // namespace
+
+bool names_hosts(const Requirement& need) {
+  return need.key.ends_with("/hostname") || need.key.ends_with("/node") || need.key.ends_with("/nodename");
+}
 
 void lower_data_holders(Lowering& lowering) {
   constexpr std::array<std::string_view, 9> kDaemons{"rook-ceph-osd",     "rook-ceph-mon", "longhorn-manager",
@@ -55,8 +54,7 @@ void lower_data_holders(Lowering& lowering) {
   for (const auto& [name, volume] : lowering.records.volumes) {
     for (const NodeTerm& term : volume.node_affinity.value_or(NodeTerms{})) {
       for (const Requirement& need : term.labels) {
-        if (need.key.ends_with("/hostname") || need.key.ends_with("/node") || need.key.ends_with("/nodename"))
-          hosts.insert(need.values.begin(), need.values.end());
+        if (names_hosts(need)) hosts.insert(need.values.begin(), need.values.end());
       }
     }
   }
@@ -68,7 +66,6 @@ void lower_data_holders(Lowering& lowering) {
 }
 
 void lower_nodes(Lowering& lowering) {
-  const bool autoscaled = runs_cluster_autoscaler(lowering.records);
   Cluster& cluster = lowering.cluster;
   for (const auto& [name, record] : lowering.records.nodes) {
     Node node{.name = name,
@@ -81,8 +78,11 @@ void lower_nodes(Lowering& lowering) {
         find_label(record.labels, "node-role.kubernetes.io/etcd") != nullptr) {
       node.vital = "it is part of the control plane";
     }
-    if (autoscaled) node.manager = "cluster-autoscaler";
-    if (find_label(record.labels, "karpenter.sh/nodepool") != nullptr) node.manager = "Karpenter";
+    if (is_virtual(record)) {
+      node.aside = "a virtual node";
+      node.undisturbed = "on a virtual node";
+      node.permanent = true;
+    }
     if (record.undisturbed) node.undisturbed = "on a node annotated karpenter.sh/do-not-disrupt";
     cluster.nodes.add(std::move(node));
     lowering.nodes.add(&record);

@@ -34,11 +34,15 @@ class Volumes {
     for (const auto& [name, volume] : lowering.records.volumes) by_claim_.emplace(volume.claim, &volume);
     for (const Workload& workload : lowering.cluster.workloads) {
       for (const std::string& claim : claims_of(workload.profile)) ++users_[claim];
+      if (!workload.node || !lowering.shapes[workload.profile]->ready) continue;
+      for (const std::string& driver : drivers_of(workload.profile)) mounted_.emplace(driver, *workload.node);
     }
-    for (const auto& [name, limits] : lowering.records.attach_limits) {
+    for (const auto& [name, limits] : lowering.records.csi_drivers) {
       const auto node = lowering.cluster.find_node(name);
       if (!node) continue;
       for (const auto& [driver, count] : limits) {
+        installed_.insert(driver);
+        if (count == kLargestAmount) continue;
         const ResourceId resource = lowering.resource(resource_name(driver), kLargestAmount);
         lowering.cluster.nodes[*node].capacity[resource] = count;
       }
@@ -56,9 +60,11 @@ class Volumes {
       if (volume->one_node_only && users_[claim] > 1) {
         lowering_.protect(profile, ProtectionKind::kUnjudged, "shares a single-node volume with another pod");
       }
+      protect(profile, claim, *volume);
       confine(profile, *volume);
       attach(profile, volume->driver);
     }
+    for (const std::string& driver : drivers_of(profile)) require_driver(profile, driver);
   }
 
  private:
@@ -80,6 +86,43 @@ class Volumes {
     // If the input lacks the claim, the volume that refers to it is used, unless several do: one of them is
     // then a released volume, and which cannot be told.
     return by_claim_.count(claim) == 1 ? by_claim_.find(claim)->second : nullptr;
+  }
+
+  [[nodiscard]] std::set<std::string> drivers_of(ProfileId profile) const {
+    const std::vector<std::string>& own = lowering_.shapes[profile]->inline_drivers;
+    std::set<std::string> drivers(own.begin(), own.end());
+    for (const std::string& claim : claims_of(profile)) {
+      if (const VolumeRecord* volume = volume_of(claim); volume != nullptr && volume->needs_driver)
+        drivers.insert(volume->driver);
+    }
+    return drivers;
+  }
+
+  /// What a volume says about its pod holds whoever owns that pod.
+  void protect(ProfileId profile, const std::string& claim, const VolumeRecord& volume) {
+    const PodShape& shape = *lowering_.shapes[profile];
+    if (std::ranges::count(shape.ephemeral_claims, claim.substr(shape.name_space.size() + 1)) > 0) return;
+    if (volume.one_node_only && shape.owner.kind != "StatefulSet")
+      lowering_.protect(profile, ProtectionKind::kStateful, "holds a single-writer claim");
+    // A local volume that names its node keeps the pod there by that affinity, which no flag lifts.
+    const auto is_pinned = [](const NodeTerm& term) { return std::ranges::any_of(term.labels, names_hosts); };
+    if (volume.is_local && !(volume.node_affinity && std::ranges::all_of(*volume.node_affinity, is_pinned)))
+      lowering_.protect(profile, ProtectionKind::kLocalStorage, "its claim is a folder on its node");
+  }
+
+  /// The scheduler does not ask whether a node has a volume's driver, and the pod would hang there. Nothing
+  /// is known against a node whose CSINode the input lacks, or about a driver that no node lists. A driver
+  /// that is restarting drops out of its CSINode, which must not drive out the pods that are ready with its
+  /// volumes.
+  void require_driver(ProfileId profile, const std::string& driver) {
+    if (!installed_.contains(driver)) return;
+    const auto& listed = lowering_.records.csi_drivers;
+    lowering_.cluster.profiles[profile].filters.push_back(
+        lowering_.filter(FilterKind::kHardware, "need for the volume driver " + driver, [&](NodeId node) {
+          const auto own = listed.find(lowering_.cluster.nodes[node].name);
+          return own == listed.end() || mounted_.contains({driver, node}) ||
+                 std::ranges::count(own->second, driver, &Amounts::value_type::first) > 0;
+        }));
   }
 
   void confine(ProfileId profile, const VolumeRecord& volume) {
@@ -111,6 +154,9 @@ class Volumes {
   Lowering& lowering_;
   std::multimap<std::string, const VolumeRecord*> by_claim_;
   std::map<std::string, int> users_;
+  /// The drivers that some node lists, and the nodes on which a ready pod uses each.
+  std::set<std::string> installed_;
+  std::set<std::pair<std::string, NodeId>> mounted_;
 };
 
 }  // namespace
