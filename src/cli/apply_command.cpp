@@ -12,6 +12,7 @@
 #include "io/os/machine.h"
 #include "io/os/signals.h"
 #include "report/views.h"
+#include "service/advice.h"
 #include "service/execution.h"
 #include "service/run.h"
 #include "service/saved_plan.h"
@@ -55,7 +56,7 @@ int run_apply(Options& options) {
   }
   const service::Proposal proposal =
       saved ? service::propose_saved(*saved, options.arguments().front(), {connection, policy}, policy)
-            : service::propose({connection, policy}, policy, planner);
+            : service::propose_with_advice({connection, policy}, options.shared, planner);
   const PlanningContext context = proposal.context();
   show(options, report::plan_view(context, proposal.plan));
   if (!proposal.plan.actions.empty()) {

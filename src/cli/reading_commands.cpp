@@ -13,6 +13,7 @@
 #include "planner/explain/fit_analysis.h"
 #include "planner/planner.h"
 #include "report/views.h"
+#include "service/advice.h"
 #include "service/diagnosis.h"
 #include "service/platform_choice.h"
 #include "service/saved_plan.h"
@@ -43,7 +44,7 @@ int run_status(Options& options) {
 
 int run_plan(Options& options) {
   const service::Proposal proposal =
-      service::propose(source_of(options), options.shared.policy, planner_for(options));
+      service::propose_with_advice(source_of(options), options.shared, planner_for(options));
   const PlanningContext context = proposal.context();
   const auto as = [&](Format format) {
     return format == Format::kJson ? formats::plan_json(context, proposal.plan)

@@ -20,6 +20,7 @@ class Observer {
   Observer(platform::Platform& platform, Policy policy, double now, std::function<void(Cluster&)> amend = {});
 
   [[nodiscard]] const Cluster& cluster() const { return cluster_; }
+  [[nodiscard]] bool lacks_details() const { return platform_->details() != nullptr; }
   /// Has the platform fetch what it left out about these steps. Returns whether that changed the cluster.
   bool fetch_details(const std::vector<Step>& steps);
   /// Returns a plan for cluster(), none of whose moves rests on details that were not fetched.

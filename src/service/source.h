@@ -21,6 +21,8 @@ class Source {
 
   /// fetch_details() and plan() may change it.
   [[nodiscard]] const Cluster& cluster() const { return observer_ ? observer_->cluster() : dump_; }
+  /// Whether the platform leaves details out until it is asked for them.
+  [[nodiscard]] bool lacks_details() const { return observer_ && observer_->lacks_details(); }
   /// Has the platform fetch what it left out about these steps' workloads.
   void fetch_details(const std::vector<Step>& steps);
   /// Returns a plan for cluster(), none of whose moves rests on details that were not fetched.
