@@ -1,24 +1,15 @@
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <map>
 
 #include "base/text.h"
 #include "cli/commands.h"
 #include "daemon/view.h"
 #include "io/os/files.h"
+#include "report/manual.h"
 
 namespace evenkeel::cli {
 namespace {
 
-/// A heading with a paragraph, lines to type, and terms with their meanings.
-struct Section {
-  std::string title;
-  std::string text;
-  std::vector<std::string> examples;
-  std::vector<std::pair<std::string, std::string>> terms;
-  bool is_chapter = false;
-};
+using Section = report::ManualSection;
 
 Section section_of(const Command& command) {
   Section section{std::string(command.name), std::string(command.summary) + ".",
@@ -100,62 +91,14 @@ std::vector<Section> all_sections(const service::Configuration& shared) {
   return all;
 }
 
-/// Puts a backslash before each of `special`.
-std::string escaped(std::string_view text, std::string_view special) {
-  std::string safe;
-  for (const char symbol : text) {
-    if (special.find(symbol) != std::string_view::npos) safe += '\\';
-    safe += symbol;
-  }
-  return safe;
-}
-
-std::string as_markdown(const std::vector<Section>& sections) {
-  std::string text = "# Reference\n\nPrinted by `evenkeel reference markdown`.\n";
-  std::string_view title;
-  for (const Section& section : sections) {
-    if (std::exchange(title, section.title) != section.title)
-      text += fmt::format("\n{} {}\n", section.is_chapter ? "##" : "###", section.title);
-    if (!section.text.empty()) text += fmt::format("\n{}\n", section.text);
-    if (!section.examples.empty()) text += fmt::format("\n    {}\n", join(section.examples, "\n    "));
-    if (!section.terms.empty()) text += "\n| Name | Meaning |\n|---|---|\n";
-    for (const auto& [term, meaning] : section.terms)
-      text += fmt::format("| `{}` | {} |\n", escaped(term, "|"), escaped(meaning, "|*<"));
-  }
-  return text;
-}
-
-std::string as_manual_page(const std::vector<Section>& sections) {
-  const auto line = [](std::string_view words) { return "\\&" + escaped(words, "-\\") + "\n"; };
-  std::string text =
-      ".TH EVENKEEL 1 \"\" \"evenkeel " EVENKEEL_VERSION
-      "\"\n.SH NAME\n"
-      "evenkeel \\- keep a cluster's nodes evenly loaded, or as few as the work needs\n"
-      ".SH SYNOPSIS\n\\fBevenkeel\\fR \\fICOMMAND\\fR [\\fIOPTIONS\\fR]\n.SH DESCRIPTION\n"
-      "evenkeel shows a short, legal, explained plan for a Kubernetes, Proxmox VE or Slurm cluster,\n"
-      "applies it, and stops and wakes nodes with demand. The manual is in share/doc/evenkeel.\n";
-  std::string_view title;
-  for (const Section& section : sections) {
-    std::string heading = section.title;
-    if (section.is_chapter)
-      std::ranges::transform(heading, heading.begin(), [](unsigned char c) { return std::toupper(c); });
-    text += std::exchange(title, section.title) == section.title
-                ? ".PP\n"
-                : fmt::format(".S{} {}\n", section.is_chapter ? 'H' : 'S', heading);
-    if (!section.text.empty()) text += line(section.text);
-    if (!section.examples.empty()) text += ".IP\n.EX\n" + line(join(section.examples, "\n")) + ".EE\n";
-    for (const auto& [term, meaning] : section.terms) text += ".TP\n.B\n" + line(term) + line(meaning);
-  }
-  return text;
-}
-
 }  // namespace
 
 int run_reference(Options& options) {
   const bool markdown =
       config::SettingValue{"reference", options.arguments()}.choice(spelt("markdown", "man")) == 0;
   const std::vector<Section> sections = all_sections(options.shared);
-  io::write_standard_output(markdown ? as_markdown(sections) : as_manual_page(sections));
+  io::write_standard_output(markdown ? report::manual_as_markdown(sections)
+                                     : report::manual_as_roff(sections, EVENKEEL_VERSION));
   return 0;
 }
 

@@ -37,7 +37,8 @@ Shortfall shortfall_of(const PlanningContext& context, const Positions& position
   const BalancedLoads load = balanced_loads(context, positions);
   for (const BalanceGroup& group : context.pools()) {
     for (std::size_t at = 0; at < load.size(); ++at) {
-      const Share spread = extent_of(cluster, load[at], context.balanced()[at].resource, group.balanced).spread();
+      const Share spread =
+          extent_of(cluster, load[at], context.balanced()[at].resource, group.balanced).spread();
       shortfall.size = std::max(shortfall.size, (spread + kPoint / 2) / kPoint);
     }
   }
@@ -48,7 +49,8 @@ bool meets_goal(const PlanningContext& context, const Positions& positions) {
   if (shortfall_of(context, positions).left_on_drained > 0 || context.goal() == Goal::kPack) return false;
   const BalancedLoads load = balanced_loads(context, positions);
   return context.goal() == Goal::kMend ||
-         std::ranges::all_of(context.pools(), [&](const BalanceGroup& group) { return is_even(context, group, load); });
+         std::ranges::all_of(context.pools(),
+                             [&](const BalanceGroup& group) { return is_even(context, group, load); });
 }
 
 /// The protections that alone hold some workload, those that hold the most first.
@@ -59,7 +61,8 @@ std::vector<ProtectionKind> sole_protections(const PlanningContext& context) {
     const std::optional<NodeId>& node = cluster.workloads[id].node;
     const std::vector<Protection> holds = node ? context.holds(id, *node) : std::vector<Protection>{};
     if (holds.empty() || !has_flag(holds.front().kind)) continue;
-    if (std::ranges::count(holds, holds.front().kind, &Protection::kind) == std::ssize(holds)) ++held[holds.front().kind];
+    if (std::ranges::count(holds, holds.front().kind, &Protection::kind) == std::ssize(holds))
+      ++held[holds.front().kind];
   }
   std::vector<ProtectionKind> kinds;
   for (const auto& entry : held) kinds.push_back(entry.first);
@@ -71,9 +74,11 @@ std::vector<ProtectionKind> sole_protections(const PlanningContext& context) {
 std::string gain_in_words(Goal goal, const Shortfall& before, const Shortfall& after) {
   std::vector<std::string> parts;
   if (before.left_on_drained > 0)
-    parts.push_back(fmt::format("left on drained nodes {} → {}", before.left_on_drained, after.left_on_drained));
+    parts.push_back(
+        fmt::format("left on drained nodes {} → {}", before.left_on_drained, after.left_on_drained));
   if (goal != Goal::kMend)
-    parts.push_back(fmt::format("{} {} → {}", goal == Goal::kPack ? "nodes in use" : "spread", before.size, after.size));
+    parts.push_back(
+        fmt::format("{} {} → {}", goal == Goal::kPack ? "nodes in use" : "spread", before.size, after.size));
   return join(parts, ", ");
 }
 
@@ -81,7 +86,8 @@ std::string gain_in_words(Goal goal, const Shortfall& before, const Shortfall& a
 
 std::string advice_on_protections(const Proposal& proposal, const Planner& planner) {
   const Cluster& cluster = proposal.cluster;
-  // A plan that ran out of moves, or that follows a descheduler's policy, is not held back by protections alone.
+  // A plan that ran out of moves, or that follows a descheduler's policy, is not held back by protections
+  // alone.
   if (proposal.plan.cut_short || cluster.descheduling || !proposal.policy.relieve.empty() ||
       cluster.workloads.size() > kMostAdvisedWorkloads) {
     return {};
@@ -98,8 +104,9 @@ std::string advice_on_protections(const Proposal& proposal, const Planner& plann
     const Shortfall reached = shortfall_of(context, positions_after(cluster, plan));
     if (reached >= best) continue;
     best = reached;
-    advice = fmt::format("With --allow {}: {}, {}.", name_of(kind), count_of(plan.moves(), "move"),
-                         gain_in_words(context.goal(), shortfall_of(context, positions_of(cluster)), reached));
+    advice =
+        fmt::format("With --allow {}: {}, {}.", name_of(kind), count_of(plan.moves(), "move"),
+                    gain_in_words(context.goal(), shortfall_of(context, positions_of(cluster)), reached));
   }
   return advice;
 }

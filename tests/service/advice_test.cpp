@@ -8,7 +8,9 @@ namespace evenkeel::testing {
 namespace {
 
 std::string advice_for(const ClusterBuilder& builder, const Policy& policy = {}) {
-  const service::Planner planner = [](const PlanningContext& context) { return service::checked_plan(context); };
+  const service::Planner planner = [](const PlanningContext& context) {
+    return service::checked_plan(context);
+  };
   service::Proposal proposal{builder.build(), policy};
   proposal.plan = planner(proposal.context());
   return service::advice_on_protections(proposal, planner);
@@ -16,7 +18,11 @@ std::string advice_for(const ClusterBuilder& builder, const Policy& policy = {})
 
 /// The jobs are more numerous, but only the two large workloads can even out the nodes.
 ClusterBuilder held_by_two_protections() {
-  return ClusterBuilder("ab").app("job", "aaa", 2).guarded(ProtectionKind::kJobs).app("web", "aa", 30).guarded(ProtectionKind::kScratch);
+  return ClusterBuilder("ab")
+      .app("job", "aaa", 2)
+      .guarded(ProtectionKind::kJobs)
+      .app("web", "aa", 30)
+      .guarded(ProtectionKind::kScratch);
 }
 
 TEST(Advice, NamesTheProtectionWhoseLiftingGainsMost) {
@@ -26,7 +32,8 @@ TEST(Advice, NamesTheProtectionWhoseLiftingGainsMost) {
 TEST(Advice, CountsWhatADrainLeavesAndWhatAPackingUses) {
   EXPECT_EQ(advice_for(held_by_two_protections(), {.goal = Goal::kMend, .drain = {"a"}}),
             "With --allow jobs: 3 moves, left on drained nodes 5 → 2.");
-  EXPECT_EQ(advice_for(ClusterBuilder("ab").app("web", "ab", 10).guarded(ProtectionKind::kScratch), {.goal = Goal::kPack}),
+  EXPECT_EQ(advice_for(ClusterBuilder("ab").app("web", "ab", 10).guarded(ProtectionKind::kScratch),
+                       {.goal = Goal::kPack}),
             "With --allow scratch: 1 move, nodes in use 2 → 1.");
 }
 
