@@ -36,11 +36,8 @@ service::Approval seek_approval(const Options& options, const service::Proposal&
   return approval_of(proposal, require_approval(options, "Apply this plan?"));
 }
 
-}  // namespace
-
-int run_apply(Options& options) {
-  std::optional<formats::SavedPlan> saved;
-  if (!options.arguments().empty()) saved = service::load_plan(options.arguments().front(), options.shared);
+/// Carries out the saved plan, or else a fresh one.
+int carry_out(Options& options, const std::optional<formats::SavedPlan>& saved) {
   const config::ActingOptions& acting = options.shared.acting;
   const Policy& policy = options.shared.policy;
   const service::Planner planner = planner_for(options);
@@ -59,6 +56,7 @@ int run_apply(Options& options) {
             : service::propose_with_advice({connection, policy}, options.shared, planner);
   const PlanningContext context = proposal.context();
   show(options, report::plan_view(context, proposal.plan));
+  if (policy.only_drains) service::require_complete(options.drain, proposal);
   if (!proposal.plan.actions.empty()) {
     const std::string way = platform::prepare_moves(*connection.platform, proposal.cluster, proposal.plan);
     if (!way.empty()) say(way);
@@ -73,6 +71,19 @@ int run_apply(Options& options) {
                 : RunReport{.cluster = proposal.cluster.name, .shortfall = service::drain_left(context)};
   print(options, formats::run_json(report), report::run_view(report));
   return report.shortfall.empty() ? 0 : 1;
+}
+
+}  // namespace
+
+int run_apply(Options& options) {
+  if (options.arguments().empty()) return carry_out(options, std::nullopt);
+  return carry_out(options, service::load_plan(options.arguments().front(), options.shared));
+}
+
+int run_drain(Options& options) {
+  options.drain.nodes = options.arguments();
+  options.shared.policy = service::policy_for(options.drain, options.shared.policy);
+  return carry_out(options, std::nullopt);
 }
 
 int run_recover(Options& options) {

@@ -41,7 +41,7 @@ std::vector<Command> commands() {
        "evenkeel explain -f cluster.json --goal pack node-3",
        source + goals + Topics{kMoving, kPlainOutput},
        run_explain,
-       {{"NAME", "A workload or a node"}}},
+       {{"NAME", "A workload, its owner, or a node"}}},
       {"check",
        "Replay a saved plan against a cluster. Exits 1 if it is not legal",
        "evenkeel plan -f cluster.json --out plan.json\n"
@@ -59,6 +59,15 @@ std::vector<Command> commands() {
        source + goals + Topics{kMoving, kActing, kApproval, kPlainOutput},
        run_apply,
        {{"PLAN", "A file that plan --out wrote [plan afresh]", false}}},
+      {"drain",
+       "Empty nodes and do nothing else, after checking that all their work fits elsewhere",
+       "evenkeel drain node-3\n"
+       "evenkeel drain node-3 node-4 --allow scratch --dry-run\n"
+       "evenkeel apply --open node-3",
+       source + Topics{kDrain, kPermissions, kView, kSearch, kMoving, kActing, kApproval, kPlainOutput},
+       run_drain,
+       {{"NODE...", "One or more"}},
+       {kGoal}},
       {"run", "The daemon: plan round after round, show it on a page, and with --mode auto act",
        "evenkeel run --demo --mode auto --listen 127.0.0.1:8080\n"
        "evenkeel run -c evenkeel.yaml --mode auto",

@@ -41,6 +41,7 @@ int run_pause(Options& options);
 int run_resume(Options& options);
 int run_demo(Options& options);
 int run_doctor(Options& options);
+int run_drain(Options& options);
 int run_explain(Options& options);
 int run_history(Options& options);
 int run_place(Options& options);

@@ -11,7 +11,7 @@ constexpr auto kFormats = spelt("text", "json", "markdown", "html");
 
 }  // namespace
 
-config::Settings node_flags(NewWorkload& size, RollOrders& roll) {
+config::Settings node_flags(NewWorkload& size, RollOrders& roll, service::DrainOrders& drain) {
   return {
       {kSize, "cpus", kValue, "CORES", "Processors, such as 2 or 500m",
        [&](const SettingValue& v) { size.millicores = v.millicores(); }},
@@ -19,6 +19,13 @@ config::Settings node_flags(NewWorkload& size, RollOrders& roll) {
        [&](const SettingValue& v) { size.memory = v.bytes(); }},
       {kPlace, "tags", kList, "LIST", "Its tags and pool=NAME; or a pod's labels and namespace=NAME",
        [&](const SettingValue& v) { size.tags = v.words(",; "); }},
+
+      {kDrain, "partial", kToggle, "", "Move what can move, although other work has to stay",
+       [&](const SettingValue& v) { drain.partial = v.flag(); }},
+      {kDrain, "delete-emptydir-data", kToggle, "", "As for kubectl, the same as --allow scratch",
+       [&](const SettingValue& v) { drain.deletes_scratch = v.flag(); }},
+      {kDrain, "ignore-daemonsets", kToggle, "", "As for kubectl, though a drain always ignores them",
+       [](const SettingValue& v) { static_cast<void>(v.flag()); }},
 
       {kRoll,
        "nodes",

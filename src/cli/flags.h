@@ -7,6 +7,7 @@
 #include "config/setting.h"
 #include "model/new_workload.h"
 #include "model/roll.h"
+#include "service/drain.h"
 
 /// The options that single commands have, and their tables. Each table stores into its arguments, which must
 /// outlive it.
@@ -36,7 +37,7 @@ struct HistoryOptions {
   std::optional<double> price;
 };
 
-[[nodiscard]] config::Settings node_flags(NewWorkload& size, RollOrders& roll);
+[[nodiscard]] config::Settings node_flags(NewWorkload& size, RollOrders& roll, service::DrainOrders& drain);
 [[nodiscard]] config::Settings power_flags(PowerOptions& power, HistoryOptions& history);
 [[nodiscard]] config::Settings output_flags(OutputOptions& output, HistoryOptions& history);
 

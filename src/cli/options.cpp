@@ -8,7 +8,7 @@
 namespace evenkeel::cli {
 
 Options::Options(Invocation given) : invocation(std::move(given)), shared(invocation.registry) {
-  shared.assemble({node_flags(size, roll), daemon::flags_for(daemon),
+  shared.assemble({node_flags(size, roll, drain), daemon::flags_for(daemon),
                    config::source_settings(shared.source, shared.planning, shared.acting),
                    power_flags(power, history), simulation::flags_for(simulation),
                    config::planning_settings(shared.planning), config::house_settings(shared.planning),

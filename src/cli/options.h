@@ -31,6 +31,7 @@ struct Options {
   /// Of the workload to place, or of the room to reserve.
   NewWorkload size;
   RollOrders roll;
+  service::DrainOrders drain;
   PowerOptions power;
   HistoryOptions history;
   daemon::Settings daemon;

@@ -14,21 +14,38 @@ namespace {
 
 using io::Yaml;
 
+std::vector<ProtectionKind> read_lifted(const Yaml& entry, HouseRuleKind kind) {
+  std::vector<ProtectionKind> lifted;
+  for (const SettingValue& word : SettingValue{entry["allow"].place(), entry["allow"].names()}.each_word())
+    lifted.push_back(word.named(ProtectionKind::kDowntime));
+  if ((kind == HouseRuleKind::kAllow) == lifted.empty())
+    entry.fail("a rule of the kind allow needs a list such as allow: [scratch], and no other rule takes one");
+  return lifted;
+}
+
+/// A namespace stands for all the names in it.
+std::vector<std::string> read_names(const Yaml& entry) {
+  std::vector<std::string> patterns = entry["names"].names();
+  for (const std::string& name_space : entry["namespaces"].names()) patterns.push_back(name_space + "/*");
+  return patterns;
+}
+
 HouseRule read_rule(const Yaml& entry) {
-  require_known_keys(entry, {"kind", "name", "names", "tags", "pools", "labels", "nodes", "strict"});
+  require_known_keys(
+      entry, {"kind", "name", "names", "namespaces", "tags", "pools", "labels", "nodes", "strict", "allow"});
   const auto kind = named<HouseRuleKind>(lower_case(entry["kind"].text()));
-  if (!kind) entry.fail("give each rule a kind: apart, together, pin or ignore");
-  HouseRule rule{
-      *kind,
-      entry["name"].text(),
-      {entry["names"].names(), entry["tags"].names(), entry["pools"].names(), entry["labels"].text()},
-      entry["nodes"].names(),
-      entry["strict"].flag(true)};
+  if (!kind) entry.fail("give each rule a kind: apart, together, pin, ignore or allow");
+  HouseRule rule{*kind,
+                 entry["name"].text(),
+                 {read_names(entry), entry["tags"].names(), entry["pools"].names(), entry["labels"].text()},
+                 entry["nodes"].names(),
+                 entry["strict"].flag(true),
+                 read_lifted(entry, *kind)};
   const WorkloadSelector& selector = rule.workloads;
   if (selector == WorkloadSelector{})
-    entry.fail("say whom the rule is for, with names, tags, pools or labels");
+    entry.fail("say whom the rule is for, with names, namespaces, tags, pools or labels");
   // Without any list, a rule is for every workload that has its labels.
-  for (const char* key : {"names", "tags", "pools"}) {
+  for (const char* key : {"names", "namespaces", "tags", "pools"}) {
     if (selector == WorkloadSelector{.labels = selector.labels} && is_left_empty(entry, key))
       entry.fail(
           fmt::format("{} is empty. Fill it, or remove it to mean every workload with these labels", key));
@@ -57,6 +74,9 @@ Yaml rule_tree(const HouseRule& rule) {
     if (!list->empty()) members.push_back(io::yaml_member(key, io::yaml_texts(*list)));
   }
   if (!selector.labels.empty()) members.push_back(io::yaml_member("labels", io::yaml_text(selector.labels)));
+  std::vector<std::string> lifted;
+  for (const ProtectionKind kind : rule.allow) lifted.emplace_back(name_of(kind));
+  if (!lifted.empty()) members.push_back(io::yaml_member("allow", io::yaml_texts(lifted)));
   if (!rule.strict) members.push_back(io::yaml_member("strict", io::yaml_bare("false")));
   return io::yaml_map(std::move(members));
 }

@@ -28,12 +28,14 @@ OrderedJson rules_schema() {
   const OrderedJson keys{{"kind", {{"enum", names(HouseRuleKind{})}}},
                          {"name", of_type("string")},
                          {"names", text_list()},
+                         {"namespaces", text_list()},
                          {"tags", text_list()},
                          {"pools", text_list()},
                          {"labels", of_type("string")},
                          {"nodes", text_list()},
-                         {"strict", of_type("boolean")}};
-  return {{"description", "Rules of your own, by name, tag, pool or label"},
+                         {"strict", of_type("boolean")},
+                         {"allow", text_list()}};
+  return {{"description", "Rules of your own, by name, namespace, tag, pool or label"},
           {"type", "array"},
           {"items",
            {{"type", "object"},

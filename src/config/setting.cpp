@@ -45,6 +45,8 @@ std::string_view Setting::heading() const {
       return "What is asked for";
     case Topic::kSimulate:
       return "Simulation";
+    case Topic::kDrain:
+      return "Draining";
     case Topic::kRoll:
       return "Each node";
     case Topic::kDamping:

@@ -26,6 +26,7 @@ enum class Topic : std::uint8_t {
   kHouse,
   kSize,
   kPlace,
+  kDrain,
   kRoll,
   kPower,
   kSimulate,

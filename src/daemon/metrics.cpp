@@ -55,7 +55,7 @@ void add_cluster(const Planned& planned, Metrics& metrics) {
                 {{"power", std::string(names(Power{}).at(at))}});
   }
   metrics.family("spread_ratio", "The highest load less the lowest, among a pool's open nodes.");
-  for (const BalanceGroup& pool : context.pools()) {
+  for (const BalanceGroup& pool : context.node_sets()) {
     for (std::size_t metric = 0; metric < load.size(); ++metric) {
       metrics.add(
           ratio(extent_of(cluster, load[metric], context.balanced()[metric].resource, pool.open).spread()),

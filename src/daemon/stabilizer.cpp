@@ -17,7 +17,8 @@ bool is_even_within(const PlanningContext& context, Share threshold) {
   policy.threshold = threshold;
   const PlanningContext own(context.cluster(), std::move(policy));
   const BalancedLoads load = balanced_loads(own, positions_of(own.cluster()));
-  return std::ranges::all_of(own.pools(), [&](const BalanceGroup& pool) { return is_even(own, pool, load); });
+  return std::ranges::all_of(own.node_sets(),
+                             [&](const BalanceGroup& pool) { return is_even(own, pool, load); });
 }
 
 }  // namespace

@@ -25,12 +25,25 @@ void anonymize_labels(Cluster& cluster) {
   }
 }
 
+/// Equal texts stay equal, and an empty one stays empty.
+template <typename Values, typename Value>
+void anonymize_member(Values& values, std::string Value::* member, std::string_view prefix) {
+  std::map<std::string, std::size_t> positions;
+  for (Value& value : values) {
+    std::string& text = value.*member;
+    if (!text.empty())
+      text = numbered(prefix, positions.try_emplace(text, positions.size()).first->second, values.size());
+  }
+}
+
 }  // namespace
 
 void anonymize(Cluster& cluster) {
   cluster.name = "anonymous";
   cluster.identity.clear();
   anonymize_labels(cluster);
+  anonymize_member(cluster.nodes, &Node::node_set, "s");
+  anonymize_member(cluster.profiles, &Profile::owner, "o");
   cluster.notes.clear();
   cluster.incoming.clear();
   for (Node& node : cluster.nodes) {

@@ -7,7 +7,7 @@ namespace evenkeel::formats {
 
 io::OrderedJson house_json(const HouseRules& house) {
   io::OrderedJson rules = io::OrderedJson::array();
-  for (const auto& [kind, name, workloads, nodes, strict] : house.rules) {
+  for (const auto& [kind, name, workloads, nodes, strict, allow] : house.rules) {
     rules.push_back({{"kind", name_of(kind)},
                      {"name", name},
                      {"names", workloads.names},
@@ -16,6 +16,7 @@ io::OrderedJson house_json(const HouseRules& house) {
                      {"labels", workloads.labels},
                      {"nodes", nodes},
                      {"strict", strict}});
+    for (const ProtectionKind lifted : allow) rules.back()["allow"].push_back(name_of(lifted));
   }
   io::OrderedJson reserves = io::OrderedJson::array();
   for (const auto& [node, resource, amount] : house.reserves) {
@@ -36,7 +37,8 @@ HouseRules read_house_rules(io::Json json) {
                      {read_strings(rule["names"]), read_strings(rule["tags"]), read_strings(rule["pools"]),
                       rule["labels"].string()},
                      read_strings(rule["nodes"]),
-                     rule.required("strict").flag()};
+                     rule.required("strict").flag(),
+                     read_list(rule["allow"], [](io::Json word) { return read_enum<ProtectionKind>(word); })};
   };
   const auto read_reserve = [](io::Json reserve) {
     return Reserve{reserve["node"].string(), reserve["resource"].string(),

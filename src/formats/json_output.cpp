@@ -1,5 +1,7 @@
 #include "formats/json_output.h"
 
+#include <set>
+
 #include "formats/house_rules_json.h"
 #include "formats/json_writing.h"
 #include "model/names.h"
@@ -81,7 +83,8 @@ OrderedJson node_entry(const PlanningContext& context, NodeId id) {
   return {{"name", context.cluster().nodes[id].name},
           {"open", !context.role(id).closed},
           {"power", name_of(context.cluster().nodes[id].power)},
-          {"state", context.role(id).refusal}};
+          {"state", context.role(id).refusal},
+          {"pool", context.node_set_of(id).name}};
 }
 
 OrderedJson refusals_json(const Cluster& cluster, const FitResult& options) {
@@ -113,12 +116,20 @@ std::string plan_json(const PlanningContext& context, const Plan& plan) {
   json["actions"] = list_of(plan.actions, [&](const Action& action) {
     OrderedJson step = step_json(step_of(cluster, action));
     if (action.passes_max_load) step["passes_max_load"] = true;
+    if (action.for_drain) step["for_drain"] = true;
+    const bool has_owner =
+        takes_a_workload(action.kind) && !cluster.profile_of(action.workload).owner.empty();
+    if (has_owner) step["owner"] = cluster.profile_of(action.workload).owner;
     return step;
   });
-  json["findings"] = list_of(plan.findings, [](const Finding& finding) {
-    return OrderedJson{{"subject", finding.subject}, {"message", finding.message}};
+  json["findings"] = list_of(plan.findings, [&](const Finding& finding) {
+    std::set<WorkloadId> named;
+    for (const auto& workloads : finding.mentions) named.insert(workloads.begin(), workloads.end());
+    return OrderedJson{{"subject", finding.subject},
+                       {"message", finding.message},
+                       {"workloads", workload_names(cluster, {named.begin(), named.end()})}};
   });
-  json["pools"] = list_of(context.pools(), [&](const BalanceGroup& pool) {
+  json["pools"] = list_of(context.node_sets(), [&](const BalanceGroup& pool) {
     return OrderedJson{{"name", pool.name},
                        {"spread_before", pool_spread(context, before, pool)},
                        {"spread_after", pool_spread(context, after, pool)}};
@@ -136,7 +147,7 @@ std::string status_json(const PlanningContext& context, const Status& status) {
   const Cluster& cluster = context.cluster();
   const BalancedLoads load = balanced_loads(context, positions_of(cluster));
   OrderedJson json = opening("evenkeel.status/1", context);
-  json["pools"] = list_of(context.pools(), [&](const BalanceGroup& pool) {
+  json["pools"] = list_of(context.node_sets(), [&](const BalanceGroup& pool) {
     return OrderedJson{{"name", pool.name}, {"spread", pool_spread(context, load, pool)}};
   });
   json["nodes"] = list_of(pooled_nodes(context), [&](NodeId id) {

@@ -80,6 +80,7 @@ void read_node(Json json, Cluster& cluster) {
             .permanent = json["permanent"].flag(),
             .aside = json["aside"].string(),
             .outside_spread = json["outside_spread"].flag(),
+            .node_set = json["node_set"].string(),
             .vital = json["vital"].string(),
             .holds_data = json["holds_data"].string(),
             .votes = read_amount(json["votes"])};
@@ -140,6 +141,7 @@ void require_distinct(Json list, Values values, Key key) {
 
 void read_profile(Json json, Cluster& cluster) {
   Profile profile{.labels = read_labels(json["labels"]),
+                  .owner = json["owner"].string(),
                   .priority = json["priority"].int32(),
                   .per_node = json["per_node"].flag(),
                   .dormant = json["dormant"].flag(),

@@ -33,6 +33,7 @@ OrderedJson record(const Node& node) {
   if (node.permanent) json["permanent"] = true;
   if (!node.aside.empty()) json["aside"] = node.aside;
   if (node.outside_spread) json["outside_spread"] = true;
+  if (!node.node_set.empty()) json["node_set"] = node.node_set;
   if (!node.vital.empty()) json["vital"] = node.vital;
   if (!node.holds_data.empty()) json["holds_data"] = node.holds_data;
   if (node.votes > 0) json["votes"] = node.votes;
@@ -81,6 +82,7 @@ OrderedJson record(const Profile& profile) {
                    {"per_node", profile.per_node},
                    {"dormant", profile.dormant},
                    {"keeps_identity", profile.keeps_identity}};
+  if (!profile.owner.empty()) json["owner"] = profile.owner;
   if (profile.gang) json["gang"] = true;
   if (profile.needs_empty_node) json["needs_empty_node"] = true;
   for (const auto& [key, value] : profile.labels) json["labels"][key] = value;

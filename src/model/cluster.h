@@ -99,6 +99,9 @@ struct Node {
   /// Little or none of the work may run on the node, so its load is not compared with that of nodes on which
   /// more may.
   bool outside_spread = false;
+  /// Names the set of nodes with which this one can exchange work. It is empty where the cluster is one such
+  /// set, and for a node on which no work may run.
+  std::string node_set;
   /// If set, why the node is never switched off.
   std::string vital;
   /// If set, why the node is switched off only when its pool lists it under `also-stop`.
@@ -164,6 +167,9 @@ struct Profile {
   std::vector<Protection> protections;
   /// What house rules choose workloads by.
   Labels labels;
+  /// What an operator calls the thing that these workloads are replicas of, such as "shop/web". It may be
+  /// empty.
+  std::string owner;
   std::int32_t priority = 0;
   /// The workload runs on every node, so it neither moves nor keeps a node in use.
   bool per_node = false;

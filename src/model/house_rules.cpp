@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "model/load_metric.h"
+#include "model/policy.h"
 
 namespace evenkeel {
 namespace {
@@ -77,6 +78,12 @@ void impose_rule(const HouseRule& rule, Cluster& cluster) {
   } else if (rule.kind == HouseRuleKind::kIgnore) {
     amend(cluster, members, [&](Profile& profile) {
       profile.protections.push_back({ProtectionKind::kNever, "ignored: " + rule.name});
+    });
+  } else if (rule.kind == HouseRuleKind::kAllow) {
+    const Policy lifting{.allow = rule.allow};
+    amend(cluster, members, [&](Profile& profile) {
+      std::erase_if(profile.protections,
+                    [&](const Protection& own) { return has_flag(own.kind) && lifting.allows(own.kind); });
     });
   } else {
     const bool apart = rule.kind == HouseRuleKind::kApart;

@@ -26,7 +26,7 @@ struct WorkloadSelector {
   bool operator==(const WorkloadSelector&) const = default;
 };
 
-enum class HouseRuleKind : std::uint8_t { kApart, kTogether, kPin, kIgnore };
+enum class HouseRuleKind : std::uint8_t { kApart, kTogether, kPin, kIgnore, kAllow };
 
 struct HouseRule {
   HouseRuleKind kind = HouseRuleKind::kApart;
@@ -36,6 +36,8 @@ struct HouseRule {
   std::vector<std::string> nodes;
   /// A rule that is not strict is only preferred.
   bool strict = true;
+  /// The protections that a rule of the kind `allow` lifts.
+  std::vector<ProtectionKind> allow;
 
   bool operator==(const HouseRule&) const = default;
 };

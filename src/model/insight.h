@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/cluster.h"
+#include "model/owners.h"
 #include "model/policy.h"
 
 /// What the core can tell about a cluster besides a plan: the answers of `status`, `explain` and `place`.
@@ -64,6 +65,8 @@ struct Explanation {
   std::vector<std::string> verdict;
   /// This is set only where the subject is a workload.
   std::optional<FitResult> options;
+  /// The lists of workloads that the verdict names.
+  Mentions mentions;
 };
 
 }  // namespace evenkeel

@@ -30,7 +30,7 @@ constexpr auto names(Power /*tag*/) { return spelt("on", "off", "unknown", "boot
 constexpr auto names(Shrink /*tag*/) { return spelt("wait", "move"); }
 constexpr auto names(Order /*tag*/) { return spelt("count", "load", "label"); }
 constexpr auto names(FilterKind /*tag*/) { return spelt("placement", "taint", "hardware", "pin"); }
-constexpr auto names(HouseRuleKind /*tag*/) { return spelt("apart", "together", "pin", "ignore"); }
+constexpr auto names(HouseRuleKind /*tag*/) { return spelt("apart", "together", "pin", "ignore", "allow"); }
 constexpr auto names(RuleKind /*tag*/) { return spelt("apart", "near", "spread", "together"); }
 constexpr auto names(ActionKind /*tag*/) {
   return spelt("move", "close", "open", "power-on", "power-off", "grow", "evict");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/cluster.h"
+#include "model/owners.h"
 
 /// A plan is plain data: actions in waves, and findings on what they leave unsolved. Its ids refer to the
 /// cluster that it was made for.
@@ -38,6 +39,8 @@ struct Action {
   /// The move may fill its destination beyond `--max-load`. The checker honours that only in a plan that
   /// drains, repairs or makes room for waiting work.
   bool passes_max_load = false;
+  /// The move takes work off a drained node, or makes way for work that leaves one.
+  bool for_drain = false;
 
   bool operator==(const Action&) const = default;
 };
@@ -46,6 +49,8 @@ struct Action {
 struct Finding {
   std::string subject;
   std::string message;
+  /// The lists of workloads that the subject and the message name.
+  Mentions mentions;
 
   bool operator==(const Finding&) const = default;
 };

@@ -11,7 +11,8 @@
 namespace evenkeel {
 namespace {
 
-bool lifted_by_drain(ProtectionKind kind) {
+bool lifted_by_drain(ProtectionKind kind, const Policy& policy) {
+  if (kind == ProtectionKind::kJobs || kind == ProtectionKind::kSystemCritical) return policy.only_drains;
   return kind == ProtectionKind::kDrainOnly || kind == ProtectionKind::kDowntime ||
          kind == ProtectionKind::kStateful;
 }
@@ -147,18 +148,46 @@ void PlanningContext::form_pools() {
         fmt::format("--group-by: no node has the label \"{}\". Check the nodes' labels.", policy_.group_by));
   }
   for (auto& [name, pool] : by_name) {
-    leave_out_unusable_nodes(pool);
+    form_node_sets(pool);
     for (const NodeId id : pool.nodes) roles_[id].pool = pools_.size();
     pools_.push_back(std::move(pool));
   }
 }
 
+void PlanningContext::form_node_sets(BalanceGroup& pool) {
+  std::map<std::string_view, std::size_t> sizes;
+  for (const NodeId id : pool.nodes) {
+    if (const std::string& name = cluster_->nodes[id].node_set; !name.empty()) ++sizes[name];
+  }
+  const bool divides = policy_.group_by.empty() && sizes.size() > 1;
+  // A node that is in no set, having no work of its own, is shown with the largest.
+  const std::string_view largest =
+      divides ? std::ranges::max_element(sizes, {}, [](const auto& set) { return set.second; })->first
+              : std::string_view(pool.name);
+  std::map<std::string_view, BalanceGroup> sets;
+  for (const NodeId id : pool.nodes) {
+    const std::string_view own = cluster_->nodes[id].node_set;
+    BalanceGroup& set = sets[divides && !own.empty() ? own : largest];
+    set.nodes.push_back(id);
+    if (roles_[id].refusal.empty()) set.open.push_back(id);
+    if (roles_[id].balanced) set.balanced.push_back(id);
+  }
+  for (auto& [name, set] : sets) {
+    set.name = name;
+    leave_out_unusable_nodes(set);
+    for (const NodeId id : set.nodes) roles_[id].node_set = node_sets_.size();
+    node_sets_.push_back(std::move(set));
+  }
+  std::erase_if(pool.balanced, [&](NodeId id) { return !roles_[id].balanced; });
+}
+
 void PlanningContext::leave_out_unusable_nodes(BalanceGroup& group) {
   const auto is_outside = [&](NodeId id) { return cluster_->nodes[id].outside_spread; };
   // A group of such nodes alone is a lightly loaded pool, whose own work can still be evened out.
-  if (std::ranges::all_of(group.balanced, is_outside)) return;
+  if (std::ranges::all_of(group.open, is_outside)) return;
   for (const NodeId id : group.balanced) roles_[id].balanced = !is_outside(id);
   std::erase_if(group.balanced, is_outside);
+  std::erase_if(group.open, is_outside);
 }
 
 void PlanningContext::find_crowded_rules() {
@@ -188,7 +217,7 @@ std::vector<Protection> PlanningContext::holds(WorkloadId workload, NodeId node)
   std::vector<Protection> found;
   for (const Protection& protection : profile.protections) {
     const bool allowed = has_flag(protection.kind) && policy_.allows(protection.kind);
-    if (!allowed && !(role.drained && lifted_by_drain(protection.kind))) found.push_back(protection);
+    if (!allowed && !(role.drained && lifted_by_drain(protection.kind, policy_))) found.push_back(protection);
   }
   for (const BudgetId id : profile.budgets) {
     const Budget& budget = cluster_->budgets[id];
@@ -257,8 +286,8 @@ std::string describe(const std::vector<Protection>& holds) {
 
 std::vector<NodeId> pooled_nodes(const PlanningContext& context) {
   std::vector<NodeId> nodes;
-  for (const BalanceGroup& pool : context.pools())
-    nodes.insert(nodes.end(), pool.nodes.begin(), pool.nodes.end());
+  for (const BalanceGroup& set : context.node_sets())
+    nodes.insert(nodes.end(), set.nodes.begin(), set.nodes.end());
   return nodes;
 }
 

@@ -12,7 +12,8 @@
 /// in place. The planner and the checker both start from it.
 namespace evenkeel {
 
-/// Nodes between which work may move. Reports call such a group a pool, but it is not a power pool.
+/// Nodes between which work may move, or whose loads are compared. Reports call such a group a pool, but it
+/// is not a power pool.
 struct BalanceGroup {
   std::string name;
   std::vector<NodeId> nodes;
@@ -29,6 +30,8 @@ struct NodeRole {
   bool balanced = false;
   /// The position of the node's balance group, which is unset for a node that the selector leaves out.
   std::optional<std::size_t> pool;
+  /// The position of its set in PlanningContext::node_sets(), if it is in a balance group.
+  std::size_t node_set = 0;
   /// If set, why nothing may arrive. The text follows "it is".
   std::string refusal;
 };
@@ -44,7 +47,14 @@ class PlanningContext {
   [[nodiscard]] Goal goal() const { return policy_.goal.value_or(Goal::kBalance); }
   [[nodiscard]] Figure figure() const { return policy_.usage.value_or(cluster_->default_figure); }
   [[nodiscard]] const NodeRole& role(NodeId node) const { return roles_[node]; }
+  /// No work moves from one of these to another.
   [[nodiscard]] const std::vector<BalanceGroup>& pools() const { return pools_; }
+  /// Each of these is evened out and reported by itself. They are the pools, except that without `--group-by`
+  /// the one pool is divided by Node::node_set. Their open nodes leave out those that are outside the spread.
+  [[nodiscard]] const std::vector<BalanceGroup>& node_sets() const { return node_sets_; }
+  [[nodiscard]] const BalanceGroup& node_set_of(NodeId node) const {
+    return node_sets_[roles_[node].node_set];
+  }
   [[nodiscard]] std::optional<NodeId> relieved() const { return relieved_; }
 
   /// Returns the node of this name. Throws PolicyError, naming `flag`, unless the policy selects such a node.
@@ -71,6 +81,7 @@ class PlanningContext {
   void assign_roles();
   void form_pools();
   void choose_metrics();
+  void form_node_sets(BalanceGroup& pool);
   void leave_out_unusable_nodes(BalanceGroup& group);
   void find_crowded_rules();
 
@@ -78,6 +89,7 @@ class PlanningContext {
   Policy policy_;
   Table<NodeId, NodeRole> roles_;
   std::vector<BalanceGroup> pools_;
+  std::vector<BalanceGroup> node_sets_;
   std::optional<NodeId> relieved_;
   std::vector<LoadMetric> balanced_;
   std::vector<LoadMetric> fitted_;
@@ -92,7 +104,7 @@ using BalancedLoads = std::vector<Table<NodeId, Amount>>;
 /// reading.
 [[nodiscard]] std::optional<Share> known_share(const PlanningContext& context, const BalancedLoads& load,
                                                std::size_t metric, NodeId node);
-/// The selected nodes, pool by pool.
+/// The selected nodes, set by set.
 [[nodiscard]] std::vector<NodeId> pooled_nodes(const PlanningContext& context);
 /// How many of the selected nodes are in use.
 [[nodiscard]] std::int64_t count_in_use(const PlanningContext& context, const Positions& positions);

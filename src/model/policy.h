@@ -43,6 +43,9 @@ struct Policy {
   Share max_load = 90 * kPoint;
   std::int64_t max_moves = 25;
   std::vector<std::string> drain;
+  /// Nothing moves but for the drain, which then also takes jobs and system-critical work, as `kubectl drain`
+  /// does. Only the command `drain` sets this, and no plan file can.
+  bool only_drains = false;
   std::vector<std::string> open;
   std::string relieve;
   std::string selector;

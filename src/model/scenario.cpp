@@ -116,6 +116,7 @@ void apply_edit(const AddNodes& edit, Cluster& cluster) {
             .own_use = node.own_use,
             .manager = node.manager,
             .outside_spread = node.outside_spread,
+            .node_set = node.node_set,
             .power_info = {.idle_watts = node.power_info.idle_watts}};
     for (auto& label : node.labels) {
       if (label.second == edit.like) label.second = name;

@@ -51,7 +51,7 @@ class Planner {
 
     commit_round();
     std::optional<TaskRun> descheduling;
-    if (context_.cluster().descheduling) {
+    if (context_.cluster().descheduling && !context_.policy().only_drains) {
       round_ = std::make_unique<Round>(context_, end_of(*round_), threads_, signals_);
       descheduling
           .emplace(*round_, moves_, std::min(budget_ - std::ssize(moves_), context_.policy().max_moves))
@@ -63,6 +63,8 @@ class Planner {
     std::vector<Action> moves = into_waves(context_, std::move(moves_), plan.waves() + 1);
     mark_overloads(context_, moves);
     give_reasons(context_, broken, motives_, moves);
+    for (Action& move : moves)
+      move.for_drain = context_.role(move.from).drained || motives_[move.workload] == Motive::kDrain;
     std::ranges::move(moves, std::back_inserter(plan.actions));
     // Evictions come last, since their replacements could take the room that a move needs.
     if (descheduling)
@@ -175,7 +177,9 @@ std::vector<Action> requested_closures(const PlanningContext& context) {
     // A spare is opened on demand, so a drain must mark it anew.
     const bool stays_closed = node.closure && !node.is_spare();
     if (context.role(id).drained && !stays_closed) {
-      actions.push_back({.kind = ActionKind::kClose, .node = id, .reason = "asked for with --drain"});
+      actions.push_back({.kind = ActionKind::kClose,
+                         .node = id,
+                         .reason = context.policy().only_drains ? "asked for" : "asked for with --drain"});
     } else if (node.closure && std::ranges::count(context.policy().open, node.name) > 0) {
       actions.push_back({.kind = ActionKind::kOpen, .node = id, .reason = "asked for with --open"});
     }

@@ -8,7 +8,8 @@ namespace evenkeel::report {
 Document explanation_view(const Cluster& cluster, const Explanation& explanation) {
   constexpr std::size_t kMostNames = 8;
   Document document{explanation.subject};
-  for (const std::string& sentence : explanation.verdict) document.blocks.emplace_back(Paragraph{sentence});
+  for (const std::string& sentence : explanation.verdict)
+    document.blocks.emplace_back(Paragraph{by_owner(cluster, sentence, explanation.mentions)});
   if (!explanation.options) return document;
 
   const auto listed = [&](const std::vector<NodeId>& nodes) {

@@ -48,7 +48,9 @@ Grid node_grid(const PlanningContext& context, const States& states, const std::
       }
     }
     const NodeRole& role = context.role(id);
-    const std::string& pool = context.pools()[role.pool.value_or(0)].name;
+    const bool is_in_set =
+        !context.policy().group_by.empty() || !context.cluster().nodes[id].node_set.empty();
+    const std::string pool = is_in_set ? context.node_set_of(id).name : "";
     row.push_back({pool + (pool.empty() || role.refusal.empty() ? "" : ", ") + role.refusal});
   }
   return grid;
@@ -56,7 +58,7 @@ Grid node_grid(const PlanningContext& context, const States& states, const std::
 
 Grid pool_grid(const PlanningContext& context, const States& states) {
   Grid grid{header_of(context, states, {"pool", "nodes"})};
-  for (const BalanceGroup& pool : context.pools()) {
+  for (const BalanceGroup& pool : context.node_sets()) {
     auto& row = grid.rows.emplace_back();
     row = {{pool.name.empty() ? "all" : pool.name}, {grouped(std::ssize(pool.nodes))}};
     for (std::size_t metric = 0; metric < context.balanced().size(); ++metric) {
@@ -99,10 +101,15 @@ void add_provenance(const PlanningContext& context, Document& document) {
     document.blocks.emplace_back(Paragraph{"The input does not show " + join(cluster.gaps, "; ") + "."});
   for (const std::string& note : cluster.notes) document.blocks.emplace_back(Paragraph{note});
   std::vector<NodeId> left_out;
-  for (const BalanceGroup& group : context.pools()) {
-    std::ranges::copy_if(group.open, std::back_inserter(left_out), [&](NodeId id) {
-      return cluster.nodes[id].outside_spread && !context.role(id).balanced && !group.balanced.empty();
-    });
+  for (const NodeId id : pooled_nodes(context)) {
+    if (context.role(id).refusal.empty() && !std::ranges::binary_search(context.node_set_of(id).open, id))
+      left_out.push_back(id);
+  }
+  if (context.node_sets().size() > context.pools().size()) {
+    std::vector<std::string> sets;
+    for (const BalanceGroup& set : context.node_sets()) sets.push_back(set.name);
+    document.blocks.emplace_back(Paragraph{fmt::format(
+        "These pools can exchange little or no work, so each has its own spread: {}.", some_of(sets, 6))});
   }
   if (!left_out.empty()) {
     document.blocks.emplace_back(
@@ -118,7 +125,7 @@ void add_loads(const PlanningContext& context, const States& states, Document& d
   document.blocks.emplace_back(Heading{"Load"});
   std::set<NodeId> extremes;
   for (std::size_t metric = 0; metric < context.balanced().size(); ++metric) {
-    for (const BalanceGroup& pool : context.pools())
+    for (const BalanceGroup& pool : context.node_sets())
       document.blocks.emplace_back(chart_of(context, states, pool, metric));
     for (const BalancedLoads& load : states) {
       const std::vector<NodeId> ranked = by_load(context, load, metric, nodes);
@@ -137,7 +144,7 @@ void add_loads(const PlanningContext& context, const States& states, Document& d
 
 Share widest_spread(const PlanningContext& context, const BalancedLoads& load, std::size_t metric) {
   Share widest = 0;
-  for (const BalanceGroup& pool : context.pools()) {
+  for (const BalanceGroup& pool : context.node_sets()) {
     widest = std::max(
         widest,
         extent_of(context.cluster(), load[metric], context.balanced()[metric].resource, pool.open).spread());

@@ -10,6 +10,7 @@ namespace evenkeel::report {
 namespace {
 
 constexpr std::size_t kMostListedActions = 300;
+constexpr std::size_t kMostListedOwners = 8;
 
 std::string outcome(const PlanningContext& context, const Plan& plan,
                     const std::vector<BalancedLoads>& states) {
@@ -79,21 +80,49 @@ std::vector<Cell> action_row(const Cluster& cluster, const Action& action) {
           {action.reason}};
 }
 
-void add_actions(const Cluster& cluster, const Plan& plan, Document& document) {
-  if (plan.actions.empty()) return;
+void add_actions(const Cluster& cluster, const std::vector<Action>& actions, std::string heading,
+                 Document& document) {
+  if (actions.empty()) return;
+  document.blocks.emplace_back(Heading{std::move(heading)});
+  std::vector<WorkloadId> taken;
+  for (const Action& action : actions) {
+    if (takes_a_workload(action.kind)) taken.push_back(action.workload);
+  }
+  if (const auto owners = owners_of(cluster, taken); owners.size() < taken.size())
+    document.blocks.emplace_back(Paragraph{fmt::format("They take {}.", some_of(owners, kMostListedOwners))});
   Grid grid{{"wave", "action", "", "", "reason"}};
   std::int32_t wave = 0;
-  for (const Action& action : plan.actions | std::views::take(kMostListedActions)) {
+  for (const Action& action : actions | std::views::take(kMostListedActions)) {
     auto& row = grid.rows.emplace_back(action_row(cluster, action));
     row.insert(row.begin(),
                Cell{std::exchange(wave, action.wave) == action.wave ? "" : std::to_string(wave)});
   }
-  const auto unlisted = std::ssize(plan.actions) - std::ssize(grid.rows);
-  document.blocks.emplace_back(Heading{"Actions"});
+  const auto unlisted = std::ssize(actions) - std::ssize(grid.rows);
   document.blocks.emplace_back(std::move(grid));
   if (unlisted > 0)
     document.blocks.emplace_back(
         Paragraph{fmt::format("And {} more. -o json lists them all.", grouped(unlisted))});
+}
+
+/// Where a plan does more than the drain that was asked for, the two parts are shown apart.
+void add_all_actions(const PlanningContext& context, const Plan& plan, Document& document) {
+  std::vector<Action> drain;
+  std::vector<Action> others;
+  for (const Action& action : plan.actions) {
+    const NodeId source = takes_a_workload(action.kind) ? action.from : action.node;
+    const bool closes_or_takes = action.kind == ActionKind::kClose || takes_a_workload(action.kind);
+    (action.for_drain || (closes_or_takes && context.role(source).drained) ? drain : others)
+        .push_back(action);
+  }
+  const auto is_disruptive = [](const Action& action) { return takes_a_workload(action.kind); };
+  if (context.policy().drain.empty() || std::ranges::none_of(others, is_disruptive)) {
+    add_actions(context.cluster(), plan.actions, "Actions", document);
+    return;
+  }
+  add_actions(context.cluster(), drain, "Actions for the drain", document);
+  add_actions(context.cluster(), others, "Actions for other goals", document);
+  document.blocks.emplace_back(Paragraph{
+      fmt::format("For the drain alone, use: evenkeel drain {}", join(context.policy().drain, " "))});
 }
 
 }  // namespace
@@ -106,10 +135,13 @@ Document plan_view(const PlanningContext& context, const Plan& plan) {
   add_provenance(context, document);
   add_bounds(context, plan, document);
   add_loads(context, states, document);
-  add_actions(cluster, plan, document);
+  add_all_actions(context, plan, document);
   if (!plan.findings.empty()) {
     Notes notes;
-    for (const Finding& finding : plan.findings) notes.entries.push_back({finding.subject, finding.message});
+    for (const Finding& finding : plan.findings) {
+      notes.entries.push_back({by_owner(cluster, finding.subject, finding.mentions),
+                               by_owner(cluster, finding.message, finding.mentions)});
+    }
     document.blocks.emplace_back(Heading{"Findings"});
     document.blocks.emplace_back(std::move(notes));
   }

@@ -57,7 +57,7 @@ Document status_view(const PlanningContext& context, const Status& status) {
   add_loads(context, {load}, document);
   add_section(document, "Broken rules", status.broken, [&](const BrokenRule& broken) {
     return Note{broken.words,
-                fmt::format("{}, on {}.", some_of(names_of(cluster, broken.workloads), kMostNames),
+                fmt::format("{}, on {}.", some_of(owners_of(cluster, broken.workloads), kMostNames),
                             some_of(names_of(cluster, broken.nodes), kMostNames))};
   });
   add_section(document, "Waiting", status.waiting, [&](const WaitingWork& waiting) {

@@ -35,7 +35,7 @@ Shortfall shortfall_of(const PlanningContext& context, const Positions& position
   if (context.goal() == Goal::kPack) shortfall.size = count_in_use(context, positions);
   if (context.goal() != Goal::kBalance) return shortfall;
   const BalancedLoads load = balanced_loads(context, positions);
-  for (const BalanceGroup& group : context.pools()) {
+  for (const BalanceGroup& group : context.node_sets()) {
     for (std::size_t at = 0; at < load.size(); ++at) {
       const Share spread =
           extent_of(cluster, load[at], context.balanced()[at].resource, group.balanced).spread();
@@ -49,7 +49,7 @@ bool meets_goal(const PlanningContext& context, const Positions& positions) {
   if (shortfall_of(context, positions).left_on_drained > 0 || context.goal() == Goal::kPack) return false;
   const BalancedLoads load = balanced_loads(context, positions);
   return context.goal() == Goal::kMend ||
-         std::ranges::all_of(context.pools(),
+         std::ranges::all_of(context.node_sets(),
                              [&](const BalanceGroup& group) { return is_even(context, group, load); });
 }
 

@@ -231,7 +231,8 @@ std::vector<Finding> TaskRun::findings(FitAnalysis& analysis) const {
     }
     Causes causes = obstacles.of(left.stuck, "no node that takes it would mend this");
     causes.insert(causes.end(), left.causes.begin(), left.causes.end());
-    found.push_back({task->words, "The plan leaves some of this." + listed(cluster_, causes)});
+    Finding& finding = found.emplace_back(Finding{task->words});
+    finding.message = "The plan leaves some of this." + listed(cluster_, causes, finding.mentions);
   }
   if (!rest.empty())
     found.push_back({count_of(std::ssize(rest), "other problem"),

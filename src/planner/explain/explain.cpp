@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "model/words.h"
 #include "planner/explain/fit_analysis.h"
@@ -39,7 +40,7 @@ std::string why_it_stays(const PlanningContext& context, const Plan& plan, FitAn
   if (options.possible.empty()) return "no other node takes it";
   if (!context.role(node).balanced && !context.role(node).closed) return "its node is not balanced";
   if (plan.cut_short) return "the plan spends its moves on others that gain more";
-  const BalanceGroup& pool = context.pools()[context.role(node).pool.value_or(0)];
+  const BalanceGroup& pool = context.node_set_of(node);
   if (context.goal() == Goal::kBalance &&
       !is_even(context, pool, balanced_loads(context, positions_after(context.cluster(), plan)))) {
     return "it could move, but that would bring the loads no nearer to each other";
@@ -131,8 +132,59 @@ Explanation explain_node(const PlanningContext& context, const Plan& plan, FitAn
     staying[cause].push_back(id);
   }
   for (const auto& [hold, workloads] : staying) {
-    verdict.push_back(fmt::format("{} {}: {}.", some_of(names_of(cluster, workloads)),
+    verdict.push_back(fmt::format("{} {}: {}.", mention(cluster, workloads, explanation.mentions),
                                   workloads.size() == 1 ? "stays" : "stay", hold));
+  }
+  return explanation;
+}
+
+/// The replicas of the owner of this name, unless a node or a workload has that very name.
+std::vector<WorkloadId> owned_by(const Cluster& cluster, std::string_view name) {
+  const bool is_taken = cluster.find_node(name) || cluster.find_workload(name);
+  return is_taken ? std::vector<WorkloadId>{} : replicas_of(cluster, name);
+}
+
+Explanation explain_owner(const PlanningContext& context, const Plan& plan, FitAnalysis& analysis,
+                          const std::vector<WorkloadId>& replicas) {
+  const Cluster& cluster = context.cluster();
+  const Positions end = positions_after(cluster, plan);
+  Explanation explanation{.subject = cluster.profile_of(replicas.front()).owner};
+  std::set<NodeId> nodes;
+  std::map<std::string, std::vector<WorkloadId>> staying;
+  std::map<std::pair<ProfileId, NodeId>, std::string> known;
+  std::vector<WorkloadId> waiting;
+  for (const WorkloadId id : replicas) {
+    const std::optional<NodeId> node = cluster.workloads[id].node;
+    if (!node) {
+      waiting.push_back(id);
+      continue;
+    }
+    nodes.insert(*node);
+    if (end[id] != node) continue;
+    std::string& cause = known[{cluster.workloads[id].profile, *node}];
+    if (cause.empty()) cause = why_it_stays(context, plan, analysis, id, *node, analysis.options_for(id));
+    staying[cause].push_back(id);
+  }
+  auto& verdict = explanation.verdict;
+  verdict.push_back(fmt::format("It has {} on {}.", count_of(std::ssize(replicas), cluster.noun),
+                                count_of(std::ssize(nodes), "node")));
+  for (const Action& action : plan.actions) {
+    if (!takes_a_workload(action.kind) || !std::ranges::binary_search(replicas, action.workload)) continue;
+    const std::string course = action.kind == ActionKind::kEvict
+                                   ? "is evicted"
+                                   : fmt::format("moves from {} to {}", cluster.nodes[action.from].name,
+                                                 cluster.nodes[action.node].name);
+    verdict.push_back(fmt::format("{} {} in wave {}: it {}.", cluster.title(action.workload), course,
+                                  action.wave, action.reason));
+  }
+  for (const auto& [cause, workloads] : staying) {
+    verdict.push_back(fmt::format("{} {}: {}.", mention(cluster, workloads, explanation.mentions),
+                                  workloads.size() == 1 ? "stays" : "stay", cause));
+  }
+  if (!waiting.empty()) {
+    verdict.push_back(fmt::format("{} {} for a node.", mention(cluster, waiting, explanation.mentions),
+                                  waiting.size() == 1 ? "waits" : "wait"));
+    explanation.options = analysis.options_for(waiting.front());
   }
   return explanation;
 }
@@ -140,6 +192,7 @@ Explanation explain_node(const PlanningContext& context, const Plan& plan, FitAn
 }  // namespace
 
 std::vector<WorkloadId> workloads_meant_by(const Cluster& cluster, std::string_view name) {
+  if (std::vector<WorkloadId> replicas = owned_by(cluster, name); !replicas.empty()) return replicas;
   const auto node = cluster.find_node(name);
   if (!node) return {workload_called(cluster, name)};
   std::vector<WorkloadId> residents;
@@ -155,6 +208,8 @@ Explanation explain(const PlanningContext& context, const Plan& plan, std::strin
   FitAnalysis analysis(mapping, placement);
   if (const auto node = context.cluster().find_node(name))
     return explain_node(context, plan, analysis, *node);
+  if (const std::vector<WorkloadId> replicas = owned_by(context.cluster(), name); !replicas.empty())
+    return explain_owner(context, plan, analysis, replicas);
   return explain_workload(context, plan, analysis, workload_called(context.cluster(), name));
 }
 

@@ -36,6 +36,11 @@ class Writer {
   std::vector<Finding> write() {
     note_limits();
     note_unfinished_drains();
+    if (policy_.only_drains) {
+      note_interrupted_jobs();
+      note_overloads();
+      return std::move(findings_);
+    }
     note_broken_rules();
     note_waiting_work();
     note_overloads();
@@ -48,10 +53,14 @@ class Writer {
 
  private:
   void add(std::string subject, std::string message) {
-    findings_.push_back({std::move(subject), std::move(message)});
+    findings_.push_back({std::move(subject), std::move(message), std::exchange(mentions_, {})});
   }
-  [[nodiscard]] std::string some(const std::vector<WorkloadId>& ids) const {
-    return some_of(names_of(cluster_, ids));
+  /// These two return phrases for the next finding, and note the workloads that they name.
+  [[nodiscard]] std::string some(const std::vector<WorkloadId>& ids) {
+    return mention(cluster_, ids, mentions_);
+  }
+  [[nodiscard]] std::string listed(const Causes& causes) {
+    return planner::listed(cluster_, causes, mentions_);
   }
   [[nodiscard]] std::string some(const std::vector<NodeId>& ids) const {
     return some_of(names_of(cluster_, ids));
@@ -97,6 +106,19 @@ class Writer {
     }
   }
 
+  void note_interrupted_jobs() {
+    std::vector<WorkloadId> jobs;
+    for (const Action& move : plan_.actions) {
+      if (move.kind == ActionKind::kMove && std::ranges::count(cluster_.profile_of(move.workload).protections,
+                                                               ProtectionKind::kJobs, &Protection::kind) > 0)
+        jobs.push_back(move.workload);
+    }
+    if (!jobs.empty())
+      add(some(jobs),
+          "This work runs to completion, and the drain interrupts it. Its owner may start it afresh, or "
+          "count it as failed.");
+  }
+
   void note_broken_rules() {
     std::map<Mend, std::vector<BrokenRule>> by_kind;
     for (BrokenRule& broken : analysis_.broken_rules()) by_kind[broken.kind].push_back(std::move(broken));
@@ -132,14 +154,13 @@ class Writer {
       add(broken.words,
           fmt::format("It has more members than there are open nodes, so some must share {}. Add "
                       "nodes or split the group.{}",
-                      some(broken.nodes), listed(cluster_, holds)));
+                      some(broken.nodes), listed(holds)));
       return;
     }
     const std::string fact = fmt::format("It stays broken on {}.", some(broken.nodes));
-    add(broken.words,
-        policy_.mends(broken.kind)
-            ? fact + listed(cluster_, obstacles_.of(broken.workloads, no_way()))
-            : fmt::format("{} It concerns {}. {}", fact, some(broken.workloads), opt_in(broken.kind)));
+    add(broken.words, policy_.mends(broken.kind) ? fact + listed(obstacles_.of(broken.workloads, no_way()))
+                                                 : fmt::format("{} It concerns {}. {}", fact,
+                                                               some(broken.workloads), opt_in(broken.kind)));
   }
 
   void note_waiting_work() {
@@ -153,14 +174,14 @@ class Writer {
     }
   }
 
-  [[nodiscard]] std::string remedy_for_waiting(WorkloadId id) const {
+  [[nodiscard]] std::string remedy_for_waiting(WorkloadId id) {
     if (unjudged(cluster_.profile_of(id)) != nullptr) return {};
     Causes holds;
     for (const WorkloadId other : analysis_.liftable_obstacles(id))
       add_cause(holds, analysis_.hold_on(other), other);
     const char* limit = ending_.over_budget ? " Raising --max-moves may make room." : "";
     if (holds.empty()) return fmt::format("{} Add a node that fits, or ask for less.", limit);
-    return fmt::format("{} Moving protected work may make room.{}", limit, listed(cluster_, holds));
+    return fmt::format("{} Moving protected work may make room.{}", limit, listed(holds));
   }
 
   void note_overloads() {
@@ -187,8 +208,7 @@ class Writer {
         add(cluster_.nodes[*node].name,
             fmt::format("Its {} stays at {}, above --max-load {}.{}", resource,
                         percent(share_of(after[*node], cluster_.nodes[*node].capacity[metric.resource])),
-                        points(policy_.max_load),
-                        listed(cluster_, obstacles_.of(users_of(*node, metric), no_way()))));
+                        points(policy_.max_load), listed(obstacles_.of(users_of(*node, metric), no_way()))));
       }
     }
   }
@@ -213,8 +233,7 @@ class Writer {
   }
 
   std::string obstacles_to_balance(const std::vector<WorkloadId>& on_highest, NodeId lowest) {
-    std::string text =
-        listed(cluster_, obstacles_.of(on_highest, "no node that takes it would end up more even"));
+    std::string text = listed(obstacles_.of(on_highest, "no node that takes it would end up more even"));
     std::vector<Refusal> refusals;
     for (const WorkloadId id : on_highest) {
       if (analysis_.hold_on(id).empty())
@@ -234,7 +253,7 @@ class Writer {
 
   void note_imbalance() {
     const auto load = balanced_loads(context_, end_);
-    for (const BalanceGroup& pool : context_.pools()) {
+    for (const BalanceGroup& pool : context_.node_sets()) {
       if (is_even(context_, pool, load)) continue;
       for (std::size_t at = 0; at < load.size(); ++at) {
         const LoadMetric metric = context_.balanced()[at];
@@ -312,6 +331,7 @@ class Writer {
   Obstacles obstacles_{analysis_, end_};
   Table<NodeId, std::vector<WorkloadId>> residents_;
   std::vector<Finding> findings_;
+  Mentions mentions_;
 };
 
 }  // namespace

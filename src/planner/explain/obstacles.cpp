@@ -43,11 +43,11 @@ std::string Obstacles::refusal_of(WorkloadId id) {
                               : "";
 }
 
-std::string listed(const Cluster& cluster, const Causes& causes) {
+std::string listed(const Cluster& cluster, const Causes& causes, Mentions& mentions) {
   constexpr std::size_t kMostCauses = 5;
   std::string text;
   for (const auto& [cause, workloads] : causes | std::views::take(kMostCauses)) {
-    text += fmt::format(" {}: {}.", some_of(names_of(cluster, workloads)), cause);
+    text += fmt::format(" {}: {}.", mention(cluster, workloads, mentions), cause);
   }
   if (causes.size() > kMostCauses) text += " evenkeel explain has the rest.";
   return text;

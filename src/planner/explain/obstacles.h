@@ -14,7 +14,7 @@ using Causes = std::vector<std::pair<std::string, std::vector<WorkloadId>>>;
 
 void add_cause(Causes& causes, const std::string& cause, WorkloadId workload);
 /// Writes the first few causes as sentences, each of which starts with a space.
-[[nodiscard]] std::string listed(const Cluster& cluster, const Causes& causes);
+[[nodiscard]] std::string listed(const Cluster& cluster, const Causes& causes, Mentions& mentions);
 
 /// Says why workloads cannot leave the nodes on which a plan leaves them.
 class Obstacles {

@@ -51,7 +51,12 @@ void ProblemMapping::order_bins() {
   const auto next = [&] { return static_cast<Bin>(nodes_.size()); };
   for (const BalanceGroup& pool : context_.pools()) {
     const Bin first = next();
-    nodes_.insert(nodes_.end(), pool.balanced.begin(), pool.balanced.end());
+    for (const BalanceGroup& set : context_.node_sets() | std::views::drop(node_sets_.size())) {
+      if (context_.role(set.nodes.front()).pool != pools_.size()) break;
+      const Bin first_of_set = next();
+      nodes_.insert(nodes_.end(), set.balanced.begin(), set.balanced.end());
+      node_sets_.push_back({first_of_set, next()});
+    }
     const Bin balanced_end = next();
     std::ranges::copy_if(pool.nodes, std::back_inserter(nodes_),
                          [&](NodeId id) { return !context_.role(id).balanced; });

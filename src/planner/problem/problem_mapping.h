@@ -45,6 +45,8 @@ class ProblemMapping {
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
   /// Returns the pools in the order of PlanningContext::pools().
   [[nodiscard]] const std::vector<PoolBins>& pools() const { return pools_; }
+  /// Returns the balanced bins of each of PlanningContext::node_sets().
+  [[nodiscard]] const std::vector<BinRange>& node_sets() const { return node_sets_; }
   [[nodiscard]] BinRange pooled_bins() const { return {0, pools_.empty() ? 0 : pools_.back().all.last}; }
 
   [[nodiscard]] NodeId node(Bin bin) const { return nodes_[bin]; }
@@ -81,6 +83,7 @@ class ProblemMapping {
   search::Problem problem_;
   std::vector<Axis> axes_;
   std::vector<PoolBins> pools_;
+  std::vector<BinRange> node_sets_;
   std::vector<NodeId> nodes_;
   Table<NodeId, Bin> bins_;
   Table<WorkloadId, Item> items_;

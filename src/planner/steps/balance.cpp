@@ -171,9 +171,9 @@ void balance_load(Round& round) {
   std::vector<Band> unreached;
   bool too_long = false;
   round.fewest_moves = 0;
-  for (std::size_t at = 0; at < round.mapping.pools().size(); ++at) {
-    const BalanceGroup& pool = round.mapping.context().pools()[at];
-    const Band band = band_of(round.mapping, round.mapping.pools()[at].balanced, round.policy().threshold);
+  const PlanningContext& context = round.mapping.context();
+  for (std::size_t at = 0; at < context.node_sets().size(); ++at) {
+    const Band band = band_of(round.mapping, round.mapping.node_sets()[at], round.policy().threshold);
     if (is_even(round, band)) continue;
     uneven.push_back(band);
     if (too_long) continue;
@@ -186,7 +186,9 @@ void balance_load(Round& round) {
     round.over_budget = round.over_budget || reach == Reach::kNeedsMoreMoves;
     if (reach != Reach::kReached) unreached.push_back(band);
     // The bound takes the pool's load as given, which it is not if work could go to other nodes.
-    if (reach == Reach::kReached && pool.open == pool.balanced) round.fewest_moves += balancer.fewest_moves();
+    const bool is_closed_off = context.node_sets().size() == context.pools().size() &&
+                               context.pools()[at].open == context.pools()[at].balanced;
+    if (reach == Reach::kReached && is_closed_off) round.fewest_moves += balancer.fewest_moves();
   }
   if (too_long) {
     // The budget should go to the most valuable moves, not to whichever pool came first.

@@ -43,6 +43,7 @@ void Round::run() {
       GoalStep{Motive::kPack, pack_nodes},      GoalStep{Motive::kMend, try_every_short_plan},
   };
   for (const GoalStep& step : kSteps) {
+    if (policy().only_drains && step.motive != Motive::kDrain) break;
     const search::Placement::Mark mark = placement().mark();
     // A long plan is checked only at its end. If that fails, the step runs again and checks as it goes.
     for (const bool careful : {false, true}) {

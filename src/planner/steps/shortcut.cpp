@@ -25,9 +25,8 @@ class Shortcut {
  public:
   explicit Shortcut(Round& round)
       : round_(round), mapping_(round.mapping), context_(mapping_.context()), placement_(round.placement()) {
-    for (const PoolBins& pool : mapping_.pools()) {
-      bands_.push_back(band_of(mapping_, pool.balanced, round.policy().threshold));
-    }
+    for (const BinRange bins : mapping_.node_sets())
+      bands_.push_back(band_of(mapping_, bins, round.policy().threshold));
     for (Item item = 0; item < mapping_.problem().items.size(); ++item) {
       const search::ItemSpec& spec = placement_.spec(item);
       if (spec.origin == kNoBin && spec.movable && !context_.relieved()) waiting_.push_back(item);

@@ -30,6 +30,15 @@ std::string parent_of(const PodShape& shape, std::string_view hash_label) {
   return shape.name_space + "/" + owner.name.substr(0, owner.name.size() - hash->size() - 1);
 }
 
+/// Returns what an operator calls the pod's owner, which for a ReplicaSet is the object that made it.
+std::string owner_name(const PodShape& shape) {
+  for (const std::string_view label : {kTemplateHash, kRolloutHash}) {
+    if (std::string parent = parent_of(shape, label); !parent.empty()) return parent;
+  }
+  const bool named = !shape.owner.name.empty() && shape.owner.kind != "Node";
+  return named ? shape.name_space + "/" + shape.owner.name : "";
+}
+
 /// Says why the pod and its replacement may not run at once. The text is empty if they may.
 std::string_view obstacle_to_surge(const Records& records, const PodShape& shape) {
   if (shape.owner.kind == "StatefulSet") return "a StatefulSet's replacement has the same name";
@@ -122,6 +131,7 @@ void lower_disruption(Lowering& lowering, const PodIndex& pods) {
   auto owners = count_replicas(lowering.records);
   for (const ProfileId profile : lowering.shapes.ids()) {
     const PodShape& shape = *lowering.shapes[profile];
+    cluster.profiles[profile].owner = owner_name(shape);
     if (shape.owner.key.empty() || shape.per_node || shape.terminating) continue;
     Replicas& replicas = owners[shape.replica_set()];
     if (!replicas.all_ready)
