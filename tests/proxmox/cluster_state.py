@@ -1,17 +1,44 @@
 """What happens inside the stand-in for Proxmox VE: tasks that take time, HA rounds, and figures that lag."""
 
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 GIB = 1 << 30
 VERSIONS = {"7.4": "7.4-16", "8.4": "8.4.1", "9.0": "9.0.10", "9.1": "9.1.1"}
+FLAGS = "fpu sse2 pni ssse3 sse4_1 sse4_2 popcnt aes avx avx2 bmi1 bmi2 f16c fma abm movbe xsave vmx"
+DRIVE = re.compile(r"(ide|sata|scsi|virtio|efidisk|tpmstate|unused|mp)\d+|rootfs|vmstate")
 
 
 class Refused(Exception):  # noqa: N818
     def __init__(self, reason, status=500, errors=None):
         super().__init__(reason)
         self.reason, self.status, self.errors = reason, status, errors
+
+
+@dataclass
+class Storage:
+    """A local storage. `other` is what is on it besides the guests' disks."""
+
+    kind: str = "lvmthin"
+    size: int = 500 * GIB
+    other: int = 0
+    content: str = "images,rootdir"
+
+
+@dataclass
+class Volume:
+    key: str
+    name: str
+    size: int
+    cdrom: bool
+    replicates: bool
+    in_snapshot_only: bool
+
+    @property
+    def storage(self):
+        return self.name.split(":")[0]
 
 
 @dataclass
@@ -31,6 +58,20 @@ class Node:
     # If set, the history shows this fraction instead of the present one.
     mean_cpu: float | None = None
     pressure: float = 0
+    # It has lost the other nodes, and still answers.
+    cut_off: bool = False
+    # Its cluster file system is down, so it answers every call with an error.
+    sick: bool = False
+    zfs_cache: int = 0
+    arch: str = "x86_64"
+    vendor: str = "GenuineIntel"
+    flags: str = FLAGS
+    snippets: tuple = ()
+    # By name, the local storages that it has besides "local".
+    storages: dict = field(default_factory=dict)
+
+    def local_storages(self):
+        return ({"local": Storage("zfspool", self.local_size)} if self.local_size else {}) | self.storages
 
 
 @dataclass
@@ -53,6 +94,17 @@ class Guest:
     config: dict = field(default_factory=dict)
     mean_cpu: float | None = None
     pressure: float = 0
+    paused: bool = False
+    # What its balloon driver reports, where that is less than the host holds.
+    reported: int | None = None
+    # The account has the role NoAccess on it.
+    hidden: bool = False
+    # The keys in which its snapshot differs from its configuration.
+    snapshot: dict = field(default_factory=dict)
+    # By name, the sizes that its configuration does not give.
+    sizes: dict = field(default_factory=dict)
+    # These replace fields of its row in /cluster/resources.
+    odd_fields: dict = field(default_factory=dict)
 
     @property
     def memory_in_use(self):
@@ -65,9 +117,20 @@ class Guest:
             usual = {"scsi0": f"shared:vm-{self.vmid}-disk-0,size=32G", "net0": "virtio=02:00:00:00:00:00,bridge=vmbr0"}
         return {"digest": "0" * 40, "cores": self.cores} | usual | self.config
 
-    def local_bytes(self):
-        disks = [v for v in self.full_config().values() if str(v).startswith("local:") and "size=" in v]
-        return sum(int(disk.split("size=")[1].split("G")[0]) * GIB for disk in disks)
+    def local_volumes(self):
+        found = {}
+        for config in (self.snapshot, self.full_config()):
+            for key, value in config.items():
+                name = str(value).split(",")[0]
+                if DRIVE.fullmatch(key) and ":" in name and not name.startswith(("shared:", "/")):
+                    stated = re.search(r"size=(\d+)G", value)
+                    size = int(stated[1]) * GIB if stated else self.sizes.get(name, 0)
+                    traits = "media=cdrom" in value, "replicate=0" not in value, config is self.snapshot
+                    found[name] = Volume(key, name, size, *traits)
+        return list(found.values())
+
+    def local_bytes(self, storage=None):
+        return sum(volume.size for volume in self.local_volumes() if storage in (None, volume.storage))
 
 
 @dataclass
@@ -79,6 +142,8 @@ class Task:
     started: float = field(default_factory=time.time)
     ended: float | None = None
     exit_status: str = ""
+    # Its log has been deleted, so only the node's index still knows it.
+    forgotten: bool = False
     log: list = field(default_factory=list)
 
     @property
@@ -99,7 +164,15 @@ class ClusterState:
         self.stale: dict[str, tuple] = {}
         self.has_quorum = True
         self.options, self.mappings, self.ceph, self.qdevice = {}, {}, None, {}
-        self.groups, self.rules, self.replication, self.ceph_hosts = [], [], [], []
+        self.groups, self.rules, self.ceph_hosts = [], [], []
+        # Each job is a guest and a target, and then any further fields as a dictionary.
+        self.replication = []
+        self.ceph_flags, self.ceph_muted, self.ceph_monitors = "noout", [], []
+        # Ceph says that the OSDs of these hosts cannot stop without making data unavailable.
+        self.ceph_needs = []
+        self.backup_jobs, self.backed_up, self.missed_backups = [], [], []
+        # The guests whose migration failed for a cause that was there to be read, and those that it left down.
+        self.refused, self.left_down = [], []
         # By guest: "abort", "late", "stops", "warns", "hangs" or "dropped", for its next migration.
         self.fates: dict[int, str] = {}
         self.started: list[tuple[int, str, dict]] = []
@@ -129,9 +202,17 @@ class ClusterState:
     def major(self, node=None):
         return int(((node and self.nodes[node].version) or self.version)[0])
 
-    def quorate(self):
-        online = sum(node.online for node in self.nodes.values())
-        return self.has_quorum and 2 * online > len(self.nodes)
+    def sees(self, entry, name):
+        """Whether the node that takes a call can reach another. The entry None is a host that is never lost."""
+        if entry and self.nodes[entry].cut_off:
+            return name == entry
+        return self.nodes[name].online and not self.nodes[name].cut_off
+
+    def quorate(self, entry=None):
+        votes = len(self.nodes) - 1 if self.qdevice.get("Algorithm") == "LMS" else int(bool(self.qdevice))
+        present = sum(self.sees(entry, name) for name in self.nodes)
+        present += votes if self.qdevice.get("State") == "Connected" else 0
+        return self.has_quorum and 2 * present > len(self.nodes) + votes
 
     def homes(self):
         return "".join(guest.node for guest in self.guests.values())
@@ -150,7 +231,42 @@ class ClusterState:
         if name in self.stale:
             return self.stale[name][:2]
         own = [guest for guest in self.guests.values() if guest.node == name and guest.running]
-        return sum(g.cpu * g.cores for g in own), self.nodes[name].own_memory + sum(g.memory_in_use for g in own)
+        host = self.nodes[name].own_memory + self.nodes[name].zfs_cache
+        return sum(g.cpu * g.cores for g in own), host + sum(g.memory_in_use for g in own)
+
+    def storage_used(self, node, name):
+        own = (guest for guest in self.guests.values() if guest.node == node and (guest.config or guest.snapshot))
+        return self.nodes[node].local_storages()[name].other + sum(guest.local_bytes(name) for guest in own)
+
+    def restart(self, guest, seconds=10):
+        """A container's CPU counter begins again, so its figure is negative for one round."""
+        guest.odd_fields["cpu"] = -41.7
+        self.after(seconds, lambda: guest.odd_fields.pop("cpu", None))
+
+    def start_backup(self, node, seconds_each):
+        """A job lists its node's guests at the start, and locks each only at its turn."""
+        task = self.new_task(node, "vzdump", "")
+        queue = [guest for guest in self.guests.values() if guest.node == node]
+
+        def take_turn(done=None):
+            if done:
+                done.lock = ""
+                self.backed_up.append(done.vmid)
+            while queue and (queue[0].node != node or queue[0].lock):
+                self.missed_backups.append(queue.pop(0).vmid)
+            if not queue:
+                self.end(task, "OK")
+                return
+            guest = queue.pop(0)
+            guest.lock = "backup"
+            self.after(seconds_each, lambda: take_turn(guest))
+
+        take_turn()
+        return task
+
+    def replication_jobs(self, guest):
+        """By target, the further fields of each job."""
+        return {job[1]: dict(*job[2:]) for job in self.replication if job[0] == guest.vmid}
 
     def new_task(self, node, kind, vmid):
         self.tasks.append(Task(node, kind, vmid, len(self.tasks) + 1))
@@ -170,6 +286,10 @@ class ClusterState:
             raise Refused(f"target node '{target}' is not online")
         if guest.running and not options.get("restart" if guest.kind == "lxc" else "online"):
             raise Refused("can't migrate a running guest without --online or --restart")
+        jobs = self.replication_jobs(guest)
+        if guest.kind == "qemu" and guest.running and jobs and target not in jobs:
+            self.refused.append(guest.vmid)
+            raise Refused(f"Cannot live-migrate replicated VM to node '{target}' - not a replication target.")
         self.started.append((guest.vmid, target, options))
         if not guest.ha:
             return self.migrate(guest, target, options)
@@ -189,20 +309,53 @@ class ClusterState:
                 member.ha = "migrate"
                 self.after(self.ha_seconds, lambda m=member: self.migrate(m, target, {"with-local-disks": "1"}))
 
+    @staticmethod
+    def storage_map(options):
+        pairs = options.get("targetstorage") or options.get("target-storage") or ""
+        return dict(pair.split(":") for pair in pairs.split(",") if pair)
+
+    def can_copy(self, guest, volume, target, options):
+        own = self.nodes[guest.node].local_storages().get(volume.storage)
+        there = self.nodes[target].local_storages().get(self.storage_map(options).get(volume.storage, volume.storage))
+        generated = "-cloudinit" in volume.name
+        if not own or not there or (volume.cdrom and not generated):
+            return False
+        live = guest.kind == "qemu" and guest.running
+        replicated = target in self.replication_jobs(guest) and volume.replicates
+        if live and "parent" in guest.config and not (generated or replicated or volume.key == "vmstate"):
+            return False
+        if live and not generated and not volume.key.startswith(("unused", "tpmstate", "vmstate")):
+            return bool(options.get("with-local-disks"))
+        # What QEMU does not mirror is exported and imported, and ZFS has a format of its own.
+        return (own.kind == "zfspool") == (there.kind == "zfspool")
+
+    def can_start(self, guest, target):
+        here, there = self.nodes[guest.node], self.nodes[target]
+        hook = guest.config.get("hookscript", "shared:")
+        return here.arch == there.arch and (hook.startswith("shared:") or hook in there.snippets)
+
+    def foreseeable_fate(self, guest, target, options):
+        """How a migration ends for causes that Proxmox VE finds only once the task runs."""
+        removed = "remove_job" in self.replication_jobs(guest).get(target, {})
+        if removed or not all(self.can_copy(guest, volume, target, options) for volume in guest.local_volumes()):
+            self.refused.append(guest.vmid)
+            return "abort"
+        if not guest.running or self.can_start(guest, target):
+            return ""
+        (self.left_down if guest.kind == "lxc" else self.refused).append(guest.vmid)
+        return "stops" if guest.kind == "lxc" else "abort"
+
     def migrate(self, guest, target, options):
         task = self.new_task(guest.node, "qmigrate" if guest.kind == "qemu" else "vzmigrate", guest.vmid)
         task.log.append("2026-01-01 00:00:00 migration active, transferred 1.0 GiB of 8.0 GiB")
         guest.lock = "migrate"
         self.most_at_once = max(self.most_at_once, sum(not t.ended for t in self.tasks))
-        fate = self.fates.pop(guest.vmid, "")
-        needs_copy = guest.kind == "qemu" and guest.running and guest.local_bytes()
-        if needs_copy and not options.get("with-local-disks"):
-            fate = "abort"
+        fate = self.foreseeable_fate(guest, target, options) or self.fates.pop(guest.vmid, "")
         if fate != "hangs":
-            self.after(self.task_seconds, lambda: self.finish(task, guest, target, fate))
+            self.after(self.task_seconds, lambda: self.finish(task, guest, target, fate, self.storage_map(options)))
         return task
 
-    def finish(self, task, guest, target, fate=""):
+    def finish(self, task, guest, target, fate="", storage_map=None):
         guest.lock = ""
         if guest.ha:
             self.after(self.ha_seconds, lambda: setattr(guest, "ha", "started"))
@@ -213,6 +366,14 @@ class ClusterState:
         for name in (guest.node, target):
             self.stale[name] = (*self.figures(name), task)
             self.after(self.lag_seconds, lambda n=name: self.stale.get(n, [0] * 3)[2] is task and self.stale.pop(n))
+        self.replication = [
+            (job[0], guest.node, *job[2:]) if tuple(job[:2]) == (guest.vmid, target) else job
+            for job in self.replication
+        ]
+        for volume in guest.local_volumes():
+            if other := (storage_map or {}).get(volume.storage):
+                moved = guest.config[volume.key].replace(volume.storage, other, 1)
+                guest.config = guest.config | {volume.key: moved}
         guest.node = target
         guest.running = guest.running and fate != "stops"
         self.end(task, {"": "OK", "warns": "WARNINGS: 1"}.get(fate, "migration problems"))

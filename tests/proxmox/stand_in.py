@@ -40,16 +40,32 @@ def route_table():
 ROUTES = list(route_table())
 
 
-class StandIn(ThreadingHTTPServer):
-    """`before` and `after` see each request as "METHOD path". If either returns True, the connection drops there."""
+class Host(ThreadingHTTPServer):
+    """One address of a stand-in. `entry` names the node behind it, or is None for a host that is never lost."""
+
+    def __init__(self, stand_in, entry):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.stand_in, self.entry = stand_in, entry
+        self.address = f"127.0.0.1:{self.server_port}"
+        self.socket = stand_in.tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def handle_error(self, *_):
+        """Clients that refuse the certificate, or are killed, are what the tests are after."""
+
+
+class StandIn:
+    """`before`, `odd` and `after` see each request as "METHOD path".
+
+    If `before` or `after` returns True, the connection drops there. `odd` may return a Refused, or the bytes of a
+    body, to be sent instead of the answer.
+    """
 
     def __init__(self, state, folder):
-        super().__init__(("127.0.0.1", 0), Handler)
         self.state, self.routes = state, Routes(state)
         self.lock = threading.RLock()
         self.calls, self.tickets, self.logins = [], {}, 0
-        self.before = self.after = lambda _: None
-        self.address = f"127.0.0.1:{self.server_port}"
+        self.before = self.odd = self.after = lambda _: None
         self.certificate, key = folder / "pve.crt", folder / "pve.key"
         command = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
         command += [
@@ -66,17 +82,24 @@ class StandIn(ThreadingHTTPServer):
         self.fingerprint = (
             hashlib.sha256(ssl.PEM_cert_to_DER_cert(self.certificate.read_text())).digest().hex(":").upper()
         )
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(self.certificate, key)
-        self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
-        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.tls.load_cert_chain(self.certificate, key)
+        self.hosts = {}
+        self.address = self.address_of(None)
+
+    def address_of(self, node):
+        """The address at which this node takes calls."""
+        if node not in self.hosts:
+            self.hosts[node] = Host(self, node)
+        return self.hosts[node].address
+
+    def __enter__(self):
+        return self
 
     def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, *_):
-        """Clients that refuse the certificate, or are killed, are what the tests are after."""
+        for host in self.hosts.values():
+            host.shutdown()
+            host.server_close()
 
     def log_in(self, parameters):
         if parameters != {"username": "root@pam", "password": PASSWORD}:
@@ -98,6 +121,8 @@ class StandIn(ThreadingHTTPServer):
         exchange = Exchange(self.state.version, f"{method} {path}", parameters, 500, None)
         EXCHANGES.append(exchange)
         self.state.advance()
+        if self.routes.entry and self.state.nodes[self.routes.entry].sick:
+            raise Refused("ipcc_send_rec[1] failed: Connection refused")
         if (method, path) == ("POST", "/access/ticket"):
             exchange.data = self.log_in(parameters)
         else:
@@ -119,7 +144,7 @@ class StandIn(ThreadingHTTPServer):
                 raise Refused("Parameter verification failed.", 400, dict.fromkeys(unknown, "is not defined in schema"))
             if (
                 "node" in parts
-                and not (node and node.online)
+                and not (node and self.routes.up(node.name))
                 and not path.endswith(("/wakeonlan", f"/{node.name}/config"))
             ):
                 raise Refused("No route to host", 595)
@@ -132,16 +157,23 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def serve(self):
-        server, url = self.server, urlsplit(self.path)
+        server, entry, url = self.server.stand_in, self.server.entry, urlsplit(self.path)
         path = url.path.removeprefix("/api2/json")
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         call = f"{self.command} {path}"
         self.close_connection = True
         with server.lock:
+            server.state.advance()
+            if entry and not server.state.nodes[entry].online:
+                return
+            server.routes.entry = entry
             server.calls.append(call)
             if server.before(call):
                 return
+            odd = server.odd(call)
             try:
+                if isinstance(odd, Refused):
+                    raise odd
                 if "Transfer-Encoding" in self.headers:
                     raise Refused("chunked transfer encoding not supported", 501)
                 data = server.answer(self.command, path, dict(parse_qsl(url.query or body)), self.headers)
@@ -150,7 +182,7 @@ class Handler(BaseHTTPRequestHandler):
                 status, reason, reply = refusal.status, refusal.reason, {"data": None}
                 reply |= {"errors": refusal.errors} if refusal.errors else {}
                 reply |= {"message": reason + "\n"} if server.state.major() >= 9 else {}
-            text = json.dumps(reply).encode()
+            text = odd if isinstance(odd, bytes) else json.dumps(reply).encode()
             if server.after(call):
                 return
         self.send_response(status, reason)
