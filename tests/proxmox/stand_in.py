@@ -182,7 +182,9 @@ class Handler(BaseHTTPRequestHandler):
                 status, reason, reply = refusal.status, refusal.reason, {"data": None}
                 reply |= {"errors": refusal.errors} if refusal.errors else {}
                 reply |= {"message": reason + "\n"} if server.state.major() >= 9 else {}
-            text = odd if isinstance(odd, bytes) else json.dumps(reply).encode()
+            text = json.dumps(reply).encode()
+            if isinstance(odd, bytes):
+                status, reason, text = 200, "OK", odd
             if server.after(call):
                 return
         self.send_response(status, reason)

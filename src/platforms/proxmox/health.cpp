@@ -4,52 +4,49 @@
 
 #include "base/text.h"
 #include "io/os/machine.h"
+#include "platforms/proxmox/ceph.h"
 #include "platforms/proxmox/platform.h"
 #include "platforms/proxmox/privileges.h"
 
 namespace evenkeel::proxmox {
 namespace {
 
-std::string ceph_trouble(Api& api) {
-  std::vector<std::string> checks;
-  const std::string refusal = api.try_get("/cluster/ceph/status", {}, [&](io::Json status) {
-    const io::Json health = status["health"];
-    for (const io::Json check : health["checks"].members()) {
-      // Setting noout is how one prepares for a reboot.
-      if (check.key() != "OSDMAP_FLAGS" && !check["muted"].flag()) checks.emplace_back(check.key());
-    }
-    if (health["checks"].members().empty() && health["status"].text() != "HEALTH_OK")
-      checks.push_back(health["status"].string());
-  });
-  if (!refusal.empty() && !means_no_ceph(refusal)) return "Ceph cannot be asked: " + refusal;
-  return checks.empty() ? "" : "Ceph reports " + some_of(checks);
+std::string quorum_objection(Api& api, const Membership& membership, const std::string& leaving) {
+  if (!membership.quorate) return "the cluster has no quorum";
+  if (!membership.clustered || !membership.online.contains(leaving)) return {};
+  const Votes votes = read_votes(api, membership);
+  const auto own = votes.by_node.find(leaving);
+  if (own == votes.by_node.end()) return fmt::format("the votes of {} are not known", leaving);
+  if (own->second <= votes.spare) return {};
+  return fmt::format("the cluster would lose quorum without {}{}", leaving,
+                     votes.device_is_missing ? ", as the quorum device is not known to be connected" : "");
 }
 
-std::string running_backups(Api& api) {
-  std::vector<std::string> nodes;
-  api.get("/cluster/tasks", [&](io::Json tasks) {
-    for (const io::Json task : tasks.elements()) {
-      if (task["type"].text() == "vzdump" && !task["endtime"].present())
-        nodes.push_back(task["node"].string());
-    }
-  });
-  return nodes.empty() ? "" : "a backup is running on " + some_of(nodes);
+std::string task_objection(Api& api, const Membership& membership, bool a_node_leaves) {
+  const Activity activity = read_activity(api);
+  for (const std::string& node : membership.online) {
+    if (activity.backups.contains(node)) return "a backup is running on " + node;
+    // The task does not name its target, and its guest is listed there only at the end.
+    if (a_node_leaves && activity.migrating.contains(node))
+      return fmt::format("a guest is migrating from {}", node);
+  }
+  return {};
 }
 
-Diagnosis check_privileges(Api& api, int version) {
+Diagnosis check_privileges(Api& api, int version, bool maps_storages) {
   std::vector<std::string> missing;
   Health health = Health::kOk;
-  for (const Lack& lack : missing_privileges(api, version)) {
+  for (const Lack& lack : missing_privileges(api, version, maps_storages)) {
     missing.push_back(fmt::format("{} ({})", lack.words(), lack.loss));
     health =
         std::max(health, lack.fatal || lack.privilege == "VM.Migrate" ? Health::kBroken : Health::kWarning);
   }
   if (!missing.empty())
-    return {"privileges", health, "lacks " + join(missing, ", "), token_commands(version)};
+    return {"privileges", health, "lacks " + join(missing, ", "), token_commands(version, maps_storages)};
   return {"privileges", health,
           may_switch_nodes(api) ? "granted"
                                 : "granted, apart from Sys.PowerMgmt for rebooting and stopping nodes",
-          token_commands(version)};
+          token_commands(version, maps_storages)};
 }
 
 Diagnosis check_figures(const Records& records) {
@@ -63,17 +60,37 @@ Diagnosis check_figures(const Records& records) {
           "systemctl restart pvestatd, on each such node"};
 }
 
+Diagnosis check_hidden_guests(Api& api, const Records& records) {
+  std::vector<std::string> paths = hidden_paths(api);
+  for (const auto& [id, guest] : records.guests) {
+    const std::string path = fmt::format("/vms/{}", number_in(id));
+    if (guest.hidden && std::ranges::count(paths, path) == 0) paths.push_back(path);
+  }
+  if (paths.empty()) return {"hidden guests", Health::kOk, "none"};
+  return {"hidden guests", Health::kWarning,
+          some_of(paths) + ", whose nodes cannot be emptied, rebooted or stopped",
+          "Replace the role NoAccess there with PVEAuditor for this account."};
+}
+
 }  // namespace
 
 std::string Proxmox::maintenance_blocker(const std::string& leaving) {
   const Membership membership = read_membership(api_);
-  if (!membership.quorate) return "the cluster has no quorum";
-  if (membership.clustered && membership.online.contains(leaving)) {
-    Votes votes = read_votes(api_, membership);
-    if (votes.by_node[leaving] > votes.spare) return "the cluster would lose quorum without " + leaving;
-  }
-  const std::string ceph = ceph_trouble(api_);
-  return ceph.empty() ? running_backups(api_) : ceph;
+  std::string cause = quorum_objection(api_, membership, leaving);
+  if (cause.empty()) cause = ceph_objection(api_, membership, leaving);
+  if (cause.empty()) cause = task_objection(api_, membership, !leaving.empty());
+  if (cause.empty() && !leaving.empty()) cause = read_hidden_work(api_, inventory_.records());
+  return cause;
+}
+
+std::string Proxmox::objection_to_stopping(const std::string& node) {
+  const Cluster cluster = observe();
+  if (std::string objection = platform::objection_to_stopping(cluster, node); !objection.empty())
+    return objection;
+  if (const auto id = cluster.find_node(node); id && !cluster.nodes[*id].vital.empty())
+    return cluster.nodes[*id].vital;
+  return inventory_.records().ceph_hosts.contains(node) ? ceph_objection(api_, read_membership(api_), node)
+                                                        : "";
 }
 
 std::optional<std::int64_t> Proxmox::booted_at(const std::string& node) {
@@ -93,12 +110,13 @@ std::vector<Diagnosis> Proxmox::diagnose() {
       found.push_back({"TLS", Health::kWarning, "the certificate is not verified",
                        "Give --proxmox-ca or --proxmox-fingerprint instead."});
     }
-    found.push_back(check_privileges(api_, major_in(version)));
+    found.push_back(check_privileges(api_, major_in(version), !setup_.settings.storage.map.empty()));
     inventory_.refresh();
     const Records& records = inventory_.records();
     found.push_back({"quorum", records.quorate ? Health::kOk : Health::kBroken,
                      records.quorate ? "held" : "lost", "Bring the missing nodes back: see pvecm status."});
     found.push_back(check_figures(records));
+    found.push_back(check_hidden_guests(api_, records));
     found.push_back(
         {"other balancers", records.ha.balances ? Health::kWarning : Health::kOk,
          records.ha.balances ? "the built-in one is on, so HA guests are left to it"

@@ -17,7 +17,15 @@ namespace evenkeel::proxmox {
 
 /// Reads only the rows of `/cluster/resources`. Throws InputError if they list no node.
 [[nodiscard]] Records read_resources(Api& api);
+/// Reads what the nodes are doing, and their latest migrations.
+[[nodiscard]] Activity read_activity(Api& api);
+/// Returns why an empty node cannot be told from one that runs hidden guests, or an empty text. The guests in
+/// `records` have been located, and do not count.
+[[nodiscard]] std::string read_hidden_work(Api& api, const Records& records);
 [[nodiscard]] int major_in(std::string_view version);
+
+/// The parameters that ask a history for the means of the last hour.
+[[nodiscard]] inline Parameters last_hour() { return {{"timeframe", "hour"}, {"cf", "AVERAGE"}}; }
 
 /// Reads a live cluster with few calls: what concerns all guests at once, and the rest on demand.
 class Inventory {
@@ -40,6 +48,8 @@ class Inventory {
   /// Fetches the details of these guests, and those of the nodes that they depend on. Returns whether any
   /// guest's details were new, so that a plan made without them is out of date.
   bool examine(const std::vector<std::string>& guests);
+  /// Reads a guest's details afresh, and returns whether they differ from those that the plan rested on.
+  [[nodiscard]] bool has_changed(const std::string& guest);
   /// Returns a node's major version, or zero if the node does not answer. It is kept in the records for the
   /// next plan.
   [[nodiscard]] int major_version(const std::string& node);
@@ -49,11 +59,16 @@ class Inventory {
 
  private:
   void check_privileges();
-  void await_figures();
+  void await_figures(std::int64_t last_move);
+  void keep_details(Records& fresh) const;
   void read_rules();
   void read_what_keeps_nodes_on(const Membership& membership);
   void read_node_histories();
   void read_guest_pressures(const std::string& node);
+  [[nodiscard]] GuestDetails read_details(const std::string& id, const GuestRecord& guest);
+  void read_missing_sizes(const std::string& id, const std::string& node, GuestDetails& details);
+  void read_mappings(const std::string& kind);
+  void read_snippets(const std::string& storage);
   void smooth(std::vector<std::string> guests);
   void examine_nodes(bool processors, bool bridges);
 

@@ -19,7 +19,11 @@ struct Interest {
   std::optional<Heat> hot_node;
   std::optional<Heat> hot_guest;
   bool stops_nodes = false;
+  StorageRules storage;
+  /// The limit on each migration in bytes a second, or zero.
+  std::int64_t bandwidth = 0;
 
+  /// Returns whether `disk` or any `storage/NAME` is to be balanced.
   [[nodiscard]] bool in_disk() const;
   [[nodiscard]] bool in_pressure() const;
 };

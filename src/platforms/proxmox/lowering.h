@@ -9,6 +9,9 @@
 /// The state and the steps behind lower(). Only the files that lower Proxmox VE records use this header.
 namespace evenkeel::proxmox {
 
+/// How full one local storage is on each node is the resource `storage/NAME`.
+inline constexpr std::string_view kStoragePrefix = "storage/";
+
 /// The model while it is being built. Each guest has a profile of its own, whose id equals the guest's.
 struct Lowering {
   const Records& records;
@@ -16,6 +19,8 @@ struct Lowering {
   Cluster cluster;
   Table<WorkloadId, const GuestRecord*> guests;
   std::map<std::string, FilterId> filter_ids;
+  /// The bytes of disk that a move would copy, once lower_storage() has run.
+  std::map<WorkloadId, Amount> disk_to_copy;
 
   [[nodiscard]] Profile& profile(WorkloadId id) { return cluster.profiles[cluster.workloads[id].profile]; }
   /// Returns null for a guest whose configuration has not been read.
@@ -30,6 +35,10 @@ struct Lowering {
   ResourceId add_resource(Resource resource, const std::function<Amount(const Node&)>& capacity);
 };
 
+/// Corrects the measured memory of nodes and guests for the ZFS cache and for balloon drivers.
+void lower_memory(Lowering& lowering);
+/// Keeps guests where their backup jobs will find them.
+void lower_backups(Lowering& lowering);
 /// Adds the groups, pins and exclusions that ProxLB's tags ask for.
 void lower_tags(Lowering& lowering);
 void lower_ha(Lowering& lowering);

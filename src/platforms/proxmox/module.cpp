@@ -28,8 +28,13 @@ Settings with_secrets_from_environment(Settings settings) {
 }
 
 Interest interest_of(const Settings& settings, const Policy& policy) {
-  return {policy.resources, policy.usage == Figure::kRequested, settings.hot_node, settings.hot_guest,
-          std::ranges::any_of(policy.pools, &PowerPool::power_off)};
+  return {policy.resources,
+          policy.usage == Figure::kRequested,
+          settings.hot_node,
+          settings.hot_guest,
+          std::ranges::any_of(policy.pools, &PowerPool::power_off),
+          settings.storage,
+          settings.bandwidth};
 }
 
 class ResourceDumps final : public platform::DumpReader {

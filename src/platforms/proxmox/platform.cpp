@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "platforms/proxmox/migration.h"
+#include "platforms/proxmox/act/migration.h"
+#include "platforms/proxmox/act/migration_request.h"
 #include "state/folder_lock.h"
 #include "state/journal.h"
 

@@ -38,9 +38,7 @@ class Proxmox final : public platform::Platform,
   [[nodiscard]] state::StateStore& state_store() override { return state_store_; }
   [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::shared_ptr<const platform::PowerDriver> power_driver(const std::string& node) override;
-  [[nodiscard]] std::string objection_to_stopping(const std::string& node) override {
-    return platform::objection_to_stopping(observe(), node);
-  }
+  [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
   [[nodiscard]] std::string obstacle_to_rebooting() override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] platform::Pace usual_pace() const override {

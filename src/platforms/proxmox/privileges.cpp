@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "base/text.h"
 
@@ -15,6 +16,11 @@ struct Need {
   std::string_view loss;
   bool fatal = false;
   int from_version = 0;
+  bool only_for_mapping = false;
+
+  [[nodiscard]] bool applies(int version, bool maps_storages) const {
+    return version >= from_version && (maps_storages || !only_for_mapping);
+  }
 };
 
 constexpr std::array kNeeds{
@@ -26,6 +32,8 @@ constexpr std::array kNeeds{
     Need{"SDN.Audit", "/sdn", "bridges are hidden, so containers stay", false, 8},
     Need{"Mapping.Audit", "/mapping", "guests with mapped devices stay", false, 8},
     Need{"VM.Migrate", "/vms", "nothing can be moved"},
+    Need{"VM.Config.Disk", "/vms", "--storage-map cannot be used", false, 0, true},
+    Need{"Datastore.AllocateSpace", "/storage", "--storage-map cannot be used", false, 0, true},
 };
 
 /// Holds each path's privileges, and whether each one propagates to the paths below.
@@ -60,21 +68,41 @@ Grants read_grants(Api& api) {
 
 bool may_switch_nodes(Api& api) { return gap_in(read_grants(api), {"Sys.PowerMgmt", "/nodes"}).empty(); }
 
-std::vector<Lack> missing_privileges(Api& api, int major_version) {
+std::vector<Lack> missing_privileges(Api& api, int major_version, bool maps_storages) {
   const Grants grants = read_grants(api);
   std::vector<Lack> lacks;
   for (const Need& need : kNeeds) {
-    const std::string path = major_version >= need.from_version ? gap_in(grants, need) : "";
+    const std::string path = need.applies(major_version, maps_storages) ? gap_in(grants, need) : "";
     if (!path.empty())
       lacks.push_back({std::string(need.privilege), path, std::string(need.loss), need.fatal});
   }
   return lacks;
 }
 
-std::string token_commands(int major_version) {
+std::vector<std::string> hidden_paths(Api& api) {
+  std::set<std::string> barred;
+  const std::string refusal = api.try_get("/access/acl", {}, [&](io::Json entries) {
+    for (const io::Json entry : entries.elements()) {
+      const std::string_view path = entry["path"].text();
+      if (entry["roleid"].text() == "NoAccess" && (path.starts_with("/vms/") || path.starts_with("/pool/")))
+        barred.emplace(path);
+    }
+  });
+  if (!refusal.empty() && !means_no_route(refusal))
+    throw Outage(fmt::format("{}: cannot read /access/acl: {}. Try again.", api.name(), refusal));
+  if (barred.empty()) return {};
+  // An entry may be for other accounts. It binds this one if that is left with nothing on the path.
+  for (const auto& [path, privileges] : read_grants(api)) {
+    if (!privileges.empty()) barred.erase(path);
+  }
+  return {barred.begin(), barred.end()};
+}
+
+std::string token_commands(int major_version, bool maps_storages) {
   std::vector<std::string> privileges;
   for (const Need& need : kNeeds) {
-    if (major_version >= need.from_version && need.path != "/nodes") privileges.emplace_back(need.privilege);
+    if (need.applies(major_version, maps_storages) && need.path != "/nodes")
+      privileges.emplace_back(need.privilege);
   }
   return fmt::format(
       "pveum role add Evenkeel --privs {}\n"

@@ -25,8 +25,12 @@ struct Votes {
   std::int64_t total = 0;
   /// The cluster can lose this many more votes and keep its quorum.
   std::int64_t spare = 0;
+  /// The votes of the quorum device, which are part of `total`.
+  std::int64_t device = 0;
+  bool device_is_missing = false;
 };
 
+/// If the host has no quorum, this goes on to another that has, through which later calls then go too.
 [[nodiscard]] Membership read_membership(Api& api);
 [[nodiscard]] Votes read_votes(Api& api, const Membership& membership);
 

@@ -42,6 +42,11 @@ struct NodeRecord {
   std::optional<Use> use;
   /// The record came from `/cluster/status`, which says only whether the node is online.
   bool sketchy = false;
+  /// This is empty for x86.
+  std::string architecture;
+  std::int64_t uptime = 0;
+  /// The part of `use` that is the ZFS cache. Only the history of version 9 gives it.
+  std::optional<Amount> zfs_cache;
 
   bool operator==(const NodeRecord&) const = default;
 };
@@ -50,8 +55,11 @@ struct NodeRecord {
 struct NodeDetails {
   int major_version = 0;
   std::string cpu_model;
-  std::string cpu_flags;
+  std::string cpu_vendor;
+  std::set<std::string> cpu_flags;
   std::optional<std::set<std::string>> bridges;
+  /// Lists the snippets that the account can see, by local storage.
+  std::map<std::string, std::set<std::string>> snippets;
 };
 
 struct GuestRecord {
@@ -70,17 +78,46 @@ struct GuestRecord {
   std::optional<Use> use;
   bool container = false;
   bool is_template = false;
+  /// The memory in `use` is the guest's own view, and the host may hold more for it.
+  bool reports_own_view = false;
+  /// Its CPU figure made no sense, so `use` has none.
+  bool lacks_cpu_reading = false;
+  /// Only HA's status shows it to this account.
+  bool hidden = false;
 
-  [[nodiscard]] bool running() const { return status == "running" && !is_template; }
+  /// A VM that is paused or asleep holds its memory and migrates live, like one that works.
+  [[nodiscard]] bool running() const {
+    return (status == "running" || status == "paused" || status == "suspended") && !is_template;
+  }
   bool operator==(const GuestRecord&) const = default;
+};
+
+enum class VolumeKind : std::uint8_t {
+  /// A disk that a running VM has open, so that QEMU can mirror it to any kind of storage.
+  kAttached,
+  /// An unused disk, a TPM's state or a container's volume.
+  kExported,
+  kCloudInit,
+  /// The memory that a snapshot has saved.
+  kSavedState,
 };
 
 struct Volume {
   std::string storage;
+  /// This is zero if neither the configuration nor the storage gives it.
   Amount size = 0;
   bool iso = false;
   bool linked_clone = false;
   bool qcow2 = false;
+  /// The whole name, as `STORAGE:FILE`.
+  std::string id;
+  VolumeKind kind = VolumeKind::kAttached;
+  /// A replication job of its guest covers it.
+  bool replicates = true;
+  /// The number of the guest that its name says it belongs to, or zero.
+  std::int64_t owner = 0;
+
+  bool operator==(const Volume&) const = default;
 };
 
 /// What a guest's configuration says about where it can run.
@@ -94,6 +131,14 @@ struct GuestDetails {
   /// These say what ties the guest to its node at all times, and what does so only while it runs.
   std::vector<std::string> ties;
   std::vector<std::string> live_ties;
+  /// The snippet that must be there for the guest to start.
+  std::string hook_script;
+  /// A VM needs so many threads of its host even if it has fewer vCPUs plugged in.
+  std::int64_t threads = 0;
+  /// A call for these details failed, so they are incomplete and are fetched again for the next plan.
+  bool unreadable = false;
+
+  bool operator==(const GuestDetails&) const = default;
 };
 
 struct StorageRecord {
@@ -103,6 +148,8 @@ struct StorageRecord {
   bool holds_guests = false;
   Amount size = 0;
   Amount used = 0;
+  bool holds_vms = false;
+  bool holds_containers = false;
 
   bool operator==(const StorageRecord&) const = default;
 };
@@ -143,6 +190,43 @@ struct HaRecords {
   bool balances = false;
 };
 
+enum class Replication : std::uint8_t { kEnabled, kDisabled, kBeingRemoved };
+
+struct BackupJob {
+  std::string name;
+  /// If set, the job saves only the guests that are on this node.
+  std::string node;
+  /// It saves a pool's members, or else the listed guests, or with `all` every guest but those.
+  std::string pool;
+  bool all = false;
+  std::set<std::int64_t> listed;
+  /// In Unix seconds, or zero.
+  std::int64_t next_run = 0;
+};
+
+/// A migration that has ended well.
+struct PastMigration {
+  std::string guest;
+  std::int64_t seconds = 0;
+};
+
+/// What the cluster's list of tasks shows.
+struct Activity {
+  /// By node, the guests that running backups are for. Zero stands for a job of several.
+  std::map<std::string, std::set<std::int64_t>> backups;
+  /// The nodes that are sending a guest away.
+  std::set<std::string> migrating;
+  std::int64_t last_migration_end = 0;
+  /// Holds the migrations by their task's id.
+  std::map<std::string, PastMigration> past_migrations;
+
+  /// Returns whether a running backup may have yet to save this guest.
+  [[nodiscard]] bool may_back_up(const std::string& node, std::int64_t guest) const {
+    const auto own = backups.find(node);
+    return own != backups.end() && (own->second.contains(0) || own->second.contains(guest));
+  }
+};
+
 struct Records {
   std::map<std::string, NodeRecord> nodes;
   /// Holds the guests by the API's id, since their names are not unique.
@@ -156,6 +240,13 @@ struct Records {
   HaRecords ha;
   /// Lists the nodes that hold each guest's replicas, by the guest's number.
   std::map<std::int64_t, std::set<std::string>> replicas;
+  /// Holds every replication job, enabled or not, by the guest's number and then by target.
+  std::map<std::int64_t, std::map<std::string, Replication>> replication_jobs;
+  /// Holds the jobs that are enabled.
+  std::vector<BackupJob> backup_jobs;
+  Activity activity;
+  /// When the cluster was read, in Unix seconds.
+  std::int64_t read_at = 0;
   std::map<std::string, Mapping> mappings;
   std::map<std::string, NodeDetails> node_details;
   std::map<std::string, GuestDetails> guest_details;
@@ -164,10 +255,16 @@ struct Records {
   /// Holds the purpose for which evenkeel has closed each node.
   std::map<std::string, std::string> closures;
   std::vector<std::string> notes;
-  /// These three are fetched only if nodes may be stopped.
+  /// The rest is fetched only if nodes may be stopped.
   std::set<std::string> ceph_hosts;
+  /// If set, why no host of Ceph may stop, and why no node at all may.
+  std::string ceph_objection;
+  std::string hidden_work;
   std::map<std::string, std::int64_t> votes;
   std::optional<std::int64_t> spare_votes;
+
+  /// Returns null for a storage that the node does not have.
+  [[nodiscard]] const StorageRecord* storage(const std::string& storage_name, const std::string& node) const;
 };
 
 /// Returns the number in `qemu/100`, `vm:100` or `100`, or zero if there is none.

@@ -13,6 +13,18 @@ Heat read_heat(const SettingValue& given) {
   return {levels[0].number(0, 100), levels[1].number(0, 100), levels[2].number(0, 100)};
 }
 
+std::vector<std::pair<std::string, std::string>> read_storage_map(const SettingValue& given) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (const SettingValue& pair : given.each_word()) {
+    // Proxmox VE's own tools write a colon.
+    const std::vector<std::string> names = pair.words("=:");
+    if (names.size() != 2 || names[0] == names[1])
+      pair.fail("give two storages as FROM=TO, such as local-lvm=local-zfs");
+    pairs.emplace_back(names[0], names[1]);
+  }
+  return pairs;
+}
+
 }  // namespace
 
 config::Settings flags_for(Settings& settings) {
@@ -78,6 +90,11 @@ config::Settings flags_for(Settings& settings) {
        "And a guest's likewise",
        [&](const SettingValue& v) { settings.hot_guest = read_heat(v); },
        {.for_dumps = true}},
+      {kAccess, "storage-map", kList, "FROM=TO",
+       "A local disk on FROM may go to TO, on a node that lacks FROM",
+       [&](const SettingValue& v) { settings.storage.map = read_storage_map(v); }},
+      {kAccess, "storage-margin", kValue, "PERCENT", "No disk is copied into the last part of a storage [10]",
+       [&](const SettingValue& v) { settings.storage.margin = v.share(0); }},
       {kActing, "bandwidth", kValue, "SIZE",
        "Each second, for each migration, such as 200Mi [the cluster's limit]",
        [&](const SettingValue& v) { settings.bandwidth = v.bytes(); }},

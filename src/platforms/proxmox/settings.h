@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "config/setting.h"
@@ -15,6 +16,14 @@ struct Heat {
   double full = 0;
   double some = 0;
   double peak = 100;
+};
+
+/// Where the disks of a guest on local storage may be copied to.
+struct StorageRules {
+  /// Each pair names a storage, and one that takes its disks on a node that lacks it.
+  std::vector<std::pair<std::string, std::string>> map;
+  /// So much of a storage stays free.
+  Share margin = 10 * kPoint;
 };
 
 /// How a live cluster is reached and acted on. Times are in seconds.
@@ -37,6 +46,7 @@ struct Settings {
   /// Bytes a second for each migration. Zero leaves it to the cluster.
   std::int64_t bandwidth = 0;
   bool drop_connections = false;
+  StorageRules storage;
   std::optional<Heat> hot_node;
   std::optional<Heat> hot_guest;
   /// The daemon acts only while its own node is the HA master, so that a copy can run on every node.

@@ -28,6 +28,10 @@ class Transport {
                                        const Parameters& parameters) = 0;
   /// Names the host or the tool that takes the calls, for messages.
   [[nodiscard]] virtual std::string name() const = 0;
+  /// The hosts are numbered from zero. call() goes on to the next by itself only when one gives no answer.
+  [[nodiscard]] virtual std::size_t host_count() const { return 1; }
+  [[nodiscard]] virtual std::size_t host() const { return 0; }
+  virtual void use_host(std::size_t /*number*/) {}
 };
 
 /// Throws InputError if the settings give no way to log in.

@@ -70,6 +70,9 @@ class Https final : public Transport {
   }
 
   [[nodiscard]] std::string name() const override { return settings_.hosts[current_]; }
+  [[nodiscard]] std::size_t host_count() const override { return clients_.size(); }
+  [[nodiscard]] std::size_t host() const override { return current_; }
+  void use_host(std::size_t number) override { current_ = number; }
 
  private:
   io::Reply log_in() {

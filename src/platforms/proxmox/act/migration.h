@@ -23,7 +23,4 @@ struct Movers {
 /// Follows whatever an earlier run started, and starts nothing.
 [[nodiscard]] std::unique_ptr<platform::Operation> adopted_migration(Movers movers, const Entry& entry);
 
-/// What the cluster has against the step right now. Empty if nothing.
-[[nodiscard]] std::string objection_to(Api& api, Inventory& inventory, const Step& step);
-
 }  // namespace evenkeel::proxmox

@@ -18,11 +18,14 @@ std::vector<Protection> protections_of(const GuestRecord& guest) {
     if (applies) found.push_back({ProtectionKind::kNever, words});
   };
   const std::string& ha = guest.ha_state;
+  never(guest.hidden, "hidden from this account, which needs VM.Audit on it");
   never(guest.is_template, "template");
   never(!guest.lock.empty(), "locked");
   never(!ha.empty() && ha != "started" && ha != "stopped" && ha != "ignored", "HA is busy with it");
-  never(guest.status != "running" && guest.status != "stopped", "neither running nor stopped");
+  never(!guest.running() && guest.status != "stopped", "neither running nor stopped");
   never(guest.memory == 0, "of unknown size");
+  if (guest.lacks_cpu_reading && guest.running())
+    found.push_back({ProtectionKind::kDrainOnly, "without a CPU reading for the moment"});
   if (guest.status == "stopped") {
     found.push_back({ProtectionKind::kStopped, "stopped"});
   } else if (guest.container) {
@@ -98,10 +101,17 @@ void lower_what_keeps_nodes_on(Lowering& lowering) {
   for (const GuestRecord* guest : lowering.guests) {
     if (guest->is_template || guest->status == "stopped") holds(guest->node, "stopped guests or templates");
   }
-  for (const auto& replica : records.replicas) {
-    for (const std::string& node : replica.second) holds(node, "replicas");
+  for (const auto& jobs : records.replication_jobs) {
+    for (const auto& job : jobs.second) holds(job.first, "replicas");
   }
-  for (const std::string& node : records.ceph_hosts) holds(node, "Ceph daemons");
+  for (Node& node : cluster.nodes) {
+    if (records.activity.backups.contains(node.name)) node.vital = "a backup is running on it";
+    if (records.ceph_hosts.contains(node.name)) {
+      holds(node.name, "Ceph daemons");
+      if (!records.ceph_objection.empty()) node.vital = records.ceph_objection;
+    }
+    if (!records.hidden_work.empty()) node.vital = records.hidden_work;
+  }
   for (const auto& [node, votes] : records.votes) {
     if (const auto id = cluster.find_node(node)) cluster.nodes[*id].votes = votes;
   }
@@ -145,8 +155,8 @@ Cluster lower(const Records& records, const Interest& interest) {
   for (const auto& [name, record] : records.nodes) cluster.nodes.add(lower_node(name, record, records));
   cluster.topologies.add(host_topology(cluster.nodes.size()));
   lower_guests(lowering);
-  for (const auto step :
-       {lower_tags, lower_ha, lower_hardware, lower_storage, lower_other_loads, lower_what_keeps_nodes_on})
+  for (const auto step : {lower_memory, lower_tags, lower_ha, lower_hardware, lower_storage, lower_backups,
+                          lower_other_loads, lower_what_keeps_nodes_on})
     step(lowering);
   return std::move(lowering.cluster);
 }

@@ -1,4 +1,4 @@
-#include "platforms/proxmox/tasks.h"
+#include "platforms/proxmox/act/tasks.h"
 
 #include <algorithm>
 
@@ -18,7 +18,7 @@ std::string task_path(const std::string& upid) {
 std::optional<Task> read_task(Api& api, const std::string& upid) {
   std::optional<Task> task;
   api.try_get(task_path(upid) + "/status", {}, [&](io::Json status) {
-    task = Task{upid, status["status"].text() == "running", status["exitstatus"].string()};
+    task = Task{upid, status.required("status").text() == "running", status["exitstatus"].string()};
   });
   return task;
 }
@@ -29,6 +29,7 @@ std::optional<std::vector<Task>> migrations_of(Api& api, const std::string& node
   const Parameters which{
       {"vmid", std::to_string(number_in(guest))}, {"since", std::to_string(since)}, {"source", "all"}};
   const std::string refusal = api.try_get(node_path(node) + "/tasks", which, [&](io::Json rows) {
+    found.clear();
     for (const io::Json row : rows.elements()) {
       if (!row["type"].text().ends_with("migrate")) continue;
       found.emplace_back(row["starttime"].integer(),
@@ -50,7 +51,7 @@ const std::string& TaskLog::latest(Api& api, const std::string& upid) {
               [&](io::Json rows) {
                 for (const io::Json row : rows.elements()) {
                   std::string_view line = row["t"].text();
-                  if (line == "no content") continue;
+                  if (line == "no content" || line.starts_with("unable to open file")) continue;
                   lines_ = std::max(lines_, row["n"].integer());
                   if (line.size() > kStamp.size() && line[4] == '-' && line[13] == ':')
                     line.remove_prefix(kStamp.size());

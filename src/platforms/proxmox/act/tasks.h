@@ -22,7 +22,7 @@ struct Task {
   [[nodiscard]] bool asks_ha() const { return upid.find(":hamigrate:") != std::string::npos; }
 };
 
-/// Returns a task's status, or nothing if its node cannot answer.
+/// Returns a task's status, or nothing if its node cannot answer or has deleted its log.
 [[nodiscard]] std::optional<Task> read_task(Api& api, const std::string& upid);
 /// Returns the guest's migration tasks on this node from `since` on, the newest first, or nothing if the node
 /// cannot answer.

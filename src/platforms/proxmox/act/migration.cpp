@@ -1,4 +1,4 @@
-#include "platforms/proxmox/migration.h"
+#include "platforms/proxmox/act/migration.h"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,8 @@
 
 #include "base/text.h"
 #include "io/os/machine.h"
-#include "platforms/proxmox/tasks.h"
+#include "platforms/proxmox/act/migration_request.h"
+#include "platforms/proxmox/act/tasks.h"
 
 namespace evenkeel::proxmox {
 namespace {
@@ -21,6 +22,10 @@ constexpr double kTaskAppears = 10;
 constexpr double kHaAnswers = 60;
 /// The cluster's lists trail a task's end by a refresh or two.
 constexpr double kListsCatchUp = 30;
+/// How long a node that is online may leave the checks before a migration unanswered.
+constexpr double kNodeAnswers = 90;
+/// How long a drain waits for a backup before it looks at the whole cluster again.
+constexpr double kBackupWait = 1200;
 
 bool is_moved_by_ha(const GuestRecord& guest) {
   return guest.ha_state == "migrate" || guest.ha_state == "relocate";
@@ -118,43 +123,50 @@ class Migration final : public platform::Operation {
       return enter(Phase::kAwaitHa);
     }
     if (own->node != step_.from) return Progress{Outcome::kOvertaken, "it has moved to " + own->node};
-    if (!own->lock.empty()) return Progress{Outcome::kOvertaken, fmt::format("it is locked ({})", own->lock)};
     for (const std::string& node : {step_.from, step_.node}) {
       if (!is_online(node)) return Progress{Outcome::kOvertaken, node + " is not online"};
     }
-    if (std::exchange(cleared_, false)) return send(parameters(*own));
-    if (std::string objection = objection_to(with_.api, with_.inventory, step_); !objection.empty()) {
-      return Progress{
-          .outcome = Outcome::kOvertaken, .note = std::move(objection), .suspects = {step_.workload}};
+    if (Result held = await_backup()) return held;
+    if (!own->lock.empty()) return Progress{Outcome::kOvertaken, fmt::format("it is locked ({})", own->lock)};
+    if (std::exchange(cleared_, false))
+      return send(migration_parameters(with_.inventory, with_.settings, step_, *own));
+    return check();
+  }
+
+  /// A guest that leaves before its turn in a backup job gets no backup.
+  Result await_backup() {
+    const std::int64_t number = number_in(step_.workload);
+    const std::string words = "the backup on " + step_.from;
+    if (!read_activity(with_.api).may_back_up(step_.from, number)) {
+      // What was checked before the wait may no longer hold.
+      return waited_for_backup_ ? Result(Progress{Outcome::kOvertaken, words + " has ended"}) : std::nullopt;
     }
+    // Only a drain is admitted while a backup is known to run.
+    if (!with_.inventory.records().activity.may_back_up(step_.from, number))
+      return Progress{Outcome::kOvertaken, words + " has begun"};
+    if (now_ - since_ > kBackupWait) return Progress{Outcome::kOvertaken, words + " is still running"};
+    waited_for_backup_ = true;
+    return waiting("waiting for " + words);
+  }
+
+  /// Takes the last look before the request.
+  Result check() {
+    if (with_.inventory.has_changed(step_.workload))
+      return Progress{Outcome::kOvertaken, "its configuration has changed"};
+    const auto give_up = [&](std::string why) {
+      return Progress{.outcome = Outcome::kOvertaken, .note = std::move(why), .suspects = {step_.workload}};
+    };
+    const std::string objection = objection_to(with_.api, with_.inventory, step_);
+    if (!objection.empty() && !means_no_answer(objection)) return give_up(objection);
     const auto earlier = migrations_of(with_.api, step_.from, step_.workload, asked_at_ - kClockSkew);
-    if (!earlier) return waiting(fmt::format("waiting for {} to answer", step_.from));
+    if (!objection.empty() || !earlier) {
+      return now_ - since_ < kNodeAnswers ? waiting(fmt::format("waiting for {} to answer", step_.from))
+                                          : give_up(step_.from + " does not answer");
+    }
     for (const Task& task : *earlier) earlier_.insert(task.upid);
     // The request waits for the next poll, so that the handle is in the journal before it.
     checked_ = cleared_ = true;
     return waiting("about to start");
-  }
-
-  [[nodiscard]] Parameters parameters(const GuestRecord& own) const {
-    Parameters all{{"target", step_.node}};
-    if (with_.settings.bandwidth > 0)
-      all.emplace_back("bwlimit", std::to_string(std::max<std::int64_t>(1, with_.settings.bandwidth / 1024)));
-    if (!own.running()) return all;
-    all.emplace_back(own.container ? "restart" : "online", "1");
-    if (own.container) return all;
-    // Only where the plan knew of one, so that a disk added since is not copied unasked.
-    const Records& records = with_.inventory.records();
-    const auto is_local = [&](const Volume& volume) {
-      const auto nodes = records.storages.find(volume.storage);
-      return nodes != records.storages.end() && !nodes->second.begin()->second.shared;
-    };
-    const auto details = records.guest_details.find(step_.workload);
-    if (details != records.guest_details.end() && std::ranges::any_of(details->second.volumes, is_local)) {
-      all.emplace_back("with-local-disks", "1");
-    }
-    if (!with_.settings.drop_connections && with_.inventory.major_version(step_.from) >= 9)
-      all.emplace_back("with-conntrack-state", "1");
-    return all;
   }
 
   Result send(const Parameters& parameters) {
@@ -165,15 +177,20 @@ class Migration final : public platform::Operation {
     if (reply.ok() || lost) enter(Phase::kSearch);
     if (lost) return std::nullopt;
     if (reply.ok()) {
-      with_.api.read(path, reply, [&](io::Json upid) { upid_ = upid.string(); });
+      try {
+        with_.api.read(path, reply,
+                       [&](io::Json upid) { upid_ = upid.text().starts_with("UPID:") ? upid.text() : ""; });
+      } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the task is then searched for.
+      }
       // Returning here gets the task into the journal at once.
       if (!upid_.empty()) enter(Phase::kFollow);
       return waiting("starting");
     }
-    if (reply.status != io::http::kServerError && reply.status != io::http::kBadRequest) {
+    if (reply.status == 0 || reply.status == io::http::kUnauthorized)
       with_.api.fail("migrate " + step_.workload, reply);
-    }
+    // The next poll's first call leaves such a host, if there is another.
     if (words.find("no quorum") != std::string::npos) return waiting("waiting for quorum");
+    if (means_no_answer(words)) return waiting("waiting for the host to recover");
     if (words.find("is locked") != std::string::npos || words.find("does not exist") != std::string::npos) {
       return Progress{Outcome::kOvertaken, words};
     }
@@ -206,18 +223,24 @@ class Migration final : public platform::Operation {
 
   Result source_is_silent() {
     if (is_online(step_.from)) return waiting(fmt::format("waiting for {} to answer", step_.from));
+    // A host that is cut off shows all the others as offline.
+    if (const std::string host = with_.api.name();
+        read_membership(with_.api).online.contains(step_.from) || with_.api.name() != host)
+      return waiting(fmt::format("waiting for {} to answer", step_.from));
     failure_ = step_.from + " was lost";
     return enter(Phase::kLocate);
   }
 
   Result follow() {
-    const auto task = read_task(with_.api, upid_);
+    std::optional<Task> task = read_task(with_.api, upid_);
     if (!task) {
-      // A node forgets old tasks, so one that is merely missing must not be waited for.
+      // A node deletes the logs of old tasks, and later drops them from its list too.
       const auto tasks = migrations_of(with_.api, step_.from, step_.workload, asked_at_ - kClockSkew);
-      if (!tasks || std::ranges::count(*tasks, upid_, &Task::upid) > 0) return source_is_silent();
-      failure_ = "its task has vanished";
-      return enter(Phase::kLocate);
+      if (!tasks) return source_is_silent();
+      const auto listed = std::ranges::find(*tasks, upid_, &Task::upid);
+      vanished_ = listed == tasks->end();
+      if (vanished_) return enter(Phase::kLocate);
+      task = *listed;
     }
     if (task->running) return waiting("migrating: " + log_.latest(with_.api, upid_));
     earlier_.insert(upid_);
@@ -254,12 +277,12 @@ class Migration final : public platform::Operation {
     // HA starts a container in a later round of its own.
     const bool patient = now_ - since_ < kListsCatchUp + (own->ha_state.empty() ? 0 : kHaAnswers);
     if (own->node == step_.from) {
-      if (failure_.empty() && patient) return waiting("finishing");
+      if (failure_.empty() && (patient || own->lock == "migrate")) return waiting("finishing");
+      const std::string ending = vanished_ ? "its task has vanished" : "its task ended well";
       return Progress{Outcome::kFailed,
-                      fmt::format("{}; it is still on {}",
-                                  failure_.empty() ? "its task ended well" : failure_, own->node)};
+                      fmt::format("{}; it is still on {}", failure_.empty() ? ending : failure_, own->node)};
     }
-    if (was_running_ && !is_running_on(own->node)) {
+    if (was_running_ && !is_running(*own)) {
       if (failure_.empty() && patient) return waiting("starting on " + own->node);
       return Progress{Outcome::kFailed, fmt::format("{}it is on {}, but not running",
                                                     failure_.empty() ? "" : failure_ + "; ", own->node)};
@@ -270,10 +293,11 @@ class Migration final : public platform::Operation {
                                                   step_.from, failure_)};
   }
 
-  [[nodiscard]] bool is_running_on(const std::string& node) const {
-    bool running = false;
-    with_.api.try_get(guest_path(node, step_.workload) + "/status/current", {},
-                      [&](io::Json status) { running = status["status"].text() == "running"; });
+  /// Its node knows best, and the cluster's list, which lags, serves if that does not answer.
+  [[nodiscard]] bool is_running(const GuestRecord& own) const {
+    bool running = own.running();
+    with_.api.try_get(guest_path(own.node, step_.workload) + "/status/current", {},
+                      [&](io::Json status) { running = status.required("status").text() == "running"; });
     return running;
   }
 
@@ -287,6 +311,8 @@ class Migration final : public platform::Operation {
   bool checked_ = false;
   bool cleared_ = false;
   bool was_running_ = false;
+  bool waited_for_backup_ = false;
+  bool vanished_ = false;
   std::string upid_;
   /// Tasks that are not, or no longer, the one to follow.
   std::set<std::string> earlier_;
@@ -295,27 +321,6 @@ class Migration final : public platform::Operation {
 };
 
 }  // namespace
-
-std::string objection_to(Api& api, Inventory& inventory, const Step& step) {
-  const bool container = step.workload.starts_with("lxc/");
-  const int source = inventory.major_version(step.from);
-  if (container && source < 9) return {};
-  std::vector<std::string> causes;
-  const std::string refusal = api.try_get(
-      guest_path(step.from, step.workload) + "/migrate", {{"target", step.node}}, [&](io::Json answer) {
-        for (const io::Json device : answer["local_resources"].elements())
-          causes.push_back("local device " + device.string());
-        // A node that is allowed is listed here too, with no causes.
-        for (const io::Json cause :
-             answer[container ? "not-allowed-nodes" : "not_allowed_nodes"][step.node].members()) {
-          if (!cause.is_array() || !cause.elements().empty()) causes.emplace_back(cause.key());
-        }
-        const int target = inventory.major_version(step.node);
-        if (!container && answer["running"].flag() && target > 0 && target < source)
-          causes.emplace_back("an older Proxmox VE");
-      });
-  return causes.empty() ? refusal : fmt::format("{} refuses it: {}", step.node, some_of(causes));
-}
 
 std::unique_ptr<platform::Operation> migration(Movers movers, Step step) {
   return std::make_unique<Migration>(std::move(movers), std::move(step));

@@ -4,7 +4,10 @@
 
 namespace evenkeel::proxmox {
 
-bool Interest::in_disk() const { return std::ranges::count(resources, "disk") > 0; }
+bool Interest::in_disk() const {
+  return std::ranges::any_of(
+      resources, [](const std::string& name) { return name == "disk" || name.starts_with(kStoragePrefix); });
+}
 
 bool Interest::in_pressure() const {
   return std::ranges::any_of(resources, [](const std::string& name) { return name.ends_with("-pressure"); });
@@ -16,10 +19,7 @@ const GuestDetails* Lowering::details(WorkloadId id) const {
 }
 
 const StorageRecord* Lowering::storage(const std::string& name, const std::string& node) const {
-  const auto nodes = records.storages.find(name);
-  if (nodes == records.storages.end()) return nullptr;
-  const auto found = nodes->second.find(node);
-  return found == nodes->second.end() ? nullptr : &found->second;
+  return records.storage(name, node);
 }
 
 FilterId Lowering::filter(FilterKind kind, const std::string& words,

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
-#include <charconv>
 #include <cmath>
 
 #include "base/error.h"
@@ -24,11 +22,18 @@ double modest_number(io::Json value) {
 
 Amount millicores(io::Json row) { return std::llround(1000 * modest_number(row["maxcpu"])); }
 
+/// A container's figure is a difference of counters that begin again when it restarts, so for one round it
+/// can be far below zero. A VM's own threads can take it somewhat above one.
+bool has_sound_cpu(io::Json row) {
+  constexpr double kHighest = 16;
+  return row["cpu"].number() >= 0 && row["cpu"].number() <= kHighest;
+}
+
 std::optional<Use> use_of(io::Json row) {
   // A guest's `mem` is its own view; `memhost` is what a move frees.
   const Amount on_host = bytes(row["memhost"]);
   if (!row["cpu"].present() || (on_host == 0 && !row["mem"].present())) return std::nullopt;
-  return Use{modest_number(row["cpu"]) * modest_number(row["maxcpu"]),
+  return Use{has_sound_cpu(row) ? row["cpu"].number() * modest_number(row["maxcpu"]) : 0,
              on_host > 0 ? on_host : bytes(row["mem"])};
 }
 
@@ -57,8 +62,13 @@ void add_node(io::Json row, Records& records) {
       known != records.nodes.end() && known->second.sketchy)
     records.nodes.erase(known);
   store(records.nodes, row.required("node").string(),
-        NodeRecord{row.required("status").string(), row["hastate"].string(), millicores(row),
-                   bytes(row["maxmem"]), use_of(row)});
+        NodeRecord{.status = row.required("status").string(),
+                   .ha_state = row["hastate"].string(),
+                   .millicores = millicores(row),
+                   .memory = bytes(row["maxmem"]),
+                   .use = has_sound_cpu(row) ? use_of(row) : std::nullopt,
+                   .architecture = row["host-arch"].text() == "x86_64" ? "" : row["host-arch"].string(),
+                   .uptime = row["uptime"].integer()});
 }
 
 void add_guest(io::Json row, Records& records) {
@@ -78,31 +88,28 @@ void add_guest(io::Json row, Records& records) {
                     .disk = bytes(row["maxdisk"]),
                     .use = use_of(row),
                     .container = type == "lxc",
-                    .is_template = row["template"].flag()});
+                    .is_template = row["template"].flag(),
+                    .reports_own_view = type == "qemu" && bytes(row["memhost"]) == 0,
+                    .lacks_cpu_reading = !has_sound_cpu(row)});
 }
 
 void add_storage(io::Json row, Records& records) {
   const std::string_view content = row["content"].text();
+  const bool vms = content.find("images") != std::string_view::npos;
+  const bool containers = content.find("rootdir") != std::string_view::npos;
   if (!row["storage"].present() || !row["node"].present()) return;
   store(records.storages[row["storage"].string()], row["node"].string(),
         StorageRecord{.type = row["plugintype"].string(),
                       .shared = row["shared"].flag(),
                       .available = row["status"].text() == "available",
-                      .holds_guests = content.find("images") != std::string_view::npos ||
-                                      content.find("rootdir") != std::string_view::npos,
+                      .holds_guests = vms || containers,
                       .size = std::clamp<Amount>(row["maxdisk"].integer(), 0, kLargestAmount),
-                      .used = std::clamp<Amount>(row["disk"].integer(), 0, kLargestAmount)});
+                      .used = std::clamp<Amount>(row["disk"].integer(), 0, kLargestAmount),
+                      .holds_vms = vms,
+                      .holds_containers = containers});
 }
 
 }  // namespace
-
-std::int64_t number_in(std::string_view id) {
-  id.remove_prefix(id.find_last_of("/:") + 1);
-  std::int64_t number = 0;
-  // Unlike parse_number(), this accepts text after the digits.
-  std::from_chars(id.begin(), id.end(), number);
-  return number;
-}
 
 bool is_resource_row(io::Json value) {
   return value["type"].present() && (value["id"].present() || value["node"].present());
@@ -128,6 +135,23 @@ void decode(io::Json row, Records& records) {
                         error.lines_down);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", row["id"].present() ? row["id"].text() : type, error.what()));
+  }
+}
+
+void decode_live(io::Json row, Records& records) {
+  try {
+    decode(row, records);
+  } catch (const InputError& error) {
+    const std::string node = row["node"].string();
+    if (row["vmid"].present()) {
+      // A guest that might be anywhere would make every node look emptier than it is.
+      if (node.empty()) throw;
+      records.guests[row.required("id").string()] = {.node = node, .status = "unknown"};
+    } else if (row["type"].text() == "node") {
+      if (node.empty()) throw;
+      records.nodes[node] = {.status = "unknown"};
+    }
+    records.notes.push_back(fmt::format("The API's row for {}. It is left alone.", error.what()));
   }
 }
 
