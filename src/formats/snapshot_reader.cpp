@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "formats/fields.h"
+#include "formats/job_request_json.h"
 #include "formats/snapshot.h"
 
 namespace evenkeel::formats {
@@ -165,6 +166,7 @@ void read_profile(Json json, Cluster& cluster) {
   profile.protections = read_list(json["protections"], [](Json protection) {
     return Protection{read_enum<ProtectionKind>(protection.required("guard")), protection["words"].string()};
   });
+  profile.job = read_job_request(json["job"], cluster);
   require_distinct(json["requests"], profile.requests, &Request::resource);
   require_distinct(json["memberships"], profile.memberships, &Membership::rule);
   require_distinct(json["budgets"], profile.budgets, std::identity{});

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "formats/job_request_json.h"
 #include "formats/json_writing.h"
 #include "formats/snapshot.h"
 #include "model/names.h"
@@ -85,6 +86,7 @@ OrderedJson record(const Profile& profile) {
   if (!profile.owner.empty()) json["owner"] = profile.owner;
   if (profile.gang) json["gang"] = true;
   if (profile.needs_empty_node) json["needs_empty_node"] = true;
+  if (profile.job != JobRequest{}) json["job"] = job_request_json(profile.job);
   for (const auto& [key, value] : profile.labels) json["labels"][key] = value;
   add_list(json, "requests", profile.requests, [](const Request& request) {
     return OrderedJson{{"resource", request.resource}, {"amount", request.amount}};

@@ -10,20 +10,16 @@
 #include <string_view>
 #include <vector>
 
+#include "model/amount.h"
 #include "model/descheduling_task.h"
 #include "model/ids.h"
+#include "model/jobs/job_request.h"
 #include "model/labels.h"
 #include "model/rule.h"
 
 /// The one model into which every platform is lowered: nodes, workloads, and the rules between them. It is
 /// plain data, which the planner, the checker and the reports only read.
 namespace evenkeel {
-
-/// An amount is in thousandths of a core, in bytes, or a plain count.
-using Amount = std::int64_t;
-
-/// No amount is larger, so that sums over a whole node cannot overflow.
-inline constexpr Amount kLargestAmount = Amount{1} << 52;
 
 enum class Unit : std::uint8_t { kMillicores, kBytes, kCount };
 /// Whether a load is taken from what workloads request or from what they are measured to use.
@@ -143,13 +139,6 @@ struct Protection {
   auto operator<=>(const Protection&) const = default;
 };
 
-struct Request {
-  ResourceId resource{};
-  Amount amount = 0;
-
-  auto operator<=>(const Request&) const = default;
-};
-
 struct Preference {
   FilterId filter{};
   std::int32_t weight = 0;
@@ -180,6 +169,9 @@ struct Profile {
   /// The waiting workloads with this profile start all at once or not at all.
   bool gang = false;
   bool needs_empty_node = false;
+  /// All that a waiting batch job needs. Its `requests` and `filters` then say only what any one of its nodes
+  /// must offer.
+  JobRequest job;
 
   /// Whether such a workload keeps its node in use.
   [[nodiscard]] bool occupies() const { return !per_node && !dormant; }

@@ -88,7 +88,7 @@ TEST(SlurmJobs, WakeOnlyNodesWithTheirFeaturesGresAndMemory) {
   EXPECT_EQ(opened("1_[1-9%3]|PENDING|main|1|2|3G|(null)|N/A"), "ab");
   EXPECT_EQ(opened("1_[1-9%3]|PENDING|main|1|2|3G|(null)|N/A", "JobId=1 MinMemoryCPU=3G"), "abc");
   EXPECT_EQ(opened("1|PENDING|main|1|1|1G|(null)|N/A", "JobId=1 TresPerJob=gres:gpu:2"), "c");
-  EXPECT_EQ(opened("1|PENDING|main|2|2|1G|ib*1|N/A"), "ba");
+  EXPECT_EQ(opened("1|PENDING|main|2|2|1G|ib*1|N/A"), "ab");
 }
 
 TEST(SlurmJobs, WakeTheNodesThatTheyNameOrHaveReserved) {
@@ -104,7 +104,7 @@ TEST(SlurmJobs, WakeTheNodesThatTheyNameOrHaveReserved) {
     std::erase_if(all, [](const std::string& step) { return !step.starts_with("open"); });
     return all;
   };
-  EXPECT_THAT(opened("1|PENDING|main|2|2|1G|(null)|N/A|d|1||Resources", ""), ElementsAre("open d", "open b"));
+  EXPECT_THAT(opened("1|PENDING|main|2|2|1G|(null)|N/A|d|1||Resources", ""), ElementsAre("open b", "open d"));
   EXPECT_THAT(opened("1|PENDING|main|1|1|1G|(null)|N/A||1||Resources", "JobId=1 Reservation=r"),
               ElementsAre("open a"));
 }

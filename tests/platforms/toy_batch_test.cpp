@@ -86,14 +86,14 @@ TEST_F(ToyPlatform, HasItsIdleNodeClosedAndOpenedByAPool) {
   apply_pool("keep-closed: 1");
   EXPECT_EQ(state.nodes["idle"].purpose(), kForSpare);
   EXPECT_FALSE(state.nodes["busy"].drain);
-  state.pending = {{.id = "2", .cpus = 4}};
+  state.pending = {{.id = "2", .components = {{{.per_node = {.cpus = 4}}}}}};
   apply_pool("max: 2");
   EXPECT_FALSE(state.nodes["idle"].drain);
 }
 
 TEST_F(ToyPlatform, KeepsADrainThatSomeoneElseMade) {
   state.nodes["idle"].drain = batch::Drain{.reason = "bad fan"};
-  state.pending = {{.id = "2", .cpus = 4}};
+  state.pending = {{.id = "2", .components = {{{.per_node = {.cpus = 4}}}}}};
   EXPECT_THAT(apply_pool("max: 2"), Not(HasSubstr("open idle")));
   EXPECT_EQ(state.nodes["idle"].drain.value_or(batch::Drain{}).reason, "bad fan");
 }

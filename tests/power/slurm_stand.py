@@ -1,4 +1,4 @@
-"""A real four-node Slurm whose nodes are switched by OpenIPMI's simulator, in namespaces of its own."""
+"""A real Slurm in namespaces of its own. Its nodes are switched by OpenIPMI's simulator, or by plain commands."""
 
 import contextlib
 import os
@@ -13,6 +13,8 @@ NODES = ("n1", "n2", "n3", "n4")
 PROGRAMS = ("slurmctld", "slurmd", "scontrol", "munged", "ipmi_sim", "ipmitool", "fence_ipmilan", "ip", "unshare")
 SEALED = ("unshare", "--net", "--pid", "--uts", "--time", "--mount", "--mount-proc", "--fork", "--kill-child")
 PASSWORD = "bmc-s3cret"
+PLAIN_NODES = {node: f"CPUs=4 RealMemory=8000 Features={'big' if node == 'n4' else 'small'}" for node in NODES}
+PLAIN_SITE = "SlurmdTimeout=20\nPartitionName=main Nodes=ALL Default=YES"
 
 SLURM_CONF = """
 ClusterName=stand
@@ -32,11 +34,10 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 DefMemPerCPU=500
 SlurmdParameters=config_overrides
-SchedulerParameters=sched_interval=1,batch_sched_delay=0
-SlurmdTimeout=20
+SchedulerParameters=sched_interval=1,bf_interval=2,batch_sched_delay=0
 ReturnToService=1
 {nodes}
-PartitionName=main Nodes=ALL Default=YES
+{site}
 """
 
 # What the simulator calls. A node is on while its slurmd runs. That starts three seconds after the boot: if the two
@@ -96,7 +97,9 @@ def bmc_port(node):
 
 
 class SlurmStand(contextlib.ExitStack):
-    def start(self):
+    def start(self, nodes=PLAIN_NODES, site=PLAIN_SITE, gpus=(), bmcs=True):
+        """`nodes` has each node's keys in slurm.conf, and `site` the other lines. `gpus` lists (node, type, count)."""
+        self.nodes = tuple(nodes)
         folder = self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         (folder / "hosts").write_text("127.0.0.1 localhost stand\n")
         # Name lookups find nothing while 127.0.0.1 is the only address.
@@ -106,18 +109,22 @@ class SlurmStand(contextlib.ExitStack):
         (folder / "munge.key").chmod(0o600)
         files = {"key-file": "key", "socket": "socket", "pid-file": "pid", "log-file": "log", "seed-file": "seed"}
         self.detach("munged", "--force", *(f"--{flag}={folder}/munge.{ending}" for flag, ending in files.items()))
-        nodes = (
-            f"NodeName={node} NodeHostname=stand NodeAddr=127.0.0.1 Port={7000 + at} CPUs=4 RealMemory=8000 "
-            f"Features={'big' if node == 'n4' else 'small'}"
-            for at, node in enumerate(NODES)
+        lines = (
+            f"NodeName={node} NodeHostname=stand NodeAddr=127.0.0.1 Port={7000 + at} {keys}"
+            for at, (node, keys) in enumerate(nodes.items())
         )
-        (folder / "slurm.conf").write_text(SLURM_CONF.format(folder=folder, nodes="\n".join(nodes)))
+        (folder / "slurm.conf").write_text(
+            SLURM_CONF.format(folder=folder, nodes="\n".join(lines), site=site.format(folder=folder))
+        )
+        self.add_gpus(gpus)
         os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
         agents = Path(shutil.which("fence_ipmilan")).parents[1] / "share/fence"
         os.environ["PYTHONPATH"] = str(agents)
         self.detach("slurmctld", "-c")
-        for node in NODES:
+        for node in nodes:
             self.add_machine(node)
+            if bmcs:
+                self.add_bmc(node)
         eventually(lambda: set(self.states().values()) == {"idle"}, "idle nodes")
 
     @staticmethod
@@ -126,17 +133,38 @@ class SlurmStand(contextlib.ExitStack):
             words, check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )
 
+    def add_gpus(self, gpus):
+        lines = []
+        for node, kind, count in gpus:
+            for card in range(count):
+                (self.folder / f"card{card}").touch()
+                lines.append(f"NodeName={node} Name=gpu Type={kind} File={self.folder}/card{card}\n")
+        if lines:
+            (self.folder / "gres.conf").write_text("".join(lines))
+
+    def command_driver(self):
+        chassis = f"{self.folder}/{{node}}/chassis"
+        return {
+            "type": "command",
+            "start": [chassis, "set", "power", "1"],
+            "shut-down": [chassis, "set", "shutdown", "1"],
+            "status": ["sh", "-c", 'test -e "$0" || exit 2', f"{self.folder}/{{node}}/on"],
+        }
+
     def add_machine(self, node):
         own = self.folder / node
         own.mkdir()
         (own / "on").touch()
         (own / "chassis").write_text(CHASSIS.format(node=node))
         (own / "chassis").chmod(0o700)
+        self.detach("slurmd", "-N", node)
+
+    def add_bmc(self, node):
+        own = self.folder / node
         (own / "lan").write_text(
             LAN_CONF.format(port=bmc_port(node), number=int(node[1]), folder=own, password=PASSWORD)
         )
         (own / "emu").write_text("mc_setbmc 0x20\nmc_add 0x20 0 no-device-sdrs 1 1 0 0x9f 0 0\nmc_enable 0x20\n")
-        self.detach("slurmd", "-N", node)
         command = ["ipmi_sim", "-n", "-c", own / "lan", "-f", own / "emu", "-s", own]
         simulator = self.enter_context(subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL))
         self.callback(simulator.kill)
@@ -146,4 +174,4 @@ class SlurmStand(contextlib.ExitStack):
         return dict(line.split() for line in run("sinfo", "-hN", "-o", "%N %T").splitlines())
 
     def powered(self):
-        return [node for node in NODES if (self.folder / node / "on").exists()]
+        return [node for node in self.nodes if (self.folder / node / "on").exists()]

@@ -9,8 +9,6 @@
 namespace evenkeel::planner {
 namespace {
 
-constexpr std::string_view kBooked = "waiting work needs it";
-
 struct Candidate {
   Tier tier = Tier::kOpen;
   /// The id is that in the hopeful cluster.
@@ -22,6 +20,14 @@ struct Candidate {
   bool taken_whole = false;
 };
 
+/// Batch jobs have been booked already, and other work cannot have their room.
+void withhold_booked_room(const PlanningContext& context, const Member& member, Node& node) {
+  for (const ResourceId resource : {kCpu, kMemory}) {
+    const Amount capacity = context.cluster().nodes[member.node].capacity[resource];
+    node.capacity[resource] = std::max<Amount>(0, capacity - member.booked.at(index(resource)));
+  }
+}
+
 /// Opens, in `hopeful`, every node that could be opened, and lists all that are then open.
 std::vector<Candidate> open_all(const PlanningContext& context, Sizing& sizing, Cluster& hopeful) {
   std::vector<Candidate> candidates;
@@ -32,7 +38,8 @@ std::vector<Candidate> open_all(const PlanningContext& context, Sizing& sizing, 
       pooled[member.node] = true;
       if (member.tier == Tier::kOutOfPlay) continue;
       const NodeId id = member.exists ? member.node : append_copy(hopeful, member.node);
-      candidates.push_back({member.tier, id, &pool, at, member.residents == 0});
+      candidates.push_back({member.tier, id, &pool, at, member.residents + member.bookings == 0});
+      if (member.bookings > 0) withhold_booked_room(context, member, hopeful.nodes[id]);
       if (member.tier == Tier::kOpen) continue;
       Node& node = hopeful.nodes[id];
       node.closure.reset();
@@ -144,7 +151,11 @@ class Booking {
 }  // namespace
 
 void book_demand(const PlanningContext& context, Sizing& sizing) {
-  const std::vector<WorkloadId> demand = demand_of(context);
+  std::vector<WorkloadId> demand;
+  std::vector<WorkloadId> jobs;
+  for (const WorkloadId id : demand_of(context))
+    (context.cluster().profile_of(id).job.components.empty() ? demand : jobs).push_back(id);
+  book_jobs(context, jobs, sizing);
   if (demand.empty()) return;
   Cluster hopeful = context.cluster();
   for (const WorkloadId id : demand) hopeful.workloads[id].node.reset();

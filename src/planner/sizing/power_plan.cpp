@@ -246,7 +246,17 @@ class PowerPlanner {
     }
     for (const auto& [notice, nodes] : troubled)
       plan.findings.push_back({some_of(names_of(cluster_, nodes)), std::string(notice)});
-    if (cluster_.work_moves) return;
+    if (!cluster_.work_moves) add_findings_on_jobs(plan);
+  }
+
+  void add_findings_on_jobs(Plan& plan) const {
+    std::map<std::string_view, std::vector<WorkloadId>> noticed;
+    for (const WorkloadId id : cluster_.workloads.ids()) {
+      if (const std::string& notice = cluster_.profile_of(id).job.notice; !notice.empty())
+        noticed[notice].push_back(id);
+    }
+    for (const auto& [notice, jobs] : noticed)
+      plan.findings.push_back({some_of(names_of(cluster_, jobs)), std::string(notice)});
     if (!sizing_.unmet.empty()) {
       plan.findings.push_back({some_of(names_of(cluster_, sizing_.unmet)),
                                "Waking nodes would not let it start now, so none is woken for it."});

@@ -17,6 +17,9 @@ namespace evenkeel::planner {
 /// The states of a pool's members, in the order in which waiting work is offered to them.
 enum class Tier : std::uint8_t { kOpen, kClosed, kBooting, kOff, kNew, kOutOfPlay };
 
+/// The cause of a member on which room is kept.
+inline constexpr std::string_view kBooked = "waiting work needs it";
+
 struct Member {
   /// For a member that does not exist yet, this is the node that it will resemble.
   NodeId node{};
@@ -32,6 +35,8 @@ struct Member {
   bool critical = false;
   /// The load in CPU and memory, by the policy's figure, with the bookings.
   Reading load{};
+  /// The part of that which is booked for batch jobs.
+  Reading booked{};
 };
 
 struct PoolSizing {
@@ -86,6 +91,9 @@ void book_demand(const PlanningContext& context, Sizing& sizing);
 void keep_floors(const PlanningContext& context, Sizing& sizing);
 /// Chooses the members that each pool can do without.
 void choose_candidates(const PlanningContext& context, const Runtime& runtime, Sizing& sizing);
+
+/// The part of book_demand() for the workloads that have a JobRequest, which come by priority.
+void book_jobs(const PlanningContext& context, const std::vector<WorkloadId>& jobs, Sizing& sizing);
 
 /// Which of its minimum, spares and band the wanted nodes fall short of, or nothing.
 [[nodiscard]] std::string_view shortfall_of(const PlanningContext& context, const PoolSizing& pool,

@@ -7,8 +7,39 @@
 namespace evenkeel::batch {
 namespace {
 
-/// Pending jobs beyond this many for each processor of the cluster cannot need any more nodes.
-constexpr std::int64_t kMostPiecesForEachCpu = 2;
+/// The count of processors in thousandths. It saturates, since a request can be absurd.
+Amount millicores_in(Amount cpus) { return 1000 * std::clamp<Amount>(cpus, 0, kLargestAmount / 1000); }
+
+std::int64_t count_within(std::int64_t count, std::int64_t most = kAnyCount) {
+  return std::clamp<std::int64_t>(count, 1, most);
+}
+
+/// What any one node of the layout must offer.
+std::vector<Request> least_of(const Layout& layout) {
+  std::vector<Request> least = layout.per_node;
+  for (const Portion& portion : layout.portions) {
+    const std::int64_t times = layout.most_nodes == 1 ? portion.count : portion.least_per_node;
+    for (const Request& request : portion.each) {
+      const Amount amount = std::min(request.amount, kLargestAmount / times) * times;
+      const auto known = std::ranges::find(least, request.resource, &Request::resource);
+      if (known == least.end()) {
+        least.push_back({request.resource, amount});
+      } else {
+        known->amount = std::max(known->amount, amount);
+      }
+    }
+  }
+  return least;
+}
+
+/// Whether one node must take all of it, so that plain requests and filters say all that there is to say.
+bool is_for_one_node(const Layout& layout) {
+  const auto is_whole = [&](const Portion& portion) {
+    return portion.least_per_node <= portion.count && portion.count <= portion.most_per_node &&
+           (layout.most_nodes == 1 || portion.count == portion.least_per_node);
+  };
+  return layout.least_nodes == 1 && layout.quotas.empty() && std::ranges::all_of(layout.portions, is_whole);
+}
 
 Node lower_node(const std::string& name, const BatchNode& own) {
   Node node{
@@ -46,6 +77,8 @@ class Lowering {
     add_running();
     add_pending();
     std::ranges::sort(workloads_, {}, &Workload::name);
+    const auto repeated = std::ranges::unique(workloads_, {}, &Workload::name);
+    workloads_.erase(repeated.begin(), repeated.end());
     for (Workload& workload : workloads_) cluster_.workloads.add(std::move(workload));
     return std::move(cluster_);
   }
@@ -57,14 +90,23 @@ class Lowering {
     return cluster_.resources.add({name, unit});
   }
 
-  void add_requests(const Resources& resources, Profile& profile) {
-    for (const auto& [name, count] : resources) profile.requests.push_back({add_resource(name), count});
+  std::vector<Request> requests_for(const Amounts& amounts) {
+    std::vector<Request> requests;
+    const auto add = [&](ResourceId resource, Amount amount) {
+      if (amount > 0) requests.push_back({resource, std::min(amount, kLargestAmount)});
+    };
+    add(kCpu, millicores_in(amounts.cpus));
+    add(kMemory, amounts.memory);
+    for (const auto& [name, count] : amounts.resources) {
+      if (count > 0) add(add_resource(name), count);
+    }
+    return requests;
   }
 
   void add_node(const std::string& name, const BatchNode& own) {
     Node& node = cluster_.nodes[cluster_.nodes.add(lower_node(name, own))];
     node.capacity = Table<ResourceId, Amount>(cluster_.resources.size());
-    node.capacity[kCpu] = 1000 * own.cpus;
+    node.capacity[kCpu] = millicores_in(own.cpus);
     node.capacity[kMemory] = std::max<Amount>(0, own.memory);
     for (const auto& [kind, count] : own.resources) {
       const ResourceId resource = add_resource(kind);
@@ -87,57 +129,29 @@ class Lowering {
       const BatchNode& node = state_.nodes.at(name);
       std::vector<const RunningJob*>& own = jobs[name];
       if (own.empty() && node.is_busy) own.push_back(&unseen);
-      for (const RunningJob* job : own) {
-        Profile profile{.requests = {{kCpu, 1000 * node.cpus_in_use / std::ssize(own)},
-                                     {kMemory, node.memory_in_use / std::ssize(own)}},
+      const std::vector<Request> in_use =
+          requests_for({node.cpus_in_use, node.memory_in_use, node.resources_in_use});
+      for (std::int64_t at = 0; const RunningJob* job : own) {
+        Profile profile{.requests = in_use,
                         .protections = {{ProtectionKind::kNever, "jobs never move"}},
                         .labels = job->labels};
-        add_requests(job->resources, profile);
+        for (Request& request : profile.requests) request.amount = (request.amount + at) / std::ssize(own);
         workloads_.push_back({.name = fmt::format("job/{}@{}", job->id, name),
                               .profile = cluster_.profiles.add(std::move(profile)),
                               .node = id});
+        ++at;
       }
     }
   }
 
   void add_pending() {
-    std::int64_t room = 0;
-    for (const auto& entry : state_.nodes) room += kMostPiecesForEachCpu * entry.second.cpus;
     std::int32_t rank = 0;
     for (const PendingJob& job : state_.pending) {
       Profile profile = profile_of(job);
       profile.priority = --rank;
-      const bool held = !job.hold.empty();
-      for (std::int64_t task = 0; task < (held ? 1 : job.tasks) && (task == 0 || room > 0); ++task) {
-        add_pieces(job, task, profile, held ? 1 : job.nodes);
-        room -= held ? 0 : job.cpus;
-      }
+      workloads_.push_back(
+          {.name = workload_name(job), .profile = cluster_.profiles.add(std::move(profile))});
     }
-  }
-
-  /// A job becomes one waiting workload for each node that it needs.
-  void add_pieces(const PendingJob& job, std::int64_t task, Profile profile, std::int64_t pieces) {
-    if (pieces > 1) {
-      profile.gang = true;
-      profile.memberships.push_back({cluster_.rules.add({.words = "need for nodes of its own"}), true, true});
-    }
-    std::int64_t made = 0;
-    const auto add = [&](std::int64_t count, std::optional<FilterId> also) {
-      if (made == pieces) return;
-      Profile own = profile;
-      if (also) own.filters.push_back(*also);
-      const ProfileId shared = cluster_.profiles.add(std::move(own));
-      for (const std::int64_t end = made + std::min(count, pieces - made); made < end; ++made) {
-        workloads_.push_back(
-            {.name = fmt::format(
-                 "job/{}{}{}", job.id, job.tasks > 1 ? fmt::format("#{}", task + 1) : "",
-                 pieces > 1 ? fmt::format(".{:0{}}", made + 1, std::to_string(pieces).size()) : ""),
-             .profile = shared});
-      }
-    };
-    // The choosiest pieces come first, so that the others do not take their nodes.
-    for (const auto& [count, constraint] : job.partial_constraints) add(count, filter(constraint));
-    add(pieces, std::nullopt);
   }
 
   FilterId filter(const Constraint& constraint) {
@@ -150,20 +164,49 @@ class Lowering {
     return at->second;
   }
 
-  Profile profile_of(const PendingJob& job) {
-    Profile profile{
-        .requests = {{kCpu, 1000 * ((job.cpus + job.nodes - 1) / job.nodes)}, {kMemory, job.memory}},
-        .needs_empty_node = job.exclusive};
-    add_requests(job.resources, profile);
-    if (!job.hold.empty()) profile.protections.push_back({ProtectionKind::kUnjudged, job.hold});
-    for (const Constraint& constraint : job.constraints) profile.filters.push_back(filter(constraint));
-    // Our sums may say that it fits beside running work, but the system knows more and says that it does not.
-    if (job.lacks_nodes && job.nodes == 1) {
-      profile.filters.push_back(filter({"wait for a node that is not in use", [&](const std::string& name) {
-                                          const BatchNode& node = state_.nodes.at(name);
-                                          return !node.is_busy || !node.purpose().empty();
-                                        }}));
+  Layout layout_of(const Shape& shape, bool lacks_nodes) {
+    Layout layout{.least_nodes = count_within(shape.least_nodes),
+                  .most_nodes = count_within(shape.most_nodes),
+                  .per_node = requests_for(shape.per_node),
+                  .exclusive = shape.exclusive};
+    for (const Constraint& constraint : shape.constraints) layout.filters.push_back(filter(constraint));
+    for (const auto& [count, constraint] : shape.partial_constraints)
+      layout.quotas.push_back({filter(constraint), count_within(count)});
+    for (const Tasks& tasks : shape.tasks) {
+      layout.portions.push_back({requests_for(tasks.each), count_within(tasks.count),
+                                 count_within(tasks.least_per_node, kMostPerNode),
+                                 count_within(tasks.most_per_node)});
     }
+    // Our sums may say that it fits beside running work, but the system knows more and says that it does not.
+    if (lacks_nodes && is_for_one_node(layout)) {
+      layout.filters.push_back(filter({"wait for a node that is not in use", [&](const std::string& name) {
+                                         const BatchNode& node = state_.nodes.at(name);
+                                         return !node.is_busy || !node.purpose().empty();
+                                       }}));
+    }
+    return layout;
+  }
+
+  Profile profile_of(const PendingJob& job) {
+    Profile profile{.gang = true, .job = {.copies = count_within(job.copies, kMostCopies)}};
+    if (!job.hold.empty()) profile.protections.push_back({ProtectionKind::kUnjudged, job.hold});
+    std::vector<Component>& components = profile.job.components;
+    for (const std::vector<Shape>& shapes : job.components) {
+      Component& component = components.emplace_back();
+      for (const Shape& shape : shapes)
+        component.push_back(layout_of(shape, job.lacks_nodes && job.components.size() == 1));
+    }
+    // A job that says nothing of its needs fits nowhere.
+    if (components.empty()) components.emplace_back();
+    if (components.front().empty()) return profile;
+    const Layout& first = components.front().front();
+    profile.requests = least_of(first);
+    profile.needs_empty_node = first.exclusive;
+    for (const FilterId id : first.filters) {
+      const auto has_it = [&](const Layout& layout) { return std::ranges::count(layout.filters, id) > 0; };
+      if (std::ranges::all_of(components.front(), has_it)) profile.filters.push_back(id);
+    }
+    profile.gang = components.size() > 1 || components.front().size() > 1 || !is_for_one_node(first);
     return profile;
   }
 

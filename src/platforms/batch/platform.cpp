@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "io/os/machine.h"
+#include "platforms/batch/stalls.h"
 #include "platforms/batch/system.h"
 #include "state/folder_lock.h"
 
@@ -13,6 +14,10 @@ namespace {
 
 /// Seconds after which a resumed node that stays silent is no longer waited for.
 constexpr std::int64_t kLongestPing = 30;
+/// Seconds for which such a node still counts as open. By default Slurm pings its nodes every 100.
+constexpr std::int64_t kLongestSilence = 150;
+/// The topic of the notes that say when each node was last resumed.
+constexpr std::string_view kResumed = "resumed";
 
 /// How a step ends if the node must be left as it is. Nothing if the step can be taken.
 std::optional<platform::Progress> ending_without_change(const Step& step, const BatchNodes& nodes) {
@@ -38,8 +43,8 @@ std::string boot_id_in(BatchSystem& system, const std::string& node) {
 
 class Draining final : public platform::Actuator {
  public:
-  Draining(BatchSystem& system, const std::string& folder, const std::string& identity)
-      : system_(system), lock_(folder, identity) {}
+  Draining(BatchSystem& system, state::StateStore& store, std::shared_ptr<state::FolderLock> lock)
+      : system_(system), store_(store), lock_(std::move(lock)) {}
 
   std::unique_ptr<platform::Operation> begin(const Step& step) override {
     return platform::at_once([this, step, resumed_at = std::optional<std::int64_t>()]() mutable {
@@ -49,7 +54,7 @@ class Draining final : public platform::Actuator {
         if (!progress.note.empty()) return progress;
         resumed_at = io::unix_seconds();
       }
-      // A resumed node counts as silent until its next ping, and a plan made meanwhile would wake another.
+      // A resumed node is silent until its next ping, and takes no job before that.
       const bool silent =
           boot_id_in(system_, step.node).empty() && io::unix_seconds() - *resumed_at < kLongestPing;
       return silent ? platform::Progress{.note = "waiting for its ping"} : platform::Progress{Outcome::kDone};
@@ -63,13 +68,15 @@ class Draining final : public platform::Actuator {
     if (step.kind == ActionKind::kClose) {
       system_.drain(step.node, reason_for(step.spare ? kForSpare : kForMaintenance));
     } else if (nodes.at(step.node).drain) {
+      store_.post(kResumed, {{step.node, std::to_string(io::unix_seconds())}});
       system_.resume(step.node);
     }
     return {Outcome::kDone};
   }
 
   BatchSystem& system_;
-  state::FolderLock lock_;
+  state::StateStore& store_;
+  std::shared_ptr<state::FolderLock> lock_;
 };
 
 class BatchPlatform final : public platform::Platform, public platform::NodeLifecycle {
@@ -81,9 +88,18 @@ class BatchPlatform final : public platform::Platform, public platform::NodeLife
         state_store_(folder_, [this] { return identity(); }) {}
 
   Cluster observe() override {
-    const BatchState state = system_->read();
+    BatchState state = system_->read();
     name_ = state.name;
-    return lower(state, naming_, io::unix_seconds());
+    const std::int64_t now = io::unix_seconds();
+    const state::Notes answered = excuse_silence(state.nodes, now);
+    Cluster cluster = lower(state, naming_, now);
+    const state::Notes stalls =
+        treat_stalls(state, cluster, state_store_.read(kStalls), now,
+                     [&](const PendingJob& job) { return system_->objection_to(job); });
+    if (lock_.expired()) return cluster;
+    if (!answered.empty()) state_store_.post(kResumed, answered);
+    if (!stalls.empty()) state_store_.post(kStalls, stalls);
+    return cluster;
   }
 
   std::string identity() override {
@@ -112,7 +128,9 @@ class BatchPlatform final : public platform::Platform, public platform::NodeLife
   }
 
   std::unique_ptr<platform::Actuator> acquire() override {
-    return std::make_unique<Draining>(*system_, folder_, identity());
+    auto lock = std::make_shared<state::FolderLock>(folder_, identity());
+    lock_ = lock;
+    return std::make_unique<Draining>(*system_, state_store_, std::move(lock));
   }
 
   platform::NodeLifecycle* lifecycle() override { return this; }
@@ -122,11 +140,28 @@ class BatchPlatform final : public platform::Platform, public platform::NodeLife
   }
 
  private:
+  /// A node that has just been resumed is on its way, so no other is woken in its place. Returns the changes
+  /// that drop the notes which have served.
+  state::Notes excuse_silence(BatchNodes& nodes, std::int64_t now) {
+    state::Notes served;
+    for (const auto& [name, time] : state_store_.read(kResumed)) {
+      const auto node = nodes.find(name);
+      if (node == nodes.end() || now - kLongestSilence > parse_number<std::int64_t>(time).value_or(0)) {
+        served[name] = "";
+      } else if (node->second.power == Power::kUnknown && !node->second.drain) {
+        node->second.power = Power::kOn;
+      }
+    }
+    return served;
+  }
+
   std::unique_ptr<BatchSystem> system_;
   Naming naming_;
   std::string folder_;
   state::JournalStore state_store_;
   std::string name_;
+  /// Only the run that holds the lock writes notes.
+  std::weak_ptr<state::FolderLock> lock_;
 };
 
 }  // namespace

@@ -11,6 +11,8 @@ constexpr std::string_view kOurTag = "evenkeel";
 
 std::string reason_for(std::string_view purpose) { return fmt::format("{}: {}", kOurTag, purpose); }
 
+std::string workload_name(const PendingJob& job) { return "job/" + job.id; }
+
 std::string_view BatchNode::purpose() const {
   if (!drain || drain->is_automatic) return {};
   const std::string_view tag = std::string_view(drain->reason).substr(0, drain->reason.find(':'));

@@ -34,10 +34,13 @@ struct BatchNode {
   /// What all its jobs hold together, including jobs that the queue hides.
   Amount cpus_in_use = 0;
   Amount memory_in_use = 0;
+  Resources resources_in_use;
   bool is_busy = false;
   /// In Unix seconds. Unset if the system does not say.
   std::optional<std::int64_t> last_busy;
   Labels labels;
+  /// Anything else that can make the system treat it differently from a node with the same size and labels.
+  std::string traits;
 
   Power power = Power::kOn;
   /// Whether its daemon answers, and a text that changes each time that the daemon starts.
@@ -62,8 +65,6 @@ using BatchNodes = std::map<std::string, BatchNode>;
 struct RunningJob {
   std::string id;
   std::vector<std::string> nodes;
-  /// What it holds on each of them.
-  Resources resources;
   Labels labels;
 };
 
@@ -74,24 +75,46 @@ struct Constraint {
   std::function<bool(const std::string& node)> allows;
 };
 
-struct PendingJob {
-  std::string id;
-  std::int64_t nodes = 1;
-  /// For all its nodes together.
-  Amount cpus = 1;
-  /// The next two are for each node.
+struct Amounts {
+  Amount cpus = 0;
   Amount memory = 0;
   Resources resources;
-  bool exclusive = false;
-  /// How many tasks of an array could start at once.
-  std::int64_t tasks = 1;
-  /// If set, why more nodes would not start it: "Slurm holds it for Dependency".
-  std::string hold;
+};
+
+/// As Portion.
+struct Tasks {
+  Amounts each;
+  std::int64_t count = 1;
+  std::int64_t least_per_node = 1;
+  std::int64_t most_per_node = kAnyCount;
+};
+
+/// As Layout.
+struct Shape {
   /// What each of its nodes must meet, and what a number of them must meet besides.
   std::vector<Constraint> constraints;
   std::vector<std::pair<std::int64_t, Constraint>> partial_constraints;
+  std::int64_t least_nodes = 1;
+  std::int64_t most_nodes = kAnyCount;
+  Amounts per_node;
+  std::vector<Tasks> tasks;
+  bool exclusive = false;
+};
+
+struct PendingJob {
+  std::string id;
+  /// Each component needs nodes of its own, in any one of its shapes. Most jobs have one of each.
+  std::vector<std::vector<Shape>> components;
+  /// How many tasks of an array could start at once.
+  std::int64_t copies = 1;
+  /// If set, why more nodes would not start it: "Slurm holds it for Dependency".
+  std::string hold;
   /// The system has tried the nodes that are up, and found no room.
   bool lacks_nodes = false;
+  /// The system keeps it waiting for the sake of an earlier job.
+  bool is_outranked = false;
+  /// When the system last tried to start it, by its own clock. Zero if it does not say.
+  std::int64_t tried_at = 0;
 };
 
 struct BatchState {
@@ -119,6 +142,9 @@ struct Naming {
     return std::string(flag) + "/" + cluster;
   }
 };
+
+/// The name of a pending job's workload.
+[[nodiscard]] std::string workload_name(const PendingJob& job);
 
 /// The model of a cluster. A pure function of its arguments; `now` is in Unix seconds.
 [[nodiscard]] Cluster lower(const BatchState& state, const Naming& naming, std::int64_t now);

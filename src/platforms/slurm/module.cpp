@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "io/os/machine.h"
 #include "platforms/batch/system.h"
 #include "platforms/slurm/state.h"
 
@@ -30,7 +31,7 @@ class Slurm final : public batch::BatchSystem {
       : commands_(std::move(commands)), timeout_(timeout_seconds) {}
 
   batch::BatchState read() override {
-    Records records;
+    Records records{.now = io::unix_seconds()};
     understood([&] {
       parse_config(run({"scontrol", "show", "config"}), records);
       const std::string queue = run({"squeue", "--all", "-h", "-o", std::string(kQueueFormat)});
@@ -83,7 +84,7 @@ class Slurm final : public batch::BatchSystem {
 
   /// Always reads the whole list, since a question about one node can get a stale answer.
   [[nodiscard]] std::map<std::string, NodeRecord> node_records() const {
-    return understood([&] { return parse_nodes(run({"scontrol", "--all", "-o", "show", "nodes"})); });
+    return understood([&] { return parse_nodes(run({"scontrol", "--all", "-d", "-o", "show", "nodes"})); });
   }
 
   std::shared_ptr<io::CommandRunner> commands_;

@@ -1,11 +1,14 @@
 #include "platforms/slurm/state.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <memory>
 
 #include "base/text.h"
-#include "platforms/slurm/features.h"
+#include "platforms/slurm/request.h"
 
 namespace evenkeel::slurm {
 namespace {
@@ -22,12 +25,6 @@ bool is_understood(const std::string& state) {
              state) > 0;
 }
 
-batch::Resources resources_in(const Gres& gres) {
-  batch::Resources resources;
-  for (const auto& [name, count] : gres) resources["gres/" + name] = count;
-  return resources;
-}
-
 batch::BatchNode node_of(const std::string& name, const NodeRecord& record, const Records& records) {
   batch::BatchNode node{
       .cpus = record.cpus,
@@ -35,7 +32,9 @@ batch::BatchNode node_of(const std::string& name, const NodeRecord& record, cons
       .resources = resources_in(record.gres),
       .cpus_in_use = record.cpus_in_use,
       .memory_in_use = record.memory_in_use,
+      .resources_in_use = resources_in(record.gres_in_use),
       .is_busy = record.cpus_in_use > 0 || has_any(record, {"completing", "mixed", "allocated"}),
+      .traits = fmt::format("{} {} {}", record.sockets, record.threads_per_core, record.temporary_disk),
       .responds = !record.states.contains("not_responding"),
       .boot_id = record.started};
   if (record.last_busy > 0) node.last_busy = record.last_busy;
@@ -54,8 +53,10 @@ batch::BatchNode node_of(const std::string& name, const NodeRecord& record, cons
       strange != record.states.end())
     node.unknown_state = *strange;
 
-  const bool saved =
-      std::ranges::find_first_of(record.partitions, records.saving_partitions) != record.partitions.end();
+  const bool saved = std::ranges::any_of(record.partitions, [&](const std::string& partition) {
+    const auto own = records.partitions.find(partition);
+    return own != records.partitions.end() && own->second.saves_power;
+  });
   if (records.saves_power || saved ||
       has_any(record, {"power_down", "power_up", "powering_down", "powering_up", "powered_down"})) {
     node.manager = "Slurm's power saving";
@@ -66,82 +67,93 @@ batch::BatchNode node_of(const std::string& name, const NodeRecord& record, cons
   return node;
 }
 
-/// Shares out the GRES that a job asks for as a whole, over as few nodes as can have them.
-void spread_over_nodes(JobRecord& job, const Records& records) {
-  for (const auto& [gres, count] : job.gres_in_all) {
-    Amount most = 0;
-    for (const auto& [name, node] : records.nodes)
-      most = std::max(most, node.gres.contains(gres) ? node.gres.at(gres) : 0);
-    if (most > 0) job.nodes = std::max(job.nodes, (count + most - 1) / most);
+bool lacks_nodes(const JobRecord& job) {
+  return job.reason == "Resources" || job.reason == "NodeDown" || job.reason.starts_with("ReqNodeNotAvail") ||
+         job.reason.starts_with("Nodes required for job are");
+}
+
+/// Whether open nodes are all that the job waits for.
+bool would_start(const JobRecord& job, const Records& records) {
+  if (lacks_nodes(job) || job.reason == "Priority" || job.reason == "None" || job.reason == "SchedDefer")
+    return true;
+  if (job.reason == "Reservation") {
+    const auto own = records.reservations.find(job.reservation);
+    return own != records.reservations.end() && own->second.start <= records.now;
   }
-  for (const auto& [gres, count] : job.gres_in_all)
-    job.gres[gres] = std::max(job.gres[gres], (count + job.nodes - 1) / job.nodes);
+  // The reason is that of the last partition which Slurm has tried.
+  return job.partitions.size() > 1 && job.reason.starts_with("Partition") &&
+         !admitting_partitions(job, records).empty();
 }
 
-batch::Constraint among(const std::string& words, const std::vector<std::string>& listed, bool inside) {
-  return {words + join(listed, ","), [listed, inside](const std::string& name) {
-            return (std::ranges::count(listed, name) > 0) == inside;
-          }};
+std::string leader_of(const JobRecord& job, char separator) {
+  return job.id.substr(0, job.id.find(separator));
 }
 
-/// The constraints share the records, which they look into only when the state is lowered.
-void confine(const JobRecord& job, const std::shared_ptr<const Records>& records,
-             batch::PendingJob& pending) {
-  const auto where = [&](std::string words, const auto& passes) {
-    return batch::Constraint{std::move(words), [records, passes](const std::string& name) {
-                               return passes(records->nodes.at(name));
-                             }};
+void add_pending(const std::shared_ptr<const Records>& records, batch::BatchState& state) {
+  std::vector<const JobRecord*> queue;
+  std::map<std::string, std::int64_t> running_tasks;
+  for (const JobRecord& job : records->jobs) {
+    if (job.state == "PENDING") {
+      queue.push_back(&job);
+    } else if (job.id.find('_') != std::string::npos) {
+      ++running_tasks[leader_of(job, '_')];
+    }
+  }
+  std::ranges::stable_sort(queue, {}, [](const JobRecord* job) {
+    std::int64_t number = 0;
+    std::from_chars(job->id.data(), job->id.data() + job->id.size(), number);
+    return std::pair{-job->priority, number};
+  });
+  const Requests requests(records);
+  std::map<std::string, std::size_t> positions;
+  for (const JobRecord* job : queue) {
+    // An array keeps its name while its tasks start, and the components of a heterogeneous job share one.
+    const std::string id =
+        job->id.find('[') == std::string::npos ? leader_of(*job, '+') : leader_of(*job, '_');
+    const auto [at, fresh] = positions.try_emplace(id, state.pending.size());
+    if (fresh) state.pending.push_back({.id = id, .copies = job->array_tasks, .tried_at = job->tried_at});
+    batch::PendingJob& pending = state.pending[at->second];
+    if (job->array_limit > 0)
+      pending.copies = std::clamp<std::int64_t>(job->array_limit - running_tasks[id], 1, pending.copies);
+    pending.components.push_back(requests.shapes_of(*job));
+    pending.lacks_nodes = pending.lacks_nodes || lacks_nodes(*job);
+    pending.is_outranked = pending.is_outranked || job->reason == "Priority";
+    // Only the backfill scheduler starts a heterogeneous job, so the other one's attempts say nothing.
+    if (!fresh) pending.tried_at = 0;
+    if (!would_start(*job, *records)) pending.hold = "Slurm holds it for " + job->reason;
+  }
+}
+
+bool asks_for(const batch::PendingJob& job, const std::string& resource) {
+  const auto in_tasks = [&](const batch::Tasks& tasks) { return tasks.each.resources.contains(resource); };
+  const auto in_shape = [&](const batch::Shape& shape) { return std::ranges::any_of(shape.tasks, in_tasks); };
+  return std::ranges::any_of(job.components,
+                             [&](const auto& shapes) { return std::ranges::any_of(shapes, in_shape); });
+}
+
+void add_cores_and_sockets(const Records& records, batch::BatchState& state) {
+  const auto is_asked_for = [&](const std::string& resource) {
+    return std::ranges::any_of(state.pending,
+                               [&](const batch::PendingJob& job) { return asks_for(job, resource); });
   };
-  std::vector<batch::Constraint>& all = pending.constraints;
-  all.push_back(where("partition " + join(job.partitions, " or "), [&job](const NodeRecord& node) {
-    return std::ranges::find_first_of(node.partitions, job.partitions) != node.partitions.end();
-  }));
-  if (!job.features.empty()) {
-    all.push_back(where("features " + job.features, [&job](const NodeRecord& node) {
-      return has_features(node.features, job.features);
-    }));
+  const bool cores = is_asked_for(kCores);
+  const bool sockets = is_asked_for(kSockets);
+  for (auto& [name, node] : state.nodes) {
+    const NodeRecord& record = records.nodes.at(name);
+    if (sockets) node.resources[kSockets] = record.sockets;
+    if (!cores) continue;
+    // A node may be configured with one processor for each core, whatever its threads.
+    const Amount all =
+        std::clamp<Amount>(record.sockets * record.cores_per_socket, 1, std::max<Amount>(1, node.cpus));
+    node.resources[kCores] = all;
+    node.resources_in_use[kCores] = node.cpus_in_use * all / std::max<Amount>(1, node.cpus);
   }
-  if (!job.excluded_nodes.empty()) all.push_back(among("exclusion of ", job.excluded_nodes, false));
-  if (const auto own = records->reservations.find(job.reservation); own != records->reservations.end()) {
-    all.push_back(among("reservation of ", own->second, true));
-  } else {
-    all.push_back(where("lack of a reservation",
-                        [](const NodeRecord& node) { return !node.states.contains("reserved"); }));
-  }
-  if (!job.required_nodes.empty())
-    pending.partial_constraints.emplace_back(std::ssize(job.required_nodes),
-                                             among("need for ", job.required_nodes, true));
-  for (const auto& counted : counted_features(job.features)) {
-    pending.partial_constraints.emplace_back(
-        counted.second, where("feature " + counted.first, [feature = counted.first](const NodeRecord& node) {
-          return std::ranges::count(node.features, feature) > 0;
-        }));
-  }
-}
-
-batch::PendingJob pending_job_of(const JobRecord& job, const std::shared_ptr<const Records>& records) {
-  const Amount cpus = (job.cpus + job.nodes - 1) / job.nodes;
-  batch::PendingJob pending{
-      .id = job.id,
-      .nodes = job.nodes,
-      .cpus = job.cpus,
-      .memory = job.memory_per_cpu && job.memory < kLargestAmount / cpus ? job.memory * cpus : job.memory,
-      .resources = resources_in(job.gres),
-      .exclusive = job.exclusive,
-      .tasks = job.tasks,
-      .lacks_nodes = job.reason == "Resources" || job.reason.starts_with("ReqNodeNotAvail") ||
-                     job.reason.starts_with("Nodes required for job are")};
-  const bool would_start = pending.lacks_nodes || job.reason == "Priority" || job.reason == "None";
-  if (!would_start || job.nodes > std::ssize(records->nodes))
-    pending.hold = "Slurm holds it for " + job.reason;
-  confine(job, records, pending);
-  return pending;
 }
 
 }  // namespace
 
 batch::BatchState state_of(Records records) {
-  const auto shared = std::make_shared<Records>(std::move(records));
+  const auto shared = std::make_shared<const Records>(std::move(records));
   batch::BatchState state{.name = shared->name, .knows_idle_times = true};
   for (const auto& [name, record] : shared->nodes) {
     const batch::BatchNode& node = state.nodes[name] = node_of(name, record, *shared);
@@ -150,22 +162,13 @@ batch::BatchState state_of(Records records) {
     if (!node.manager.empty())
       state.notes = {"Slurm's own power saving is at work, and evenkeel leaves its nodes to it."};
   }
-  std::vector<JobRecord*> queue;
-  for (JobRecord& job : shared->jobs) {
-    if (job.state == "PENDING") {
-      queue.push_back(&job);
-      continue;
-    }
-    state.running.push_back({job.id, job.running_on, resources_in(job.gres)});
+  for (const JobRecord& job : shared->jobs) {
+    if (job.state == "PENDING") continue;
+    state.running.push_back({job.id, job.running_on});
     if (!job.partitions.empty()) state.running.back().labels = {{"partition", job.partitions.front()}};
   }
-  std::ranges::stable_sort(queue, {}, [](const JobRecord* job) {
-    return std::pair{-job->priority, std::stoll(job->id.substr(0, 18))};
-  });
-  for (JobRecord* job : queue) {
-    spread_over_nodes(*job, *shared);
-    state.pending.push_back(pending_job_of(*job, shared));
-  }
+  add_pending(shared, state);
+  add_cores_and_sockets(*shared, state);
   return state;
 }
 
