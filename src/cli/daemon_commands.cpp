@@ -1,6 +1,7 @@
 // The daemon, and the commands that hold it back.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "cli/commands.h"
@@ -15,13 +16,24 @@
 namespace evenkeel::cli {
 namespace {
 
-int post_pause(const Options& options, const std::string& note, const std::string& message) {
+/// Seconds after which a platform that does not answer is taken to be down.
+constexpr double kLongestPauseWait = 10;
+
+service::Connection connect_briefly(const Options& options) {
   service::require_named_cluster(options.shared);
-  const service::Connection connection = connect(options);
-  service::set_pause(*connection.platform, note);
-  if (!options.shared.chosen->describe().keeps_state_locally) return done(options, message);
-  return done(options, fmt::format("{} This holds for those whose state folder is {}.", message,
-                                   connection.environment.state_folder()));
+  platform::Request request = options.shared.request();
+  if (options.shared.chosen != nullptr && options.shared.chosen->describe().keeps_state_locally)
+    request.timeout = std::min(request.timeout, kLongestPauseWait);
+  return service::connect(options.shared, request, terminal_host());
+}
+
+/// A sentence on which daemons see the note, or an empty text if all do.
+std::string reach_of(const Options& options, const service::Connection& connection) {
+  if (!options.shared.chosen->describe().keeps_state_locally ||
+      connection.platform->state_store().is_shared())
+    return {};
+  return fmt::format(" This holds for those whose state folder is {}.",
+                     connection.environment.state_folder());
 }
 
 }  // namespace
@@ -40,13 +52,24 @@ int run_daemon(Options& options) {
 }
 
 int run_pause(Options& options) {
-  return post_pause(options,
-                    fmt::format("Paused at {} from {}.", io::utc_time(io::unix_seconds()), io::host_name()),
-                    "Paused. A daemon winds up what it is doing, and starts nothing until evenkeel resume.");
+  const service::Connection connection = connect_briefly(options);
+  const std::string outage =
+      service::pause(*connection.platform,
+                     fmt::format("Paused at {} from {}.", io::utc_time(io::unix_seconds()), io::host_name()));
+  const std::string message =
+      "Paused. A daemon winds up what it is doing, and starts nothing until evenkeel resume.";
+  if (outage.empty()) return done(options, message + reach_of(options, connection));
+  warn({outage});
+  return done(options,
+              fmt::format("{} The cluster could not be told, so this holds for those whose state folder is "
+                          "{}, whichever cluster they act on.",
+                          message, connection.environment.state_folder()));
 }
 
 int run_resume(Options& options) {
-  return post_pause(options, "", "Resumed. A daemon acts again from its next round.");
+  const service::Connection connection = connect_briefly(options);
+  service::resume(*connection.platform, io::unix_seconds());
+  return done(options, "Resumed. A daemon acts again from its next round." + reach_of(options, connection));
 }
 
 }  // namespace evenkeel::cli

@@ -27,9 +27,15 @@ int run_roll(Options& options) {
                        orders.reboot ? "rebooted, " : "");
   };
   if (options.shared.acting.dry_run) {
-    const service::Source source(connection, policy);
+    service::Source source(connection, policy);
     const auto nodes = service::nodes_to_roll(PlanningContext(source.cluster(), policy), orders);
-    return done(options, "Dry run: nothing was changed. " + outline(nodes, "would be"));
+    std::string message = "Dry run: nothing was changed. " + outline(nodes, "would be");
+    const auto obstacles =
+        service::obstacles_to_rolling(connection, source, policy, nodes, planner_for(options));
+    for (const Finding& own : obstacles)
+      message += fmt::format(" The roll would stop at {}, which would keep {}.", own.subject, own.message);
+    const int status = done(options, message);
+    return obstacles.empty() ? status : 1;
   }
   const io::Interruption interruption;
   service::Execution execution(connection);

@@ -11,7 +11,8 @@
 namespace evenkeel::daemon {
 namespace {
 
-constexpr std::int64_t kMostFailedRuns = 3;
+/// However long the interval is, a setback costs no more than this many seconds.
+constexpr std::int64_t kRetryAfter = 60;
 constexpr std::int64_t kShownHistory = 200;
 /// How soon a run under way notices a pause, or the end of its window.
 constexpr double kPauseLooks = 2;
@@ -28,7 +29,13 @@ Reconciler::Reconciler(Setup setup, Memory& memory, Log log)
       journal_(setup_.connection.journal()) {}
 
 std::optional<std::int64_t> Reconciler::next_change() const {
-  return memory_.view.planned ? memory_.view.planned->plan.next_change : std::nullopt;
+  std::optional<std::int64_t> due =
+      memory_.view.planned ? memory_.view.planned->plan.next_change : std::nullopt;
+  const auto at_most = [&](std::int64_t seconds) { due = std::min(due.value_or(seconds), seconds); };
+  if (had_setback_) at_most(kRetryAfter);
+  if (const auto end = memory_.stabilizer.patience_ends(); end && memory_.view.error.empty())
+    at_most(std::llround(std::ceil(std::max(0.0, *end - clock_.now()))));
+  return due;
 }
 
 RunReport Reconciler::run() {
@@ -41,6 +48,7 @@ RunReport Reconciler::run() {
     view.error.clear();
   } catch (const std::exception& error) {
     ++view.failed_rounds;
+    had_setback_ = true;
     log_(Level::kError, error.what());
     // One notice for a spell of errors is enough.
     if (std::exchange(view.error, error.what()).empty()) report.shortfall = view.error;
@@ -67,6 +75,8 @@ std::optional<std::pair<Role, std::string>> Reconciler::restraint() {
 }
 
 std::pair<Role, std::string> Reconciler::choose_role() {
+  if (setup_.settings.mode == Mode::kAuto && memory_.view.role != Role::kActing)
+    service::expire_pause(platform_, std::llround(clock_.now()));
   if (auto held = restraint()) return std::move(*held);
   try {
     acquire();
@@ -109,8 +119,13 @@ RunReport Reconciler::attempt() {
   Stabilizer& stabilizer = memory_.stabilizer;
   const Policy given = setup_.policy_at(std::llround(clock_.wall()));
   stabilizer.next_round();
-  service::Source source(setup_.connection, given,
-                         [&](Cluster& cluster) { stabilizer.smooth(damping, cluster); });
+  state::MoveLog moves(platform_.state_store(), std::llround(clock_.now()));
+  service::Source source(setup_.connection, given, [&](Cluster& cluster) {
+    stabilizer.smooth(damping, cluster);
+    moves.hold(cluster);
+  });
+  if (const std::string note = brake(source.cluster()); !note.empty())
+    return {.cluster = source.cluster().name, .shortfall = note};
   view.held.clear();
   const Policy policy =
       stabilizer.restrain(damping, PlanningContext(source.cluster(), given), clock_.now(), view.held);
@@ -129,9 +144,27 @@ RunReport Reconciler::attempt() {
         {"moves", made.moves()},
         {"findings", std::int64_t{std::ssize(made.findings)}}});
   if (role != Role::kActing || host_.interrupted()) return {.cluster = proposal->cluster.name};
+  const PlanningContext context = proposal->context();
+  moves.end_drains([&](const std::string& name) {
+    const auto node = proposal->cluster.find_node(name);
+    return !node || !context.role(*node).drained;
+  });
+  moves.save();
+  // A pause may have come while the round was observing and planning.
+  if (!made.actions.empty() && restraint()) return {.cluster = proposal->cluster.name};
   RunReport report = made.actions.empty() ? RunReport{.cluster = proposal->cluster.name} : act(*proposal);
+  memory_.brake.count(report, moves);
   if (!made.cut_short && report.shortfall.empty()) stabilizer.rest();
   return report;
+}
+
+std::string Reconciler::brake(const Cluster& cluster) {
+  const auto pause = memory_.brake.judge(cluster);
+  if (!pause) return {};
+  const std::int64_t now = std::llround(clock_.now());
+  service::pause_itself(platform_, pause->note,
+                        pause->seconds ? std::optional(now + *pause->seconds) : std::nullopt);
+  return pause->note;
 }
 
 RunReport Reconciler::act(const service::Proposal& proposal) {
@@ -227,18 +260,7 @@ void Reconciler::account_for(RunReport& report) {
   for (const Entry& entry : report.entries) ++view.actions[{entry.step.kind, entry.outcome}];
   const std::int64_t astray = report.disruptions(Outcome::kFailed) + report.disruptions(Outcome::kMissed);
   memory_.stabilizer.count_moves(report.disruptions(Outcome::kDone) + astray, clock_.now());
-  if (astray > 0) {
-    ++memory_.failed_runs;
-  } else if (report.disruptions(Outcome::kDone) > 0) {
-    memory_.failed_runs = 0;
-  }
-  if (memory_.failed_runs >= kMostFailedRuns) {
-    report.shortfall =
-        fmt::format("evenkeel has paused itself, after moves went wrong in {} runs in a row: {}.",
-                    kMostFailedRuns, report.shortfall);
-    service::set_pause(platform_, report.shortfall);
-    memory_.failed_runs = 0;
-  }
+  had_setback_ = astray > 0;
   if (!report.shortfall.empty()) log_(Level::kWarning, "the run ended short", {{"cause", report.shortfall}});
   view.history = journal_.latest(kShownHistory);
   view.energy = energy_accounts(journal_.power_changes(), std::llround(clock_.now()));

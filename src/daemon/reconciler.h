@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "daemon/failure_brake.h"
 #include "daemon/log.h"
 #include "daemon/setup.h"
 #include "daemon/stabilizer.h"
@@ -20,7 +21,7 @@ struct Memory {
   Stabilizer stabilizer;
   View view;
   SharedStatus shared_status;
-  std::int64_t failed_runs = 0;
+  FailureBrake brake;
 };
 
 /// Observes, plans and perhaps acts, one round at a time. It keeps the lock for as long as it may act.
@@ -33,7 +34,7 @@ class Reconciler {
   [[nodiscard]] RunReport run();
   /// Between rounds: follows boots and shutdowns, and places new work.
   void tend();
-  /// Seconds until a pool's timer calls for a round.
+  /// Seconds until a timer calls for a round: a pool's, the patience, or the wait after a setback.
   [[nodiscard]] std::optional<std::int64_t> next_change() const;
 
  private:
@@ -45,6 +46,8 @@ class Reconciler {
   void take(const service::Binding& binding, platform::Scheduler& scheduler);
   void acquire();
   void release_lock();
+  /// Pauses the cluster if moves keep going wrong, and returns the note. Otherwise the text is empty.
+  [[nodiscard]] std::string brake(const Cluster& cluster);
   RunReport act(const service::Proposal& proposal);
   void account_for(RunReport& report);
 
@@ -59,6 +62,8 @@ class Reconciler {
   std::unique_ptr<service::Execution> execution_;
   /// A run may have left marks, or steps whose end nobody has seen.
   bool must_recover_ = true;
+  /// The last round failed, or a move of it did.
+  bool had_setback_ = false;
   bool is_running_ = false;
   bool is_paused_ = false;
   double pause_seen_at_ = 0;

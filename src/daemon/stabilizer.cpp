@@ -53,6 +53,7 @@ void Stabilizer::smooth(const Damping& damping, Cluster& cluster) {
 Policy Stabilizer::restrain(const Damping& damping, const PlanningContext& context, double now,
                             std::string& held) {
   Policy policy = context.policy();
+  patience_ends_.reset();
   while (!moves_.empty() && moves_.front() <= now - kHour) moves_.pop_front();
   policy.max_moves =
       std::clamp<std::int64_t>(damping.moves_per_hour - std::ssize(moves_), 0, policy.max_moves);
@@ -65,6 +66,7 @@ Policy Stabilizer::restrain(const Damping& damping, const PlanningContext& conte
   balancing_ = !even && (balancing_ || (uneven_since_ && now - *uneven_since_ >= damping.patience));
   if (balancing_) return policy;
   policy.goal = Goal::kMend;
+  if (uneven_since_) patience_ends_ = *uneven_since_ + damping.patience;
   if (far_off)
     held = fmt::format("Balancing waits until the imbalance has lasted {}.", duration_text(damping.patience));
   if (!even && !far_off)

@@ -26,6 +26,8 @@ class Stabilizer {
   /// wait.
   [[nodiscard]] Policy restrain(const Damping& damping, const PlanningContext& context, double now,
                                 std::string& held);
+  /// When the imbalance that the last round has seen will have lasted long enough, if balance waits for that.
+  [[nodiscard]] std::optional<double> patience_ends() const { return patience_ends_; }
   void count_moves(std::int64_t moves, double now);
   /// Counts what others have moved: an earlier process, or another copy.
   void recall_moves(const History& history, double now);
@@ -43,6 +45,7 @@ class Stabilizer {
   Averages before_;
   Averages now_;
   std::optional<double> uneven_since_;
+  std::optional<double> patience_ends_;
   bool balancing_ = false;
   /// When each move of the last hour was made.
   std::deque<double> moves_;

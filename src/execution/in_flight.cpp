@@ -110,7 +110,7 @@ void InFlight::land(Entry entry, platform::Progress progress, double now) {
   if (!progress.handle.empty()) entry.handle = std::move(progress.handle);
   if (entry.outcome != Outcome::kUnderWay) entry.ended = std::llround(now);
   say_(line(entry, name_of(entry.outcome)));
-  landed_.push_back({std::move(entry), std::move(progress.suspects)});
+  landed_.push_back({std::move(entry), std::move(progress.suspects), std::move(progress.successor)});
   journal_->update(landed_.back().entry);
 }
 

@@ -14,6 +14,7 @@ namespace evenkeel::execution {
 struct StepResult {
   Entry entry;
   std::vector<std::string> suspects;
+  std::string successor;
 };
 
 /// The operations under way. It polls them, times them out, and keeps the journal and the user told.

@@ -54,6 +54,28 @@ class LazyDetails {
   [[nodiscard]] virtual std::optional<Cluster> fetch_details(const std::vector<Step>& steps) = 0;
 };
 
+/// The platform's own way to keep the work that it manages off a node. A node leaves the mode when evenkeel
+/// opens it. The methods go by the last observation.
+class MaintenanceMode {
+ public:
+  MaintenanceMode() = default;
+  MaintenanceMode(const MaintenanceMode&) = delete;
+  MaintenanceMode& operator=(const MaintenanceMode&) = delete;
+  virtual ~MaintenanceMode() = default;
+
+  /// Whether the platform may yet put work on this node, which the mode would prevent.
+  [[nodiscard]] virtual bool is_exposed(const std::string& node) = 0;
+  /// Whether evenkeel has the means to turn the mode on.
+  [[nodiscard]] virtual bool is_available() = 0;
+  /// Whether the platform would move this workload off a node that enters the mode.
+  [[nodiscard]] virtual bool evacuates(const std::string& workload) = 0;
+  /// Sentences on what the platform may undo while the node is not in the mode, and how to prevent that.
+  [[nodiscard]] virtual std::string warning(const std::string& node) = 0;
+  /// Turns the mode on, and waits up to `timeout` seconds for the platform to move its work off. The caller
+  /// holds the lock, and has closed the node for maintenance.
+  virtual void enter(const std::string& node, double timeout) = 0;
+};
+
 /// Nodes can be stopped, woken and patched.
 class NodeLifecycle {
  public:
@@ -76,6 +98,8 @@ class NodeLifecycle {
   /// Returns why this is no time for maintenance, or for the node to go down if one is named. An empty text
   /// means that nothing speaks against it.
   [[nodiscard]] virtual std::string maintenance_blocker(const std::string& /*leaving*/) { return {}; }
+  /// Null unless the platform places work by itself and takes no notice of evenkeel's closures.
+  [[nodiscard]] virtual MaintenanceMode* maintenance_mode() { return nullptr; }
   /// Returns when the node booted, in Unix seconds, or nothing if it does not answer.
   [[nodiscard]] virtual std::optional<std::int64_t> booted_at(const std::string& /*node*/) {
     return std::nullopt;

@@ -21,6 +21,8 @@ struct Progress {
   std::string handle;
   /// After a failure, the workloads that would fail in the same way.
   std::vector<std::string> suspects;
+  /// After a move that has changed the workload's name, the new one.
+  std::string successor;
 };
 
 /// One step being carried out.

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
+#include "service/maintenance_mode.h"
 #include "service/run.h"
 
 namespace evenkeel::service {
@@ -48,10 +50,21 @@ RunReport Execution::execute(const Proposal& proposal, const Approval& approval,
 
   const platform::Environment& environment = connection_->environment;
   Run run(context(), proposal.context(), proposal.plan, supervision.replanner);
-  drive(run, supervision.pause_clock == nullptr ? *environment.clock : *supervision.pause_clock,
-        supervision.interrupted ? supervision.interrupted : environment.host.interrupted);
+  const auto& interrupted = supervision.interrupted ? supervision.interrupted : environment.host.interrupted;
+  drive(run, supervision.pause_clock == nullptr ? *environment.clock : *supervision.pause_clock, interrupted);
   RunReport report = run.report();
   report.recovered = recovered_;
+  try {
+    if (connection_->platform->mover() != nullptr && !report.entries.empty()) {
+      state::MoveLog log(connection_->platform->state_store(), std::llround(environment.clock->now()));
+      run.record(log);
+      log.save();
+    }
+    if (!interrupted()) finish_drains(*this, proposal, report);
+  } catch (const InputError& error) {
+    // What the run has done must still be reported.
+    if (report.shortfall.empty()) report.shortfall = error.what();
+  }
   return report;
 }
 

@@ -6,6 +6,7 @@
 
 #include "model/words.h"
 #include "platform/commands.h"
+#include "service/maintenance_mode.h"
 
 namespace evenkeel::service {
 namespace {
@@ -23,6 +24,8 @@ constexpr std::string_view kDone = "done";
 constexpr double kLongestPause = 86'400;
 /// A boot time is worked out from an uptime, so two readings of one boot differ a little.
 constexpr std::int64_t kBootJitter = 30;
+/// The platform may refill a node that it does not know to be closed, and may go on doing so.
+constexpr int kMostDrains = 3;
 
 std::string signature_of(const RollOrders& orders) {
   return join(orders.command, " ") + (orders.reboot ? " --reboot" : "") +
@@ -108,6 +111,36 @@ std::vector<std::string> nodes_to_roll(const PlanningContext& context, const Rol
   return names;
 }
 
+std::vector<Finding> obstacles_to_rolling(Connection& connection, Source& source, const Policy& policy,
+                                          const std::vector<std::string>& nodes, const Planner& planner) {
+  platform::MaintenanceMode* mode = connection.platform->lifecycle()->maintenance_mode();
+  std::vector<Finding> obstacles;
+  // Where work can only be left to end, what runs now says nothing of what will run then.
+  if (!source.cluster().work_moves) return obstacles;
+  for (const std::string& node : nodes) {
+    Policy draining = only_closures(policy, node);
+    draining.approved.emplace();
+    draining.drain = {node};
+    const Plan plan = source.plan(draining, planner);
+    const Cluster& cluster = source.cluster();
+    const PlanningContext context(cluster, draining);
+    const NodeId id = context.node_named(node, "--nodes");
+    if (cluster.nodes[id].power != Power::kOn) continue;
+    const Positions end = positions_after(cluster, plan);
+    std::vector<WorkloadId> left = work_on(cluster, end, id);
+    if (mode != nullptr && may_enter(*mode, context, end, id))
+      std::erase_if(left, [&](WorkloadId own) { return mode->evacuates(cluster.workloads[own].name); });
+    if (left.empty()) continue;
+    std::vector<std::string> names;
+    for (const WorkloadId own : left) {
+      const std::string hold = describe(context.holds(own, id));
+      names.push_back(fmt::format("{} ({})", cluster.title(own), hold.empty() ? "no node takes it" : hold));
+    }
+    obstacles.push_back({node, some_of(names, 10)});
+  }
+  return obstacles;
+}
+
 std::string Roll::note(std::string_view topic, const std::string& node) {
   return journal_.notes(identity_, topic)[node];
 }
@@ -184,21 +217,22 @@ void Roll::drain(const std::string& node) {
 
 /// Comes right before each thing that would harm work on the node.
 void Roll::require_empty(const std::string& node) {
-  await([&] { return why_not_now(node); });
-  execution_.actuator().require();
-  const Cluster cluster = platform_.observe();
-  const auto id = cluster.find_node(node);
-  if (!id || !cluster.nodes[*id].closure)
-    throw InputError(fmt::format("{} is not closed, so it was left alone.", node));
-  std::vector<WorkloadId> left;
-  for (const WorkloadId workload : cluster.workloads.ids()) {
-    if (cluster.workloads[workload].node == id && cluster.profile_of(workload).occupies())
-      left.push_back(workload);
+  for (int drains = 1;; ++drains) {
+    await([&] { return why_not_now(node); });
+    execution_.actuator().require();
+    const Cluster cluster = platform_.observe();
+    const auto id = cluster.find_node(node);
+    if (!id || !cluster.nodes[*id].closure)
+      throw InputError(fmt::format("{} is not closed, so it was left alone.", node));
+    const std::vector<WorkloadId> left = work_on(cluster, positions_of(cluster), *id);
+    if (left.empty()) return;
+    const std::int64_t moves = report_.moves;
+    if (drains < kMostDrains && cluster.work_moves) drain(node);
+    if (report_.moves > moves) continue;
+    throw InputError(fmt::format(
+        "{0} still runs {1}, so it was left alone, and closed. evenkeel plan --drain {0} says why.", node,
+        some_of(names_of(cluster, left))));
   }
-  if (left.empty()) return;
-  throw InputError(
-      fmt::format("{0} still runs {1}, so it was left alone, and closed. evenkeel plan --drain {0} says why.",
-                  node, some_of(names_of(cluster, left))));
 }
 
 void Roll::run_command(const std::string& node) {
@@ -254,7 +288,12 @@ std::string Roll::why_not_now(const std::string& leaving) {
 std::string Roll::why_unhealthy(const std::string& node) {
   const Cluster cluster = platform_.observe();
   const auto id = cluster.find_node(node);
-  return id && cluster.nodes[*id].power == Power::kOn ? why_not_now("") : node + " is not up";
+  if (!id || cluster.nodes[*id].power != Power::kOn) return node + " is not up";
+  // A platform may keep a node closed for a while after its boot, and evenkeel cannot open it until then.
+  const auto& closure = cluster.nodes[*id].closure;
+  if (closure && !closure->ours && closure->drains && !note(kToOpen, node).empty())
+    return fmt::format("{} is {}", node, closure->reason);
+  return why_not_now("");
 }
 
 void Roll::await(const std::function<std::string()>& obstacle, double steady) {

@@ -20,6 +20,13 @@ void require_possible(const RollOrders& orders, Connection& connection);
 [[nodiscard]] std::vector<std::string> nodes_to_roll(const PlanningContext& context,
                                                      const RollOrders& orders);
 
+/// Plans the drain of each node on the cluster as it is. Each result names a node, and the work that would
+/// stay on it.
+[[nodiscard]] std::vector<Finding> obstacles_to_rolling(Connection& connection, Source& source,
+                                                        const Policy& policy,
+                                                        const std::vector<std::string>& nodes,
+                                                        const Planner& planner);
+
 /// Patches a cluster one node at a time. The journal holds how far each node has come, so that a
 /// run with the same orders goes on from there.
 class Roll {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "model/names.h"
 #include "model/words.h"
@@ -16,6 +18,8 @@ using Ending = execution::Executor::Ending;
 constexpr std::int64_t kMostFailures = 3;
 constexpr std::int64_t kMostMissedWaves = 2;
 constexpr std::int64_t kMostIdleReplans = 3;
+/// A plan may park a workload, and so move it twice. One that has moved as often again is being put back.
+constexpr std::int64_t kMostMovesOfOne = 3;
 
 }  // namespace
 
@@ -122,13 +126,22 @@ void Run::plan_again() {
   Policy policy = policy_;
   policy.max_moves = most_moves_;
   std::vector<std::string> held;
-  for (const auto& [entry, suspects] : executor_.landed()) {
+  std::map<std::string, std::int64_t> moves;
+  for (const auto& [entry, suspects, successor] : executor_.landed()) {
     held.insert(held.end(), suspects.begin(), suspects.end());
     const bool made = takes_a_workload(entry.step.kind) && entry.outcome != Outcome::kOvertaken;
     if (made && !drains(entry.step)) policy.max_moves = std::max<std::int64_t>(0, policy.max_moves - 1);
+    if (!made) continue;
+    const std::int64_t count = moves[entry.step.workload] + 1;
+    moves[successor.empty() ? entry.step.workload : successor] = count;
+  }
+  std::vector<std::string> restless;
+  for (const auto& [workload, count] : moves) {
+    if (count >= kMostMovesOfOne) restless.push_back(workload);
   }
   Observer observer(execution_.platform, policy, execution_.clock.now(), [&](Cluster& cluster) {
     protect(cluster, held, {ProtectionKind::kNever, "a move like it has failed in this run"});
+    protect(cluster, restless, {ProtectionKind::kNever, "keeps coming back in this run"});
   });
   execution_.say(fmt::format("Planning again, because {}", executor_.why()));
   const Plan plan = observer.plan(policy, planner_);
@@ -162,6 +175,23 @@ std::string Run::what_is_left() {
       return fmt::format("{} failed: {}", describe(entry.step), entry.note);
   }
   return lesser_plan_;
+}
+
+void Run::record(state::MoveLog& log) const {
+  for (const auto& [entry, suspects, successor] : executor_.landed()) {
+    const Step& step = entry.step;
+    const bool done = entry.outcome == Outcome::kDone;
+    if (done && step.kind == ActionKind::kOpen)
+      log.end_drains([&](const std::string& node) { return node == step.node; });
+    if (!takes_a_workload(step.kind)) continue;
+    if (done || entry.outcome == Outcome::kMissed) log.add_move(step, successor, drains(step), entry.ended);
+    std::set<std::string> failed;
+    // A move that the platform has refused beforehand is overtaken, and would be refused again.
+    if (entry.outcome == Outcome::kFailed || entry.outcome == Outcome::kOvertaken)
+      failed.insert(suspects.begin(), suspects.end());
+    if (entry.outcome == Outcome::kFailed) failed.insert(step.workload);
+    for (const std::string& workload : failed) log.add_failure(workload, entry.ended);
+  }
 }
 
 RunReport Run::report() const {

@@ -8,6 +8,7 @@
 #include "execution/executor.h"
 #include "model/outcome.h"
 #include "service/observation.h"
+#include "state/move_log.h"
 
 /// A Run takes an approved plan to its end, and plans again within the approval when reality differs. Only
 /// Execution builds one.
@@ -30,6 +31,8 @@ class Run {
   /// Seconds until the next call, or nothing at the end.
   [[nodiscard]] std::optional<double> advance();
   [[nodiscard]] RunReport report() const;
+  /// Adds the moves and the failures so far to the log.
+  void record(state::MoveLog& log) const;
 
  private:
   void adopt(const PlanningContext& context, const Plan& plan);

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
+#include <set>
 #include <utility>
 
 #include "base/error.h"
@@ -237,6 +238,22 @@ std::vector<PowerChange> Journal::power_changes() {
 
 void Journal::drop_notes(const std::string& identity, std::string_view topic) {
   database().run("DELETE FROM notes WHERE identity = ? AND topic = ?", {identity, topic});
+}
+
+std::vector<std::string> Journal::topics(const std::vector<std::string>& identities) {
+  std::set<std::string> found;
+  for (const std::string& identity : identities) {
+    database().run("SELECT DISTINCT topic FROM notes WHERE identity = ?", {identity},
+                   [&](const io::Database::Row& row) { found.insert(row.text(0)); });
+  }
+  return {found.begin(), found.end()};
+}
+
+std::vector<std::string> Journal::identities() {
+  std::vector<std::string> found;
+  database().run("SELECT DISTINCT identity FROM runs", {},
+                 [&](const io::Database::Row& row) { found.push_back(row.text(0)); });
+  return found;
 }
 
 std::vector<Entry> Journal::entries(std::string_view condition, const io::Database::Value& value) {

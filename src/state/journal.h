@@ -53,6 +53,10 @@ class Journal {
   /// The same, for a caller that cannot learn the cluster's identity.
   [[nodiscard]] std::map<std::string, std::string> notes_of_all_clusters(std::string_view topic);
   void drop_notes(const std::string& identity, std::string_view topic);
+  /// The topics that have notes under any of these identities.
+  [[nodiscard]] std::vector<std::string> topics(const std::vector<std::string>& identities);
+  /// The clusters on which something has been run.
+  [[nodiscard]] std::vector<std::string> identities();
 
   /// Records that a node has entered a power state, for the energy accounts.
   void log_power(const PowerChange& change);

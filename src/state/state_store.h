@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "state/journal.h"
 
@@ -31,6 +32,13 @@ class StateStore {
   }
   /// Makes all the changes or none. An empty text removes a note, and notes on other subjects stay.
   virtual void post(std::string_view topic, const Notes& changes) = 0;
+  /// Adds notes without asking the platform anything, for when post() has failed. They may then hold for
+  /// other clusters too. Returns false if the store cannot do without the platform.
+  [[nodiscard]] virtual bool post_offline(std::string_view /*topic*/, const Notes& /*notes*/) {
+    return false;
+  }
+  /// Whether a store that is usually in the state folder is, this time, shared by all the cluster's nodes.
+  [[nodiscard]] virtual bool is_shared() { return false; }
 };
 
 /// Keeps notes in the journal, for a platform that can hold none itself. Reading creates no file.
@@ -41,8 +49,15 @@ class JournalStore final : public StateStore {
 
   [[nodiscard]] Notes read(std::string_view topic) override;
   void post(std::string_view topic, const Notes& changes) override;
+  /// The notes hold for every cluster that uses the folder, since it takes the platform to tell them apart.
+  [[nodiscard]] bool post_offline(std::string_view topic, const Notes& notes) override;
+  /// The topics on which the cluster has notes.
+  [[nodiscard]] std::vector<std::string> topics();
 
  private:
+  /// Null if the folder holds no journal.
+  [[nodiscard]] Journal* existing_journal();
+
   std::string folder_;
   std::function<std::string()> identity_;
   std::optional<Journal> journal_;

@@ -66,13 +66,20 @@ class Daemon(DaemonCase):
         self.evenkeel("resume")
         eventually(lambda: state.started, "a move")
 
-    def test_repeated_failures_pause_it(self):
+    def test_failures_that_spread_pause_it_for_good_only_if_they_stop_guests(self):
+        for fate, tries, words in (("abort", 5, "paused itself for 1 h,"), ("stops", 3, "paused itself,")):
+            state = self.given("ab", "a" * 12, memory=4 * GIB)
+            state.fates = dict.fromkeys(state.guests, fate)
+            daemon = self.launch(*AUTO, "--max-moves", "1")
+            daemon.await_role("paused")
+            self.assertIn(words, daemon.state()["why"])
+            self.assertEqual((len(state.started), len({vmid for vmid, *_ in state.started})), (tries, tries))
+            daemon.process.kill()
+
+    def test_patience_does_not_cost_a_long_interval(self):
         state = self.given("ab", "aa")
-        self.server.before = lambda _: state.fates.update({100: "abort", 101: "abort"})
-        daemon = self.launch(*AUTO)
-        daemon.await_role("paused")
-        self.assertIn("paused itself", daemon.state()["why"])
-        self.assertEqual(len(state.started), 3)
+        self.launch(*AUTO, "--interval", "12h", "--patience", "1s")
+        eventually(lambda: state.started, "a move")
 
     def test_a_second_copy_stands_by_and_takes_over_a_killed_ones_migration(self):
         state = self.given("ab", "aa")

@@ -90,7 +90,8 @@ class ProxmoxModule final : public platform::PlatformModule {
                        environment.state_folder(),
                        {interest_of(settings_, request.policy), request.window,
                         request.settle.value_or(kFigureLag), needs_pools, environment.host},
-                       request.new_workload});
+                       request.new_workload,
+                       request.unattended});
   }
 
   [[nodiscard]] std::unique_ptr<platform::DumpReader> dump_reader(
@@ -100,10 +101,11 @@ class ProxmoxModule final : public platform::PlatformModule {
 
   [[nodiscard]] std::function<std::string()> standby_check(const platform::Request& request) const override {
     if (!settings_.only_on_ha_master) return nullptr;
-    if (!request.policy.drain.empty() || !request.policy.pools.empty()) {
+    if ((!request.policy.drain.empty() || !request.policy.pools.empty()) &&
+        identity_at(settings_.cluster_folder).empty()) {
       throw PolicyError(
           "--only-on-ha-master cannot go with --drain or power pools, since the next master would not know "
-          "which nodes this one has closed. Use --maintenance, or run one copy.");
+          "which nodes this one has closed. Run it on the nodes as root, so that the copies share /etc/pve.");
     }
     const auto api = std::make_shared<Api>(with_secrets_from_environment(settings_), request.timeout);
     return [api, own = request.own_node] {

@@ -2,22 +2,21 @@
 
 #include <fmt/core.h>
 
+#include "io/os/machine.h"
 #include "platforms/proxmox/act/migration.h"
 #include "platforms/proxmox/act/migration_request.h"
 #include "state/folder_lock.h"
 #include "state/journal.h"
+#include "state/move_log.h"
 
 namespace evenkeel::proxmox {
-namespace {
-
-constexpr std::string_view kClosed = "closed";
-
-}  // namespace
 
 class Proxmox::Acting final : public platform::Actuator {
  public:
   explicit Acting(Proxmox& cluster)
-      : cluster_(cluster), lock_(cluster.setup_.state_folder, cluster.identity()) {}
+      : cluster_(cluster),
+        lock_(cluster.setup_.state_folder, cluster.identity()),
+        cluster_lock_(cluster.state_store_.lock()) {}
 
   std::unique_ptr<platform::Operation> begin(const Step& step) override {
     if (step.kind == ActionKind::kMove) return migration(movers(), step);
@@ -25,6 +24,8 @@ class Proxmox::Acting final : public platform::Actuator {
       if (!read_membership(cluster_.api_).quorate) return platform::Progress{.note = "waiting for quorum"};
       const std::string_view purpose = step.spare ? kForSpare : kForMaintenance;
       if (!step.spare || cluster_.state_store_.read_one(kClosed, step.node) != kForMaintenance) {
+        if (step.kind == ActionKind::kOpen && !cluster_.maintenance_.leave(step.node))
+          return platform::Progress{.note = "waiting for HA to end its maintenance"};
         cluster_.state_store_.post(
             kClosed, {{step.node, std::string(step.kind == ActionKind::kClose ? purpose : "")}});
       }
@@ -36,7 +37,16 @@ class Proxmox::Acting final : public platform::Actuator {
     return entry.step.kind == ActionKind::kMove ? adopted_migration(movers(), entry) : nullptr;
   }
 
-  void tick() override { resources_.reset(); }
+  void require() override {
+    if (cluster_lock_) cluster_lock_->require();
+  }
+
+  void tick() override {
+    require();
+    resources_.reset();
+  }
+
+  std::vector<std::string> clean_up() override { return cluster_.maintenance_.clean_up(); }
 
   void reboot(const std::string& node) override {
     const io::Reply reply = cluster_.api_.post(node_path(node) + "/status", {{"command", "reboot"}});
@@ -55,6 +65,8 @@ class Proxmox::Acting final : public platform::Actuator {
 
   Proxmox& cluster_;
   state::FolderLock lock_;
+  /// Null unless the notes are shared with other nodes.
+  std::unique_ptr<ClusterLock> cluster_lock_;
 
   std::optional<Records> resources_;
 };
@@ -64,6 +76,7 @@ Cluster Proxmox::observe() {
   Records& records = inventory_.records();
   identity_ = identity_of(records.name);
   records.closures = state_store_.read(kClosed);
+  maintenance_.discount_our_own(records);
   if (setup_.new_workload) add_new_workload(*setup_.new_workload, records);
   return lower(records, inventory_.interest());
 }
@@ -81,8 +94,12 @@ std::string Proxmox::identity() {
 }
 
 History Proxmox::history() {
-  if (!state::Journal::exists_in(setup_.state_folder)) return {};
-  return {state::Journal(setup_.state_folder).arrivals(identity())};
+  History history;
+  if (state::Journal::exists_in(setup_.state_folder))
+    history.moved_at = state::Journal(setup_.state_folder).arrivals(identity());
+  // The moves of a copy on another node are in no journal of this one.
+  state::MoveLog(state_store_, io::unix_seconds()).add_to(history);
+  return history;
 }
 
 std::string Proxmox::prepare(const Cluster& cluster, const Plan& /*plan*/) {

@@ -3,10 +3,12 @@
 #include <optional>
 
 #include "platform/platform.h"
+#include "platforms/proxmox/ha/cluster_store.h"
+#include "platforms/proxmox/ha/maintenance.h"
 #include "platforms/proxmox/inventory.h"
 
-/// A live Proxmox VE cluster. Nothing in it can carry a mark of ours, so closures and cooldowns are in the
-/// journal, and the lock is in the state folder.
+/// A live Proxmox VE cluster. Nothing in it can carry a mark of ours, so closures and the lock are kept by a
+/// ClusterStore.
 namespace evenkeel::proxmox {
 
 class Proxmox final : public platform::Platform,
@@ -20,13 +22,17 @@ class Proxmox final : public platform::Platform,
     std::string state_folder;
     Inventory::Setup inventory;
     std::optional<NewWorkload> new_workload;
+    bool is_daemon = false;
   };
 
   explicit Proxmox(Setup setup)
       : setup_(std::move(setup)),
         api_(setup_.settings, setup_.request_timeout),
         inventory_(api_, setup_.inventory),
-        state_store_(setup_.state_folder, [this] { return identity(); }) {}
+        state_store_({setup_.settings.cluster_folder, setup_.state_folder, setup_.settings.is_local(),
+                      setup_.is_daemon},
+                     [this] { return identity(); }),
+        maintenance_(api_, inventory_, state_store_, setup_.settings, setup_.inventory.host) {}
 
   [[nodiscard]] Cluster observe() override;
   [[nodiscard]] platform::Mover* mover() override { return this; }
@@ -39,6 +45,7 @@ class Proxmox final : public platform::Platform,
   [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::shared_ptr<const platform::PowerDriver> power_driver(const std::string& node) override;
   [[nodiscard]] std::string objection_to_stopping(const std::string& node) override;
+  [[nodiscard]] platform::MaintenanceMode* maintenance_mode() override { return &maintenance_; }
   [[nodiscard]] std::string obstacle_to_rebooting() override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
   [[nodiscard]] platform::Pace usual_pace() const override {
@@ -56,7 +63,8 @@ class Proxmox final : public platform::Platform,
   Setup setup_;
   Api api_;
   Inventory inventory_;
-  state::JournalStore state_store_;
+  ClusterStore state_store_;
+  HaMaintenance maintenance_;
   std::string identity_;
 };
 

@@ -184,6 +184,8 @@ struct HaRecords {
   std::map<std::int64_t, HaGuest> guests;
   std::vector<HaAffinity> affinities;
   std::set<std::string> in_maintenance;
+  /// These are in maintenance too, but through evenkeel's doing.
+  std::set<std::string> in_our_maintenance;
   std::string master;
   bool disarmed = false;
   /// The built-in balancer is on.

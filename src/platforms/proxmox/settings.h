@@ -51,6 +51,12 @@ struct Settings {
   std::optional<Heat> hot_guest;
   /// The daemon acts only while its own node is the HA master, so that a copy can run on every node.
   bool only_on_ha_master = false;
+  /// The command that runs ha-manager on a node, to which its arguments are added.
+  std::vector<std::string> ha_manager;
+  /// Where the cluster file system is mounted, if this is a node.
+  std::string cluster_folder = "/etc/pve";
+
+  [[nodiscard]] bool is_local() const { return hosts == std::vector<std::string>{"local"}; }
 };
 
 /// The table stores into `settings`, which must outlive it.

@@ -25,7 +25,10 @@ class PodMove final : public platform::Operation {
     now_ = now;
     // Each phase moves on by giving nothing, so a poll goes as far as it can.
     for (;;) {
-      if (auto progress = advance()) return std::move(*progress);
+      if (auto progress = advance()) {
+        if (!new_.name.empty()) progress->successor = new_.key();
+        return std::move(*progress);
+      }
     }
   }
 

@@ -9,14 +9,18 @@ constexpr std::int32_t kPreferredWeight = 100;
 
 /// Returns whether HA would place a guest on the node. evenkeel's own closures do not count, since HA knows
 /// nothing of them.
-bool is_usable(const Node& node) { return node.power == Power::kOn && (!node.closure || node.closure->ours); }
+bool is_usable(const Node& node, const HaRecords& ha) {
+  return node.power == Power::kOn && (!node.closure || node.closure->ours) &&
+         !ha.in_our_maintenance.contains(node.name);
+}
 
 void lower_nodes_of(Lowering& lowering, WorkloadId id, const HaNodes& rule, bool failback) {
   const auto is_member = [&](const Node& node) { return rule.priorities.contains(node.name) != rule.avoids; };
   const auto priority = [&](const Node& node) { return rule.avoids ? 0 : rule.priorities.at(node.name); };
   std::optional<std::int64_t> top;
   for (const Node& node : lowering.cluster.nodes) {
-    if (is_usable(node) && is_member(node)) top = std::max(top.value_or(0), priority(node));
+    if (is_usable(node, lowering.records.ha) && is_member(node))
+      top = std::max(top.value_or(0), priority(node));
   }
   Profile& profile = lowering.profile(id);
   if (rule.strict) profile.filters.push_back(lowering.filter(FilterKind::kPlacement, rule.words, is_member));
