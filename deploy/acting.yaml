@@ -29,6 +29,13 @@ rules:
 - apiGroups: [""]
   resources: [pods/status]
   verbs: [patch]
+# Only to migrate KubeVirt's machines. A migration that is still waiting is withdrawn by deleting it.
+- apiGroups: [kubevirt.io]
+  resources: [virtualmachineinstances]
+  verbs: [get]
+- apiGroups: [kubevirt.io]
+  resources: [virtualmachineinstancemigrations]
+  verbs: [create, get, delete]
 # To arm the gate.
 - apiGroups: [""]
   resources: [configmaps]

@@ -24,6 +24,10 @@ rules:
 - apiGroups: [scheduling.k8s.io]
   resources: [priorityclasses]
   verbs: [list, watch]
+# Only where KubeVirt runs.
+- apiGroups: [kubevirt.io]
+  resources: [virtualmachineinstances, virtualmachineinstancemigrations]
+  verbs: [list, watch]
 - apiGroups: [metrics.k8s.io]
   resources: [nodes, pods]
   verbs: [list]

@@ -69,6 +69,27 @@ TEST(WhatAPodIs, ASingleWriterClaimMakesItStateful) {
   EXPECT_EQ(what_holds(claiming("accessModes: [ReadWriteMany]")), "");
 }
 
+TEST(WhatAPodIs, TheClaimsOwnModeCountsWhereItsVolumeOffersMore) {
+  Dump dump = two_replicas("volumes: [{persistentVolumeClaim: {claimName: data}}]");
+  dump.object(
+      "kind: PersistentVolumeClaim, metadata: {name: data}, spec: {volumeName: v, accessModes: "
+      "[ReadWriteOnce]}");
+  dump.object(
+      "kind: PersistentVolume, metadata: {name: v}, spec: {accessModes: [ReadWriteOnce, ReadOnlyMany]}");
+  EXPECT_EQ(what_holds(dump), "holds a single-writer claim, needs --allow stateful");
+}
+
+TEST(WhatAPodIs, ItsOwnersKindMayMislead) {
+  const auto annotated = [](const std::string& entry) {
+    return what_holds(two_replicas("", "annotations: {cluster-autoscaler.kubernetes.io/" + entry + "}"));
+  };
+  EXPECT_EQ(annotated("daemonset-pod: 'true'"), "DaemonSet pod");
+  EXPECT_EQ(annotated("safe-to-evict: on-completion"),
+            "annotated cluster-autoscaler.kubernetes.io/safe-to-evict");
+  EXPECT_EQ(what_holds(two_replicas("", "ownerReferences: [{kind: ConfigMap, name: c}]")),
+            "no controller would recreate it");
+}
+
 TEST(WhatAPodIs, AFolderBehindAClaimIsLocalStorage) {
   const std::string shared = "accessModes: [ReadWriteMany], ";
   const auto local = [&](const std::string& key) {
@@ -182,6 +203,69 @@ TEST(Starting, NeedsTheDriverOfEachVolume) {
   EXPECT_EQ(nodes_for(with_drivers(two_replicas("volumes: [{csi: {driver: files}}]"), "files")), "c");
   const Cluster restarting = with_drivers(claimed, "other").read();
   EXPECT_THAT(planner::status_of(PlanningContext(restarting, {})).broken, IsEmpty());
+}
+
+Dump& node_reporting(Dump& dump, const std::string& name, const std::string& status) {
+  return dump.object(fmt::format(
+      "kind: Node, metadata: {{name: {}}}, status: {{allocatable: {{cpu: 16, memory: 64Gi, pods: 110}}, {}}}",
+      name, status));
+}
+
+TEST(Starting, NeedsAFreePlaceForEachVolumeWhoeverTakesTheOthers) {
+  Dump dump = claiming("accessModes: [ReadWriteMany], csi: {driver: ebs.csi.aws.com}");
+  dump.pod("old-0", "b", "volumes: [{awsElasticBlockStore: {volumeID: v}}]");
+  node_reporting(dump, "c", "volumesAttached: [{name: kubernetes.io/csi/ebs.csi.aws.com^left}]");
+  node_reporting(dump, "d", "volumesAttached: [{name: kubernetes.io/csi/other^left}]");
+  for (const char* node : {"a", "b", "c", "d"}) {
+    dump.object(
+        fmt::format("kind: CSINode, metadata: {{name: {}}}, spec: {{drivers: [{{name: ebs.csi.aws.com, "
+                    "allocatable: {{count: 1}}}}]}}",
+                    node));
+  }
+  EXPECT_EQ(nodes_for(dump), "d");
+}
+
+TEST(Starting, NeedsARuntimeThatCanRunThePod) {
+  const auto asking = [](const std::string& spec) {
+    const std::string able =
+        "features: {supplementalGroupsPolicy: true}, runtimeHandlers: [{name: runsc}, "
+        "{name: runc, features: {userNamespaces: true, recursiveReadOnlyMounts: true}}]";
+    Dump dump;
+    node_reporting(node_reporting(node_reporting(dump, "a", able), "b", able), "c",
+                   "runtimeHandlers: [{name: runc}]");
+    return nodes_for(dump.pod("web-0", "a", spec).pod("web-1", "a", spec));
+  };
+  EXPECT_EQ(asking("hostUsers: true").size(), 2U);
+  EXPECT_EQ(asking("hostUsers: false"), "b");
+  EXPECT_EQ(asking("securityContext: {supplementalGroupsPolicy: Strict}"), "b");
+  EXPECT_EQ(asking("containers: [{volumeMounts: [{recursiveReadOnly: Enabled}]}]"), "b");
+  EXPECT_EQ(asking("runtimeClassName: gvisor"), "b");
+  EXPECT_EQ(asking("runtimeClassName: runc").size(), 2U);
+  EXPECT_EQ(nodes_for(two_replicas("hostUsers: false, runtimeClassName: gvisor")), "b");
+}
+
+TEST(Starting, NeedsMoreThanATolerationThatRunsOutOrThatTheKubeletIgnores) {
+  const auto onto = [](const std::string& taint, const std::string& spec) {
+    return nodes_for(Dump().node("a").node("b", "", "taints: [{" + taint + "}]").pod("web-0", "a", spec));
+  };
+  const std::string all = "tolerations: [{operator: Exists}]";
+  const std::string pressure = "key: node.kubernetes.io/disk-pressure, effect: NoSchedule";
+  EXPECT_EQ(onto("key: k, effect: NoExecute", all), "b");
+  EXPECT_EQ(onto("key: k, effect: NoExecute", "tolerations: [{operator: Exists, tolerationSeconds: 60}]"),
+            "");
+  EXPECT_EQ(onto(pressure, all), "");
+  EXPECT_EQ(onto(pressure, all + ", priority: 2000000000"), "b");
+}
+
+TEST(Starting, NeedsTheSameWindowsBuildAndTheSystemOfItsOwnLabel) {
+  const std::string build = "kubernetes.io/os: windows, node.kubernetes.io/windows-build: ";
+  const Dump nodes =
+      Dump().node("a", build + "10.0.17763").node("b", build + "10.0.20348").node("c", build + "10.0.17763");
+  EXPECT_EQ(nodes_for(Dump(nodes).pod("web-0", "a", "nodeSelector: {kubernetes.io/os: windows}")), "c");
+  EXPECT_EQ(nodes_for(Dump(nodes)
+                          .node("d", "kubernetes.io/os: linux")
+                          .pod("web-0", "", "", "labels: {kubernetes.io/os: linux}")),
+            "d");
 }
 
 TEST(PromisedRoom, IsNotFreeUnlessThePodIsGatedOrItsNodeHasGone) {

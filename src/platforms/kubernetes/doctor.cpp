@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "base/text.h"
 #include "io/json/json_writer.h"
 #include "platforms/kubernetes/act/steering.h"
 #include "platforms/kubernetes/api/metrics.h"
+#include "platforms/kubernetes/kubevirt.h"
 #include "platforms/kubernetes/marks.h"
 #include "platforms/kubernetes/platform.h"
 
@@ -51,6 +53,14 @@ constexpr std::array kNeeds{
     Need{"cooldowns", "create get patch", "", "configmaps", kOurName, true},
 };
 
+constexpr std::string_view kReadingMachines = "reading KubeVirt";
+constexpr std::array kNeedsOfMachines{
+    Need{kReadingMachines, "list watch", kubevirt::kGroup, kubevirt::kMachines},
+    Need{kReadingMachines, "list watch", kubevirt::kGroup, kubevirt::kMigrations},
+    Need{"migrating", "get", kubevirt::kGroup, kubevirt::kMachines},
+    Need{"migrating", "create get delete", kubevirt::kGroup, kubevirt::kMigrations},
+};
+
 bool is_allowed(Client& client, const Need& need, std::string_view verb, const std::string& name_space) {
   const std::size_t slash = std::min(need.resource.find('/'), need.resource.size());
   const io::OrderedJson attributes = {
@@ -67,9 +77,10 @@ bool is_allowed(Client& client, const Need& need, std::string_view verb, const s
   return parser.parse(reply.body)["status"]["allowed"].flag();
 }
 
-void check_permissions(Client& client, const std::string& name_space, std::vector<Diagnosis>& found) {
+void check_permissions(Client& client, std::span<const Need> needs, Health if_lacking,
+                       const std::string& name_space, std::vector<Diagnosis>& found) {
   std::vector<std::pair<std::string_view, std::vector<std::string>>> lacking;
-  for (const Need& need : kNeeds) {
+  for (const Need& need : needs) {
     if (lacking.empty() || lacking.back().first != need.purpose) lacking.push_back({need.purpose, {}});
     for (const std::string& verb : words_in(need.verbs, " ")) {
       if (is_allowed(client, need, verb, name_space)) continue;
@@ -81,8 +92,8 @@ void check_permissions(Client& client, const std::string& name_space, std::vecto
     Diagnosis& line =
         found.emplace_back(Diagnosis{fmt::format("rights for {}", purpose), Health::kOk, "granted"});
     if (missing.empty()) continue;
-    const bool reading = purpose == kReading;
-    line.health = Health::kBroken;
+    const bool reading = purpose == kReading || purpose == kReadingMachines;
+    line.health = if_lacking;
     line.found = "may not " + join(missing, ", ");
     line.fix = fmt::format("kubectl apply -f deploy/{}.yaml, and bind its roles to this account.",
                            reading ? "read-only" : "acting");
@@ -125,6 +136,26 @@ Diagnosis check_steering(Client& client, const Cluster& cluster, Steer asked) {
   }
 }
 
+/// Returns nothing for a cluster without virtual machines.
+std::optional<Diagnosis> check_machines(const Records& records) {
+  if (std::ranges::count(records.shapes, MachinePart::kLauncher, &PodShape::machine_part) == 0)
+    return std::nullopt;
+  if (!records.kinds.contains(kubevirt::kMachineKind)) {
+    return Diagnosis{"KubeVirt", Health::kWarning, "its machines cannot be read, so they stay",
+                     "Apply deploy/read-only.yaml, and check that KubeVirt is installed."};
+  }
+  if (!records.can_aim_migrations) {
+    return Diagnosis{"KubeVirt", Health::kWarning,
+                     "a migration cannot name its target, so machines move only for a drain",
+                     "Upgrade to KubeVirt 1.6 or later."};
+  }
+  const auto able = std::ranges::count_if(
+      records.machines, [](const auto& machine) { return machine.second.obstacle.empty(); });
+  return Diagnosis{
+      "KubeVirt", Health::kOk,
+      fmt::format("{} of {} can migrate", able, count_of(std::ssize(records.machines), "machine"))};
+}
+
 /// Returns the name of a pod of the descheduler, or an empty text.
 std::string pod_of_descheduler(const Records& records) {
   const auto pod = std::ranges::find_if(records.pods, [](const auto& entry) {
@@ -162,10 +193,18 @@ std::vector<Diagnosis> Kubernetes::diagnose() {
   try {
     const std::string version = client_.fetch("/version").required("gitVersion").string();
     found.push_back({"API server", Health::kOk, fmt::format("{} runs {}", client_.name(), version)});
-    check_permissions(client_, setup_.settings.name_space, found);
+    check_permissions(client_, kNeeds, Health::kBroken, setup_.settings.name_space, found);
     std::string descheduler;
-    const Cluster cluster =
-        unmeasured([&](const Records& records) { descheduler = pod_of_descheduler(records); });
+    std::optional<Diagnosis> machines;
+    const Cluster cluster = unmeasured([&](const Records& records) {
+      descheduler = pod_of_descheduler(records);
+      machines = check_machines(records);
+    });
+    if (machines) {
+      // Pods move without these rights, so their lack breaks nothing.
+      check_permissions(client_, kNeedsOfMachines, Health::kWarning, setup_.settings.name_space, found);
+      found.push_back(*machines);
+    }
     found.push_back(check_usage(client_, setup_.measuring, cluster));
     found.push_back(check_steering(client_, cluster, setup_.settings.steer));
     found.push_back(check_other_controllers(client_, cluster, descheduler));

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "io/json/json_writer.h"
 #include "io/os/machine.h"
+#include "platforms/kubernetes/act/migration.h"
 #include "platforms/kubernetes/act/nodes.h"
 #include "platforms/kubernetes/act/steering.h"
 #include "platforms/kubernetes/lower/lower.h"
@@ -105,6 +106,14 @@ std::string Kubernetes::objection_to_stopping(const std::string& node) {
 
 std::string Kubernetes::prepare(const Cluster& cluster, const Plan& plan) {
   if (plan.moves() == 0) return {};
+  const auto moves_a_pod = [&](const Action& action) {
+    return action.kind == ActionKind::kMove && !is_machine(cluster, action.workload);
+  };
+  if (std::ranges::none_of(plan.actions, moves_a_pod)) {
+    steer_ = Steer::kAuto;
+    may_fall_back_ = false;
+    return "KubeVirt migrates each machine live, so nothing needs steering.";
+  }
   const Steer asked = setup_.settings.steer;
   steer_ = choose_steering(client_, cluster, asked);
   may_fall_back_ = asked == Steer::kAuto && steer_ == Steer::kGate && obstacle_to_taints(cluster).empty();
@@ -132,6 +141,8 @@ std::string Kubernetes::dry_run(const Step& step) {
   }
   const auto pod = find_pod(client_, step.workload);
   if (!pod) return "it has gone";
+  if (step.kind == ActionKind::kMove && is_launcher(*pod))
+    return objection_to_migration(client_, *pod, step.node);
   const Eviction eviction = evict(client_, *pod, true);
   // A surge's eviction comes only after the replacement has added to the budget.
   return setup_.surge && eviction.answer == Eviction::Answer::kNotNow ? "" : eviction.message;

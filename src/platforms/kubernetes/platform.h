@@ -67,6 +67,7 @@ class Kubernetes final : public platform::Platform, public platform::Mover, publ
   std::unique_ptr<WatchCache> watch_cache_;
   Traffic traffic_;
   std::unique_ptr<platform::Scheduler> scheduler_;
+  /// This is kAuto while the choice is put off.
   Steer steer_ = Steer::kNone;
   bool may_fall_back_ = false;
 };

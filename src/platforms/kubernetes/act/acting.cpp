@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "io/os/machine.h"
+#include "platforms/kubernetes/act/migration.h"
 #include "platforms/kubernetes/act/move.h"
 #include "platforms/kubernetes/act/nodes.h"
 #include "platforms/kubernetes/act/prepull.h"
@@ -50,6 +51,27 @@ platform::Progress change_closure(Client& client, const Step& step) {
   return {Outcome::kDone};
 }
 
+/// An operation that is chosen at its first poll, because the choice takes a request.
+class LateOperation final : public platform::Operation {
+ public:
+  explicit LateOperation(std::function<std::unique_ptr<platform::Operation>()> choose)
+      : choose_(std::move(choose)) {}
+
+  platform::Progress poll(double now) override {
+    if (!chosen_) chosen_ = choose_();
+    return chosen_->poll(now);
+  }
+  platform::Progress abandon() override {
+    return chosen_ ? chosen_->abandon() : platform::Progress{Outcome::kCancelled};
+  }
+  [[nodiscard]] bool is_delicate() const override { return chosen_ && chosen_->is_delicate(); }
+  [[nodiscard]] bool times_itself() const override { return chosen_ && chosen_->times_itself(); }
+
+ private:
+  std::function<std::unique_ptr<platform::Operation>()> choose_;
+  std::unique_ptr<platform::Operation> chosen_;
+};
+
 }  // namespace
 
 class Kubernetes::Acting final : public platform::Actuator {
@@ -70,13 +92,16 @@ class Kubernetes::Acting final : public platform::Actuator {
         return progress;
       });
     }
-    return pod_move({client_, *replacements_, steering(), cluster_.traffic_, cluster_.setup_.surge,
-                     cluster_.setup_.settings.grace_period, [this] { lease_.require(); },
-                     [this](const std::string& pod) {
-                       arrivals_[pod] = std::to_string(std::llround(io::SystemClock().now()));
-                     },
-                     [this] { return cluster_.unmeasured(); }},
-                    step);
+    if (step.kind == ActionKind::kEvict) return pod_move(movers(no_steering_), step);
+    return std::make_unique<LateOperation>([this, step] {
+      const auto pod = find_pod(client_, step.workload);
+      if (pod && is_launcher(*pod)) return machine_move(migrators(), step, *pod);
+      return pod_move(movers(pod ? steering() : no_steering_), step);
+    });
+  }
+
+  std::unique_ptr<platform::Operation> adopt(const Entry& entry) override {
+    return adopted_machine_move(migrators(), entry);
   }
 
   void require() override { lease_.require(); }
@@ -122,8 +147,31 @@ class Kubernetes::Acting final : public platform::Actuator {
   }
 
  private:
+  Migrators migrators() {
+    return {client_, cluster_.traffic_, [this] { lease_.require(); },
+            [this](const std::string& pod) {
+              arrivals_[pod] = std::to_string(std::llround(io::SystemClock().now()));
+            }};
+  }
+
+  Movers movers(Steering& method) {
+    Migrators shared = migrators();
+    return {client_,
+            *replacements_,
+            method,
+            cluster_.traffic_,
+            cluster_.setup_.surge,
+            cluster_.setup_.settings.grace_period,
+            std::move(shared.require_lock),
+            std::move(shared.remember),
+            [this] { return cluster_.unmeasured(); }};
+  }
+
   Steering& steering() {
     if (steering_) return *steering_;
+    // A run that began with machines alone may plan again, and then move a pod.
+    if (cluster_.steer_ == Steer::kAuto)
+      cluster_.steer_ = choose_steering(client_, cluster_.unmeasured(), cluster_.setup_.settings.steer);
     const Steer method = cluster_.steer_;
     if (method == Steer::kNone) {
       steering_ = std::make_unique<Steering>();
@@ -150,6 +198,7 @@ class Kubernetes::Acting final : public platform::Actuator {
   Lease lease_;
   std::unique_ptr<ReplacementTracker> replacements_;
   std::unique_ptr<Steering> steering_;
+  Steering no_steering_;
   state::Notes arrivals_;
 };
 

@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 
 #include "base/error.h"
 #include "io/os/machine.h"
 #include "platforms/kubernetes/decode/decode.h"
+#include "platforms/kubernetes/decode/pod.h"
+#include "platforms/kubernetes/kubevirt.h"
 
 namespace evenkeel::kubernetes {
 namespace {
@@ -23,31 +26,55 @@ constexpr std::int64_t kLongestLife = 3600;
 
 }  // namespace
 
-WatchCache::WatchCache(Client& client, const Wants& wants)
-    // The lists are not one snapshot. Pods come first, so that whatever they refer to is listed after them.
-    : listings_{{"Pod", "/api/v1/pods"},
-                {"Node", "/api/v1/nodes"},
-                {"PodDisruptionBudget", "/apis/policy/v1/poddisruptionbudgets"},
-                {"PersistentVolumeClaim", "/api/v1/persistentvolumeclaims"},
-                {"PersistentVolume", "/api/v1/persistentvolumes"},
-                {"CSINode", "/apis/storage.k8s.io/v1/csinodes"},
-                {"Namespace", "/api/v1/namespaces"}} {
-  if (wants.deployments) listings_.push_back({"Deployment", "/apis/apps/v1/deployments"});
+WatchCache::WatchCache(Client& client, const Wants& wants) {
+  // The lists are not one snapshot. Pods come first, so that whatever they refer to is listed after them.
+  std::vector<Listing> wanted{{"Pod", "/api/v1/pods"},
+                              {"Node", "/api/v1/nodes"},
+                              {"PodDisruptionBudget", "/apis/policy/v1/poddisruptionbudgets"},
+                              {"PersistentVolumeClaim", "/api/v1/persistentvolumeclaims"},
+                              {"PersistentVolume", "/api/v1/persistentvolumes"},
+                              {"CSINode", "/apis/storage.k8s.io/v1/csinodes"},
+                              {"Namespace", "/api/v1/namespaces"}};
+  if (wants.deployments) wanted.push_back({"Deployment", "/apis/apps/v1/deployments"});
   if (wants.priority_classes)
-    listings_.push_back({"PriorityClass", "/apis/scheduling.k8s.io/v1/priorityclasses"});
+    wanted.push_back({"PriorityClass", "/apis/scheduling.k8s.io/v1/priorityclasses"});
   for (int attempt = 1;; ++attempt) {
+    listings_.clear();
     records_ = std::make_unique<Records>();
     records_->keeps_lives = wants.lives;
     listed_at_ = io::unix_seconds();
-    const auto read = [&](Listing& listing) {
-      records_->kinds.emplace(listing.kind);
-      const auto take = [&](io::Json item) { decode(item, listing.kind, listed_at_, *records_); };
-      const auto version = client.list(listing.kind, listing.path, take, attempt < kMostAttempts);
-      listing.version = version.value_or("");
-      return version.has_value();
-    };
-    if (std::ranges::all_of(listings_, read)) return;
+    const bool may_expire = attempt < kMostAttempts;
+    const auto is_read = [&](const Listing& listing) { return read(client, listing, may_expire); };
+    if (std::ranges::all_of(wanted, is_read) && read_machines(client, may_expire)) return;
   }
+}
+
+bool WatchCache::read(Client& client, Listing listing, bool may_expire) {
+  records_->kinds.emplace(listing.kind);
+  const auto take = [&](io::Json item) { decode(item, listing.kind, listed_at_, *records_); };
+  const auto version = client.list(listing.kind, listing.path, take, may_expire);
+  listing.version = version.value_or("");
+  listings_.push_back(std::move(listing));
+  return version.has_value();
+}
+
+bool WatchCache::read_machines(Client& client, bool may_expire) {
+  expects_machines_ =
+      std::ranges::count(records_->shapes, MachinePart::kLauncher, &PodShape::machine_part) > 0;
+  if (!expects_machines_) return true;
+  const std::array wanted{
+      Listing{kubevirt::kMachineKind, fmt::format("{}/{}", kubevirt::kApi, kubevirt::kMachines)},
+      Listing{kubevirt::kMigrationKind, fmt::format("{}/{}", kubevirt::kApi, kubevirt::kMigrations)}};
+  // Without the right to read them the machines stay, and the plan says so. The pods can still move.
+  for (const Listing& listing : wanted) {
+    const int status = client.get(listing.path + "?limit=1").status;
+    if (status == io::http::kForbidden || status == io::http::kNotFound) return true;
+  }
+  // An older KubeVirt drops the field in silence. Every account may read the schema.
+  const io::Reply schema = client.get(fmt::format("/openapi/v3{}", kubevirt::kApi));
+  records_->can_aim_migrations = !schema.ok() || schema.body.find(kubevirt::kAimField) != std::string::npos;
+  return std::ranges::all_of(wanted,
+                             [&](const Listing& listing) { return read(client, listing, may_expire); });
 }
 
 WatchCache::~WatchCache() {
@@ -120,6 +147,9 @@ void WatchCache::take_event(io::Json event, Listing& listing) {
   try {
     forget(object, listing.kind, *records_);
     if (type != "DELETED") decode(object, listing.kind, io::unix_seconds(), *records_);
+    if (!expects_machines_ && listing.kind == "Pod" &&
+        decode_owner(object["metadata"]).kind == kubevirt::kMachineKind)
+      broken_ = true;
   } catch (const InputError&) {
     broken_ = true;
   }

@@ -32,7 +32,8 @@ class WatchCache {
 
   /// Starts a thread that watches each kind. Call it once at most.
   void follow(const Access& access);
-  /// Returns false before follow(), once any watch has failed or expired, and after an hour.
+  /// Returns false before follow(), once any watch has failed or expired, when the first virtual machine
+  /// appears, and after an hour.
   [[nodiscard]] bool is_current() const;
   /// Runs `reader` while no watch changes the records.
   void use(const std::function<void(Records&)>& reader);
@@ -42,11 +43,14 @@ class WatchCache {
  private:
   struct Listing {
     std::string_view kind;
-    std::string_view path;
+    std::string path;
     /// The resource version up to which it has been read.
     std::string version;
   };
 
+  /// Each returns false if a listing has expired.
+  [[nodiscard]] bool read(Client& client, Listing listing, bool may_expire);
+  [[nodiscard]] bool read_machines(Client& client, bool may_expire);
   void watch(const std::stop_token& stop, const Access& access, Listing& listing);
   void take_event(io::Json event, Listing& listing);
 
@@ -54,6 +58,8 @@ class WatchCache {
   std::mutex mutex_;
   std::unique_ptr<Records> records_;
   std::int64_t listed_at_ = 0;
+  /// KubeVirt's objects are read only where one of its pods was seen.
+  bool expects_machines_ = false;
   std::atomic<bool> broken_ = false;
   std::vector<std::jthread> watchers_;
 };

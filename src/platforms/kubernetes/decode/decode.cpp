@@ -8,9 +8,12 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "platforms/kubernetes/decode/machine.h"
 #include "platforms/kubernetes/decode/pod.h"
 #include "platforms/kubernetes/decode/quantity.h"
+#include "platforms/kubernetes/decode/runtime.h"
 #include "platforms/kubernetes/decode/selectors.h"
+#include "platforms/kubernetes/kubevirt.h"
 #include "platforms/kubernetes/marks.h"
 
 namespace evenkeel::kubernetes {
@@ -69,6 +72,7 @@ void add_node(const Object& node, Records& records) {
   for (const io::Json condition : status["conditions"].elements()) {
     if (condition["type"].text() == "Ready") record.ready = condition["status"].text() == "True";
   }
+  decode_runtime(status, record);
   store(records.nodes, node.key, std::move(record));
 }
 
@@ -118,21 +122,24 @@ void add_budget(const Object& budget, Records& records) {
             .understood = policy.empty() || policy == "AlwaysAllow" || policy == "IfHealthyBudget"});
 }
 
+bool is_for_one_node(const std::vector<std::string>& access_modes) {
+  return std::ranges::none_of(access_modes, [](const std::string& mode) { return mode.ends_with("Many"); });
+}
+
 void add_claim(const Object& claim, Records& records) {
+  const io::Json spec = claim.whole["spec"];
+  const std::vector<std::string> modes = decode_strings(spec["accessModes"]);
   store(records.claims, claim.key,
-        ClaimRecord{claim.whole["spec"]["volumeName"].string(), claim.metadata["deletionTimestamp"].present(),
-                    claim.whole["spec"]["storageClassName"].string()});
+        ClaimRecord{.volume = spec["volumeName"].string(),
+                    .deleting = claim.metadata["deletionTimestamp"].present(),
+                    .storage_class = spec["storageClassName"].string(),
+                    .single_writer = !modes.empty() && is_for_one_node(modes)});
 }
 
 std::string driver_of(io::Json spec) {
-  // Volumes of the old built-in kinds count against the driver that replaced them.
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kMigrated{
-      {{"awsElasticBlockStore", "ebs.csi.aws.com"},
-       {"gcePersistentDisk", "pd.csi.storage.gke.io"},
-       {"azureDisk", "disk.csi.azure.com"},
-       {"cinder", "cinder.csi.openstack.org"}}};
-  for (const auto& [kind, driver] : kMigrated) {
-    if (spec[kind].present()) return std::string(driver);
+  for (const io::Json source : spec.members()) {
+    if (const std::string_view driver = driver_replacing(source.key()); source.present() && !driver.empty())
+      return std::string(driver);
   }
   return spec["csi"]["driver"].string();
 }
@@ -158,8 +165,7 @@ void add_volume(const Object& volume, Records& records) {
   if (const io::Json claim = spec["claimRef"]; claim.present()) {
     record.claim = fmt::format("{}/{}", namespace_of(claim), claim["name"].text());
   }
-  record.one_node_only = std::ranges::none_of(decode_strings(spec["accessModes"]),
-                                              [](const std::string& mode) { return mode.ends_with("Many"); });
+  record.one_node_only = is_for_one_node(decode_strings(spec["accessModes"]));
   store(records.volumes, volume.key, std::move(record));
 }
 
@@ -210,6 +216,16 @@ void add_config_map(const Object& map, Records& records) {
   if (map.key.ends_with("/cluster-autoscaler-status")) records.has_cluster_autoscaler = true;
 }
 
+void add_machine(const Object& machine, Records& records) {
+  store(records.machines, machine.key, decode_machine(machine.whole));
+}
+
+void add_migration(const Object& migration, Records& records) {
+  if (is_final_phase(migration.whole["status"]["phase"].text())) return;
+  store(records.migrations, migration.key,
+        fmt::format("{}/{}", namespace_of(migration.metadata), migration.whole["spec"]["vmiName"].text()));
+}
+
 template <auto... Tables>
 void erase_from(const std::string& key, Records& records) {
   ((records.*Tables).erase(key), ...);
@@ -221,6 +237,14 @@ struct Decoder {
   void (*add)(const Object&, Records&);
   /// This is null for a kind that is never watched.
   void (*erase)(const std::string&, Records&) = nullptr;
+  /// The API group of a custom resource.
+  std::string_view group;
+
+  /// An item of a list may lack its version.
+  [[nodiscard]] bool reads(std::string_view api_version) const {
+    if (group.empty()) return !is_custom(api_version);
+    return api_version.empty() || api_version.substr(0, api_version.find('/')) == group;
+  }
 };
 
 constexpr std::array kDecoders{
@@ -233,6 +257,9 @@ constexpr std::array kDecoders{
     Decoder{"Namespace", false, add_namespace, erase_from<&Records::namespaces>},
     Decoder{"Deployment", true, add_deployment, erase_from<&Records::recreates>},
     Decoder{"PriorityClass", false, add_priority_class, erase_from<&Records::priority_classes>},
+    Decoder{kubevirt::kMachineKind, true, add_machine, erase_from<&Records::machines>, kubevirt::kGroup},
+    Decoder{kubevirt::kMigrationKind, true, add_migration, erase_from<&Records::migrations>,
+            kubevirt::kGroup},
     Decoder{"NodeMetrics", false, add_node_usage},
     Decoder{"PodMetrics", true, add_pod_usage},
     Decoder{"ConfigMap", true, add_config_map},
@@ -265,7 +292,7 @@ void decode(io::Json object, std::string_view kind, std::int64_t now, Records& r
     if (is_misspelt(kind)) object.fail(fmt::format("Kubernetes has no kind \"{}\"", kind));
     return;
   }
-  if (is_custom(object["apiVersion"].text())) return;
+  if (!decoder->reads(object["apiVersion"].text())) return;
   if (!records.kinds.contains(kind)) records.kinds.emplace(kind);
 
   const io::Json metadata = object.required("metadata");

@@ -18,7 +18,8 @@ bool says_stay(io::Json annotation, const PodJson& pod, std::int64_t now) {
   if (key == "evenkeel.io/move") return true;
   if (key == "karpenter.sh/do-not-disrupt") return karpenter_mark_holds(annotation.text(), pod.status, now);
   if (key == "karpenter.sh/do-not-evict") return annotation.text() == "true";
-  if (key == "cluster-autoscaler.kubernetes.io/safe-to-evict") return annotation.text() == "false";
+  if (key == "cluster-autoscaler.kubernetes.io/safe-to-evict")
+    return annotation.text() == "false" || annotation.text() == "on-completion";
   if (key == "scheduling.koordinator.sh/eviction-cost") return annotation.text() == "2147483647";
   if (key != "descheduler.alpha.kubernetes.io/prefer-no-eviction") return false;
   // As in the descheduler, its `evict` annotation wins over this one.

@@ -5,6 +5,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/names.h"
+#include "platforms/kubernetes/decode/machine.h"
+#include "platforms/kubernetes/decode/runtime.h"
 #include "platforms/kubernetes/decode/selectors.h"
 
 namespace evenkeel::kubernetes {
@@ -86,9 +89,11 @@ void decode_placement(io::Json spec, PodShape& shape) {
     // A toleration with an unknown operator is left out. That is safe, since it only rules out more nodes.
     if (!comparison.empty() && comparison != "Equal" && comparison != "Exists") continue;
     shape.tolerations.push_back({toleration["key"].string(), toleration["value"].string(),
-                                 toleration["effect"].string(), comparison == "Exists"});
+                                 toleration["effect"].string(), comparison == "Exists",
+                                 toleration["tolerationSeconds"].present()});
   }
   decode_spread(spec["topologySpreadConstraints"], shape);
+  decode_runtime_needs(spec, shape);
 }
 
 void decode_ports(io::Json container, bool host_network, PodShape& shape) {
@@ -122,6 +127,8 @@ void decode_volume(io::Json volume, io::Json metadata, PodShape& shape) {
   for (const io::Json source : volume.members()) {
     const std::string_view kind = source.key();
     if (!source.present()) continue;
+    if (const std::string_view driver = driver_replacing(kind); !driver.empty())
+      shape.inline_disks.emplace_back(driver);
     if (kind == "persistentVolumeClaim") {
       shape.claims.push_back(source["claimName"].string());
       shape.writes_claims = shape.writes_claims || !source["readOnly"].flag();
@@ -150,12 +157,24 @@ void decode_volume(io::Json volume, io::Json metadata, PodShape& shape) {
   }
 }
 
+/// Operators that run a pod on each node without a DaemonSet say so with cluster-autoscaler's annotation.
+bool is_daemon(io::Json metadata, const PodShape& shape) {
+  return shape.owner.kind == "DaemonSet" ||
+         metadata["annotations"]["cluster-autoscaler.kubernetes.io/daemonset-pod"].text() == "true";
+}
+
 void decode_protections(const PodJson& pod, std::int64_t now, PodShape& shape) {
+  // Such an owner is there only so that the pod is deleted with it.
+  constexpr auto kMakeNoPods = spelt("ConfigMap", "Secret", "Service", "ServiceAccount", "Namespace",
+                                     "PersistentVolumeClaim", "PersistentVolume");
   const std::string_view kind = shape.owner.kind;
   const std::string_view scheduler = pod.spec["schedulerName"].text();
   if (shape.per_node) {
-    protect(shape, ProtectionKind::kNever, std::string(kind == "DaemonSet" ? kOfDaemonSet : "static pod"));
-  } else if (shape.owner.key.empty()) {
+    protect(shape, ProtectionKind::kNever,
+            std::string(is_daemon(pod.metadata, shape) ? kOfDaemonSet : "static pod"));
+  } else if (shape.machine_part == MachinePart::kAttachment) {
+    protect(shape, ProtectionKind::kNever, "holds a virtual machine's hot-plugged volumes");
+  } else if (shape.owner.key.empty() || std::ranges::count(kMakeNoPods, kind) > 0) {
     protect(shape, ProtectionKind::kNever, std::string(kOwnerless));
   }
   if (shape.terminating) protect(shape, ProtectionKind::kNever, "terminating");
@@ -174,6 +193,18 @@ void decode_protections(const PodJson& pod, std::int64_t now, PodShape& shape) {
     protect(shape, ProtectionKind::kJobs, kind == "Job" ? "Job pod" : "runs to completion");
   if (kind == "StatefulSet") protect(shape, ProtectionKind::kStateful, "StatefulSet pod");
   if (shape.priority >= kSystemCritical) protect(shape, ProtectionKind::kSystemCritical, "system-critical");
+}
+
+/// A migration carries the machine's memory and scratch disks along, and KubeVirt itself says whether its
+/// other disks allow one.
+void adjust_for_launcher(PodShape& shape) {
+  std::erase_if(shape.protections, [](const Protection& own) {
+    return own.kind == ProtectionKind::kJobs || own.kind == ProtectionKind::kScratch ||
+           own.kind == ProtectionKind::kLocalStorage;
+  });
+  if (shape.ours_to_place)
+    protect(shape, ProtectionKind::kNever,
+            "virtual machine whose new pod would wait for evenkeel's scheduler");
 }
 
 bool is_static(io::Json metadata) {
@@ -222,7 +253,12 @@ PodShape decode_pod(const PodJson& pod, std::int64_t now) {
                  .requests = decode_requests(pod),
                  .system = pod.spec["os"]["name"].string(),
                  .priority = pod.spec["priority"].int32()};
-  shape.per_node = shape.owner.kind == "DaemonSet" || shape.owner.kind == "Node" || is_static(pod.metadata);
+  if (const std::string* system = find_label(shape.labels, "kubernetes.io/os");
+      system != nullptr && shape.system.empty()) {
+    shape.system = *system;
+  }
+  shape.machine_part = machine_part_of(shape.owner, shape.labels);
+  shape.per_node = is_daemon(pod.metadata, shape) || shape.owner.kind == "Node" || is_static(pod.metadata);
   shape.role = decode_role(pod, shape);
   shape.controller = decode_controller(pod, shape);
   shape.pending = pod.status["phase"].text() == "Pending";
@@ -238,6 +274,7 @@ PodShape decode_pod(const PodJson& pod, std::int64_t now) {
     if (container["restartPolicy"].text() == "Always") decode_ports(container, host_network, shape);
   }
   for (const io::Json volume : pod.spec["volumes"].elements()) decode_volume(volume, pod.metadata, shape);
+  if (shape.machine_part == MachinePart::kLauncher) adjust_for_launcher(shape);
   return shape;
 }
 

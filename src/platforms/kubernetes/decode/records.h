@@ -36,6 +36,8 @@ struct Toleration {
   std::string value;
   std::string effect;
   bool any_value = false;
+  /// It has `tolerationSeconds`.
+  bool expires = false;
 
   auto operator<=>(const Toleration&) const = default;
 };
@@ -110,6 +112,12 @@ struct Owner {
 /// The other programs that move pods or remove nodes.
 enum class Controller : std::uint8_t { kNone, kClusterAutoscaler, kDescheduler };
 
+/// What a pod does for KubeVirt. An attachment pod mounts the volumes that were hot-plugged into a machine.
+enum class MachinePart : std::uint8_t { kNone, kLauncher, kAttachment };
+
+/// What only some nodes' container runtimes can do. The scheduler does not ask, but the kubelet does.
+enum class RuntimeFeature : std::uint8_t { kUserNamespaces, kRecursiveReadOnly, kStrictGroups };
+
 /// All of a pod's placement data but its name and node. Replicas share one shape, which keeps a large cluster
 /// small in memory.
 struct PodShape {
@@ -133,12 +141,17 @@ struct PodShape {
   std::vector<std::string> ephemeral_claims;
   /// The CSI drivers of its inline volumes.
   std::vector<std::string> inline_drivers;
-  /// The operating system that `spec.os` names, if any.
+  /// For each inline disk of an old built-in kind, the driver against whose limit it counts.
+  std::vector<std::string> inline_disks;
+  /// The operating system that `spec.os` or the pod's own label names, if any.
   std::string system;
+  std::string runtime_class;
+  std::vector<RuntimeFeature> runtime_features;
   /// Lists the protections that follow from the pod alone. Lowering adds those that depend on other objects.
   std::vector<Protection> protections;
   std::int32_t priority = 0;
   Controller controller = Controller::kNone;
+  MachinePart machine_part = MachinePart::kNone;
   bool per_node = false;
   bool writes_claims = false;
   bool pending = false;
@@ -210,6 +223,11 @@ struct NodeRecord {
   Labels labels;
   Amounts allocatable;
   std::vector<Taint> taints;
+  /// The names of its runtime handlers. Older nodes report none.
+  std::set<std::string> runtime_handlers;
+  std::set<RuntimeFeature> runtime_features;
+  /// How many volumes each CSI driver has attached, whether or not a pod still uses them.
+  std::map<std::string, Amount> attached_volumes;
   /// Says why evenkeel closed the node, if it did.
   std::string closed_for;
   bool cordoned = false;
@@ -238,6 +256,8 @@ struct ClaimRecord {
   std::string volume;
   bool deleting = false;
   std::string storage_class;
+  /// It asks for access from one node only, whatever else its volume offers.
+  bool single_writer = false;
 
   bool operator==(const ClaimRecord&) const = default;
 };
@@ -255,6 +275,20 @@ struct VolumeRecord {
   bool needs_driver = false;
 
   bool operator==(const VolumeRecord&) const = default;
+};
+
+/// A KubeVirt VirtualMachineInstance.
+struct MachineRecord {
+  std::string uid;
+  std::string node;
+  /// The model of processor that it asks for, such as `host-model`.
+  std::string processor;
+  /// Why it cannot be migrated now, as the words of a protection, or an empty text.
+  std::string obstacle;
+  /// Its own node selector names a host.
+  bool is_pinned = false;
+
+  bool operator==(const MachineRecord&) const = default;
 };
 
 /// Everything read so far, keyed by `name` or `namespace/name`.
@@ -283,6 +317,11 @@ struct Records {
   std::map<std::string, Labels> namespaces;
   /// Says for each Deployment whether its strategy is Recreate.
   std::map<std::string, bool> recreates;
+  std::map<std::string, MachineRecord> machines;
+  /// Holds the key of the machine for each migration that has not ended.
+  std::map<std::string, std::string> migrations;
+  /// This is false where KubeVirt is too old to be told a migration's target.
+  bool can_aim_migrations = true;
   std::map<std::string, Reading> node_usage;
   std::map<std::string, Reading> pod_usage;
   /// Lists the kinds that the input covered, even if only with an empty list.

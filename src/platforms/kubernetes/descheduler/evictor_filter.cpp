@@ -115,7 +115,8 @@ std::string_view EvictorFilter::objection_to(const PodLife& pod) const {
 
 std::string_view EvictorFilter::protection_of(const PodLife& pod) const {
   const PodShape& shape = *pod.shape;
-  const bool of_daemon_set = std::ranges::count(pod.owner_kinds, "DaemonSet") > 0;
+  const bool of_daemon_set = std::ranges::count(pod.owner_kinds, "DaemonSet") > 0 ||
+                             std::ranges::count(shape.protections, kOfDaemonSet, &Protection::words) > 0;
   if (shape.per_node && !of_daemon_set) return "static pod";
   if (pod.owner_kinds.empty() && (pod.phase != "Failed" || protects(Protected::kFailedBare)))
     return "the policy protects pods without an owner";

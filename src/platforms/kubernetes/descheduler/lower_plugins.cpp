@@ -13,6 +13,10 @@
 namespace evenkeel::kubernetes {
 namespace {
 
+bool runs_a_machine(const PodLife& pod) {
+  return pod.shape->machine_part != MachinePart::kNone && !pod.has_finished();
+}
+
 /// Turns a policy's plugins into descheduling tasks. This must be the last step of lowering, because it adds
 /// profiles that have no entry in Lowering::shapes.
 class Plugins {
@@ -88,6 +92,8 @@ class Plugins {
           task.spared.emplace(id, why);
         if (plugin.evictor.node_fit && lives_[id]->shape->per_node)
           task.spared.emplace(id, "nodeFit: it runs only on its own node");
+        if (task.kind == TaskKind::kEvict && runs_a_machine(*lives_[id]))
+          task.spared.emplace(id, "an eviction could shut its virtual machine down");
       }
       task.needs_room = plugin.evictor.node_fit;
       if (const Selector& nodes = plugin.evictor.node_fit_selector; task.needs_room && !nodes.empty()) {

@@ -88,7 +88,8 @@ Table<ProfileId, bool> lower_budgets(Lowering& lowering, const PodIndex& pods) {
     const BudgetId budget = lowering.cluster.budgets.add({"disruption budget " + name, record.allowed});
     for (const ProfileId profile : pods.matching(record.pods)) {
       const PodShape& shape = *lowering.shapes[profile];
-      if (shape.pending) continue;
+      // A machine is migrated, not evicted, so no disruption budget has a say.
+      if (shape.pending || shape.machine_part == MachinePart::kLauncher) continue;
       if (selected[profile]) {
         lowering.protect(profile, ProtectionKind::kNever,
                          "several disruption budgets select it, so it cannot be evicted");
@@ -133,6 +134,7 @@ void lower_disruption(Lowering& lowering, const PodIndex& pods) {
     const PodShape& shape = *lowering.shapes[profile];
     cluster.profiles[profile].owner = owner_name(shape);
     if (shape.owner.key.empty() || shape.per_node || shape.terminating) continue;
+    if (shape.machine_part == MachinePart::kLauncher) continue;
     Replicas& replicas = owners[shape.replica_set()];
     if (!replicas.all_ready)
       lowering.protect(profile, ProtectionKind::kDrainOnly, "its owner has an unready replica");

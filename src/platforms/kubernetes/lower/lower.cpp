@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "model/readings.h"
+#include "platforms/kubernetes/kubevirt.h"
 #include "platforms/kubernetes/lower/lowering.h"
 
 namespace evenkeel::kubernetes {
@@ -28,10 +29,14 @@ void lower_pods(Lowering& lowering) {
   std::unordered_map<std::string_view, NodeId> nodes;
   for (const NodeId id : cluster.nodes.ids()) nodes.emplace(cluster.nodes[id].name, id);
   std::unordered_map<const PodShape*, ProfileId> profiles;
+  const auto derived = shapes_of_machines(lowering);
   std::int64_t elsewhere = 0;
 
   cluster.workloads.reserve(records.pods.size());
   for (const auto& [name, pod] : records.pods) {
+    const auto other = derived.find(name);
+    const PodShape* shape = other == derived.end() ? pod.shape : other->second;
+    if (shape == nullptr) continue;
     Workload workload{.name = name};
     if (const auto node = nodes.find(pod.node); node != nodes.end()) {
       workload.node = node->second;
@@ -39,8 +44,8 @@ void lower_pods(Lowering& lowering) {
       ++elsewhere;
       continue;
     }
-    const auto [at, fresh] = profiles.try_emplace(pod.shape);
-    if (fresh) at->second = add_profile(lowering, *pod.shape);
+    const auto [at, fresh] = profiles.try_emplace(shape);
+    if (fresh) at->second = add_profile(lowering, *shape);
     workload.profile = at->second;
     cluster.workloads.add(std::move(workload));
   }
@@ -93,6 +98,11 @@ void note_missing_kinds(Lowering& lowering) {
 
 }  // namespace
 
+bool is_machine(const Cluster& cluster, WorkloadId workload) {
+  const std::string* part = find_label(cluster.profile_of(workload).labels, kubevirt::kGroup);
+  return part != nullptr && *part == "virt-launcher";
+}
+
 void add_new_workload(const NewWorkload& new_workload, Records& records) {
   PodShape shape{.name_space = "default",
                  .requests = {{"cpu", new_workload.millicores}, {"memory", new_workload.memory}, {"pods", 1}},
@@ -123,7 +133,9 @@ Cluster lower(const Records& records, bool surge, const std::optional<Descheduli
   const PodIndex pods(lowering);
   lower_pod_rules(lowering, pods);
   lower_volumes(lowering);
+  lower_admission(lowering);
   lower_disruption(lowering, pods);
+  lower_machines(lowering, pods);
   lower_usable_nodes(lowering);
   if (plugins) lower_plugins(lowering, *plugins, now);
   return std::move(lowering.cluster);

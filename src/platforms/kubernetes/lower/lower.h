@@ -13,6 +13,9 @@ namespace evenkeel::kubernetes {
 [[nodiscard]] Cluster lower(const Records& records, bool surge, const std::optional<Descheduling>& plugins,
                             std::int64_t now);
 
+/// Whether a workload of a lowered cluster is the launcher of a KubeVirt machine.
+[[nodiscard]] bool is_machine(const Cluster& cluster, WorkloadId workload);
+
 /// Adds the waiting pod that `evenkeel place` asks about. Its tags become labels, except that
 /// `namespace=NAME` sets its namespace.
 void add_new_workload(const NewWorkload& new_workload, Records& records);

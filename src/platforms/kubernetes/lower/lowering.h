@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@ struct Lowering {
   /// Holds the shape from which each profile was made.
   Table<ProfileId, const PodShape*> shapes;
   Table<NodeId, const NodeRecord*> nodes;
+  /// Owns the shapes that are not among the records.
+  std::list<PodShape> derived_shapes;
 
   /// Adds the resource if it is new, with `absent` as every node's capacity.
   ResourceId resource(const std::string& name, Amount absent = 0);
@@ -79,6 +82,8 @@ inline constexpr TopologyId kHosts{0};
 
 /// Whether a term of a volume's affinity names single nodes, rather than a zone or a kind of node.
 [[nodiscard]] bool names_hosts(const Requirement& need);
+/// Returns the first of the pod's tolerations that matches, which is the one that counts, or null.
+[[nodiscard]] const Toleration* toleration_of(const PodShape& shape, const Taint& taint);
 [[nodiscard]] bool tolerates(const PodShape& shape, const Taint& taint);
 
 /// Pairs each taint of any node with the filter that allows the nodes without it.
@@ -86,6 +91,11 @@ using TaintFilters = std::vector<std::pair<Taint, FilterId>>;
 [[nodiscard]] TaintFilters taint_filters(Lowering& lowering, bool with_cordon);
 /// Adds a shape's node selector, node affinities and untolerated taints to `profile`.
 void add_node_rules(Lowering& lowering, const PodShape& shape, const TaintFilters& taints, Profile& profile);
+
+/// Returns by pod name the shape that stands for each of KubeVirt's pods, where that is not its own: what the
+/// machine would need on another node. It is null for an attachment pod, which counts as part of its
+/// launcher.
+[[nodiscard]] std::map<std::string, const PodShape*> shapes_of_machines(Lowering& lowering);
 
 void lower_nodes(Lowering& lowering);
 /// Marks the nodes that an autoscaler manages, and notes what it was recognised by.
@@ -98,6 +108,10 @@ void lower_systems(Lowering& lowering);
 /// Adds pod affinities, anti-affinities, spread constraints, and clashes of host ports and inline disks.
 void lower_pod_rules(Lowering& lowering, const PodIndex& pods);
 void lower_volumes(Lowering& lowering);
+/// Keeps pods off the nodes that the scheduler would accept, but where they would be refused or evicted.
+void lower_admission(Lowering& lowering);
+/// Says which virtual machines can migrate, where to, and how many at once.
+void lower_machines(Lowering& lowering, const PodIndex& pods);
 /// Adds disruption budgets, and the protections and pacing that follow from the state of each owner's
 /// replicas.
 void lower_disruption(Lowering& lowering, const PodIndex& pods);

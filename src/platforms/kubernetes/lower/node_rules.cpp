@@ -27,13 +27,16 @@ TaintFilters taint_filters(Lowering& lowering, bool with_cordon) {
   return filters;
 }
 
-bool tolerates(const PodShape& shape, const Taint& taint) {
-  return std::ranges::any_of(shape.tolerations, [&](const Toleration& toleration) {
+const Toleration* toleration_of(const PodShape& shape, const Taint& taint) {
+  const auto found = std::ranges::find_if(shape.tolerations, [&](const Toleration& toleration) {
     return (toleration.effect.empty() || toleration.effect == taint.effect) &&
            (toleration.key.empty() || toleration.key == taint.key) &&
            (toleration.any_value || toleration.value == taint.value);
   });
+  return found == shape.tolerations.end() ? nullptr : &*found;
 }
+
+bool tolerates(const PodShape& shape, const Taint& taint) { return toleration_of(shape, taint) != nullptr; }
 
 void add_node_rules(Lowering& lowering, const PodShape& shape, const TaintFilters& taints, Profile& profile) {
   if (shape.per_node) return;

@@ -90,6 +90,8 @@ void lower_systems(Lowering& lowering) {
   }
   system.keep_to_known_values();
   Confinement(lowering, "kubernetes.io/arch").keep_to_known_values();
+  // A Windows image runs only on the builds that it was made for.
+  Confinement(lowering, "node.kubernetes.io/windows-build").keep_to_known_values();
 }
 
 }  // namespace evenkeel::kubernetes

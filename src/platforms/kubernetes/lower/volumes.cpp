@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/load_metric.h"
 #include "platforms/kubernetes/lower/lowering.h"
 
 namespace evenkeel::kubernetes {
@@ -64,7 +65,25 @@ class Volumes {
       confine(profile, *volume);
       attach(profile, volume->driver);
     }
+    for (const std::string& driver : lowering_.shapes[profile]->inline_disks) attach(profile, driver);
     for (const std::string& driver : drivers_of(profile)) require_driver(profile, driver);
+  }
+
+  /// A volume that stays attached after its pod has gone still takes one of the node's places. This must
+  /// follow the last add().
+  void deduct_leftovers() {
+    Cluster& cluster = lowering_.cluster;
+    std::map<ResourceId, Table<NodeId, Amount>> used;
+    for (const NodeId id : cluster.nodes.ids()) {
+      for (const auto& [driver, attached] : lowering_.nodes[id]->attached_volumes) {
+        const auto resource = cluster.find_resource(resource_name(driver));
+        if (!resource || cluster.nodes[id].capacity[*resource] == kLargestAmount) continue;
+        const auto [at, fresh] = used.try_emplace(*resource);
+        if (fresh) at->second = loads(cluster, positions_of(cluster), {*resource, Figure::kRequested});
+        Amount& room = cluster.nodes[id].capacity[*resource];
+        room -= std::clamp<Amount>(attached - at->second[id], 0, room);
+      }
+    }
   }
 
  private:
@@ -98,11 +117,14 @@ class Volumes {
     return drivers;
   }
 
-  /// What a volume says about its pod holds whoever owns that pod.
+  /// What a volume says about its pod holds whoever owns that pod. For a machine, KubeVirt says it instead.
   void protect(ProfileId profile, const std::string& claim, const VolumeRecord& volume) {
     const PodShape& shape = *lowering_.shapes[profile];
+    if (shape.machine_part == MachinePart::kLauncher) return;
     if (std::ranges::count(shape.ephemeral_claims, claim.substr(shape.name_space.size() + 1)) > 0) return;
-    if (volume.one_node_only && shape.owner.kind != "StatefulSet")
+    const auto asked = lowering_.records.claims.find(claim);
+    const bool single_writer = asked != lowering_.records.claims.end() && asked->second.single_writer;
+    if ((single_writer || volume.one_node_only) && shape.owner.kind != "StatefulSet")
       lowering_.protect(profile, ProtectionKind::kStateful, "holds a single-writer claim");
     // A local volume that names its node keeps the pod there by that affinity, which no flag lifts.
     const auto is_pinned = [](const NodeTerm& term) { return std::ranges::any_of(term.labels, names_hosts); };
@@ -164,6 +186,7 @@ class Volumes {
 void lower_volumes(Lowering& lowering) {
   Volumes volumes(lowering);
   for (const ProfileId profile : lowering.shapes.ids()) volumes.add(profile);
+  volumes.deduct_leftovers();
 }
 
 }  // namespace evenkeel::kubernetes
