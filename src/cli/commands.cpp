@@ -24,6 +24,14 @@ std::vector<Command> commands() {
        "evenkeel demo --goal pack\n"
        "evenkeel demo --drain node-1",
        goals + Topics{kPlainOutput}, run_demo},
+      {"init",
+       "Look at a cluster, and write a commented configuration that suits it",
+       "evenkeel init --context production\n"
+       "evenkeel init --demo demo.yaml\n"
+       "evenkeel init -f cluster.json -",
+       {kDump, kLive, kAccess, kState, kUsage, kPlainOutput},
+       run_init,
+       {{"FILE", "A file that does not exist yet, or - for standard output [evenkeel.yaml]", false}}},
       {"status", "Show loads, broken rules, waiting work and groups",
        "evenkeel status -f cluster.json\n"
        "evenkeel status -f cluster.json --group-by zone -o html > status.html",

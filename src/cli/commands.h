@@ -44,6 +44,7 @@ int run_doctor(Options& options);
 int run_drain(Options& options);
 int run_explain(Options& options);
 int run_history(Options& options);
+int run_init(Options& options);
 int run_place(Options& options);
 int run_plan(Options& options);
 int run_power(Options& options);

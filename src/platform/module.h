@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "config/catalogue.h"
+#include "config/suggestion.h"
 #include "io/chatter.h"
 #include "io/documents.h"
 #include "model/new_workload.h"
@@ -58,6 +59,10 @@ struct Description {
   std::vector<Variable> variables;
   /// Unset if it has no dumps.
   std::optional<DumpKind> dumps;
+  /// The node labels that commonly name a pool of like nodes, the most telling one first.
+  std::vector<std::string_view> pool_labels;
+  /// A workload's name is its namespace, a slash and its own name.
+  bool has_namespaces = false;
 };
 
 enum class Sampling : std::uint8_t {
@@ -139,6 +144,13 @@ class PlatformModule {
   /// Returns a reader for one set of dumps, or null if Description::dumps is unset.
   [[nodiscard]] virtual std::unique_ptr<DumpReader> dump_reader(const Request& /*request*/) const {
     return nullptr;
+  }
+  /// Returns what `init` should say about the module's own settings for one of its clusters. If that is live,
+  /// it may be asked more, but not changed.
+  [[nodiscard]] virtual std::vector<config::Suggestion> suggestions(const Cluster& /*cluster*/,
+                                                                    const Request& /*request*/,
+                                                                    bool /*is_live*/) const {
+    return {};
   }
   /// Returns why its settings allow plans but no moves or evictions, or an empty text.
   [[nodiscard]] virtual std::string objection_to_moving() const { return {}; }

@@ -12,7 +12,10 @@ class BatchModule final : public platform::PlatformModule {
 
   [[nodiscard]] platform::Description describe() const override {
     // No job moves, so none is stopped early for the lack of a surge.
-    return {.name = naming_.name, .moot_features = {config::Feature::kSurge}, .keeps_state_locally = true};
+    return {.name = naming_.name,
+            .moot_features = {config::Feature::kSurge},
+            .keeps_state_locally = true,
+            .pool_labels = {"partition"}};
   }
 
   config::Catalogue catalogue() override {

@@ -12,6 +12,7 @@
 #include "platforms/kubernetes/lower/lower.h"
 #include "platforms/kubernetes/options.h"
 #include "platforms/kubernetes/platform.h"
+#include "platforms/kubernetes/suggestions.h"
 
 namespace evenkeel::kubernetes {
 namespace {
@@ -69,7 +70,9 @@ class KubernetesModule final : public platform::PlatformModule {
                                         "kubectl get nodes,pods,pdb,pvc,pv,csinodes,namespaces -A -o json",
                                         DumpReader::kRemedy,
                                         chatter(),
-                                        {kMoves, kSurge, kMeasuredUsage, kPlacing}}};
+                                        {kMoves, kSurge, kMeasuredUsage, kPlacing}},
+            .pool_labels = node_pool_labels(),
+            .has_namespaces = true};
   }
 
   config::Catalogue catalogue() override {
@@ -93,6 +96,14 @@ class KubernetesModule final : public platform::PlatformModule {
   [[nodiscard]] std::unique_ptr<platform::DumpReader> dump_reader(
       const platform::Request& request) const override {
     return std::make_unique<ObjectDumps>(request, settings_for(request).descheduling);
+  }
+
+  [[nodiscard]] std::vector<config::Suggestion> suggestions(const Cluster& cluster,
+                                                            const platform::Request& request,
+                                                            bool is_live) const override {
+    if (!is_live) return suggestions_for(cluster, nullptr);
+    Client client(access_for(options_), request.timeout);
+    return suggestions_for(cluster, &client);
   }
 
   [[nodiscard]] std::string objection_to_moving() const override {
