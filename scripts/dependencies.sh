@@ -23,6 +23,8 @@ TEST_SERVERS=(etcd:etcd-server prometheus:prometheus ipmi_sim:openipmi fence_ipm
 TEST_PROGRAMS=(kube-apiserver:kubernetes-server=1.34 kubectl:kubernetes-client=1.34 helm:kubernetes-helm
   kubectl-krew:kubectl-krew)
 LINT_PROGRAMS=(ruff:ruff)
+# As kubeVersion in deploy/Chart.yaml.
+export OLDEST_KUBERNETES=1.30
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
@@ -93,6 +95,15 @@ need_programs() {
   echo "Installing from conda-forge into $EVENKEEL_CACHE: ${missing[*]}" >&2
   [[ ! -d $EVENKEEL_CACHE/conda/conda-meta ]] || action=install
   micromamba "$action" -y -q -p "$EVENKEEL_CACHE/conda" --override-channels -c conda-forge "${missing[@]}"
+}
+
+# need_kubernetes VERSION installs that release's control plane and kubectl from conda-forge, and puts them first on
+# the PATH.
+need_kubernetes() {
+  local folder=$EVENKEEL_CACHE/kubernetes-$1
+  [[ -x $folder/bin/kube-apiserver ]] ||
+    micromamba create -y -q -p "$folder" --override-channels -c conda-forge "kubernetes-server=$1" "kubernetes-client=$1"
+  PATH=$folder/bin:$PATH
 }
 
 # need JOB... installs what these jobs need, with one call of each installer. The jobs are build, test and lint, and the

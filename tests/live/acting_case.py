@@ -8,9 +8,7 @@ import unittest
 from pathlib import Path
 
 from relay import Relay
-from running_cluster import ROOT, RunningCluster
-
-EVENKEEL = Path(os.environ.get("EVENKEEL_BUILD", ROOT / "build/release")) / "evenkeel"
+from running_cluster import EVENKEEL, RunningCluster
 
 
 class ActingCase(unittest.TestCase):

@@ -24,6 +24,8 @@ COMPONENT_FLAGS = {
     "kube-api-burst": 5000,
 }
 COLLECTIONS = {
+    "DaemonSet": "/apis/apps/v1/{}daemonsets",
+    "Job": "/apis/batch/v1/{}jobs",
     "Deployment": "/apis/apps/v1/{}deployments",
     "PodDisruptionBudget": "/apis/policy/v1/{}poddisruptionbudgets",
     "StatefulSet": "/apis/apps/v1/{}statefulsets",
@@ -103,9 +105,12 @@ class ControlPlane(contextlib.ExitStack):
             "service-account-signing-key-file": "server.key",
             # These rely on controllers that only some suites run.
             "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection",
-            "feature-gates": "MutatingAdmissionPolicy=true",
-            "runtime-config": "admissionregistration.k8s.io/v1beta1=true",
         }
+        version = subprocess.run(["kube-apiserver", "--version"], capture_output=True, text=True, check=True).stdout
+        self.has_policies = int(version.split(".")[1]) >= 34
+        if self.has_policies:
+            self.api_flags["feature-gates"] = "MutatingAdmissionPolicy=true"
+            self.api_flags["runtime-config"] = "admissionregistration.k8s.io/v1beta1=true"
         self.start_api_server()
         trust = ssl.create_default_context(cafile=self.folder / "ca.crt")
         # Newer Pythons want key usages that a test's authority has no need of.
@@ -182,9 +187,9 @@ class ControlPlane(contextlib.ExitStack):
         command += [word for extension in extensions for word in ("-addext", extension)]
         subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
 
-    def spawn(self, program, flags):
-        command = [shutil.which(program), *(f"--{name}={value}" for name, value in flags.items())]
-        with (self.folder / f"{program}.log").open("w") as log:
+    def spawn(self, program, flags, *words):
+        command = [shutil.which(program), *words, *(f"--{name}={value}" for name, value in flags.items())]
+        with (self.folder / f"{Path(program).name}.log").open("w") as log:
             process = self.enter_context(subprocess.Popen(command, cwd=self.folder, env={}, stdout=log, stderr=log))
         self.callback(process.kill)
         return process

@@ -8,11 +8,12 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from control_plane import COLLECTIONS, COMPONENT_FLAGS, ControlPlane, kubeconfig
+from control_plane import COLLECTIONS, COMPONENT_FLAGS, ControlPlane, free_ports, kubeconfig
 from kubelet import Kubelet, is_ready
 
 ROOT = Path(__file__).resolve().parents[2]
-CONTROLLERS = "deployment,replicaset,statefulset,disruption,garbagecollector,nodelifecycle,job"
+EVENKEEL = Path(os.environ.get("EVENKEEL_BUILD", ROOT / "build/release")) / "evenkeel"
+CONTROLLERS = "deployment,replicaset,statefulset,disruption,garbagecollector,nodelifecycle,job,daemonset"
 GATE = ROOT / "deploy/steering-gate.yaml"
 
 
@@ -30,6 +31,11 @@ def stop(*processes):
     for process in processes:
         process.kill()
         process.wait()
+
+
+def webhook_at(address):
+    declared = (ROOT / "deploy/steering-webhook.yaml").read_text()
+    return declared.replace("service: {name: evenkeel-steering, namespace: kube-system}", f"url: https://{address}/")
 
 
 def node_name(number):
@@ -55,6 +61,10 @@ class RunningCluster(ControlPlane):
         self.token = self.kubectl("create", "token", "-n", "kube-system", "evenkeel").strip()
         self.config = self.save_config("evenkeel", self.token)
         self.has_gate = False
+        if self.has_policies:
+            self.add_idle_policy()
+
+    def add_idle_policy(self):
         # When the last policy that reads ConfigMaps goes, 1.34 stops watching them for good. This one gates nothing.
         idle = GATE.read_text().replace("\n  name: evenkeel-steering", "\n  name: idle")
         self.kubectl(
@@ -94,9 +104,22 @@ class RunningCluster(ControlPlane):
     def set_gate(self, wanted):
         if wanted == self.has_gate:
             return
-        self.kubectl("apply" if wanted else "delete", "-f", GATE)
+        if self.has_policies:
+            self.kubectl("apply" if wanted else "delete", "-f", GATE)
+        elif wanted:
+            self.serve_gate()
+        else:
+            stop(self.gatekeeper)
+            self.kubectl("delete", "-f", ROOT / "deploy/steering-webhook.yaml")
         self.has_gate = wanted
         self.await_gate(wanted)
+
+    def serve_gate(self):
+        """As users do where there are no admission policies: with the webhook of a daemon that only observes."""
+        address = f"127.0.0.1:{free_ports(1)[0]}"
+        self.kubectl("apply", "-f", "-", stdin=webhook_at(address))
+        flags = {"kubeconfig": self.config, "state-dir": "gatekeeper", "listen": "127.0.0.1:0", "interval": "1h"}
+        self.gatekeeper = self.spawn(EVENKEEL, flags | {"gate-webhook": address}, "run")
 
     def await_gate(self, wanted):
         """The server takes a second or two to start or stop enforcing it."""
@@ -142,11 +165,18 @@ class RunningCluster(ControlPlane):
     def homes(self, app=None):
         return sorted(pod["spec"].get("nodeName", "") for pod in self.pods(app))
 
-    def deploy(self, *apps):
-        """Each app is a controller and the nodes of its pods. The scheduler is paused, so that it has no say."""
+    @contextlib.contextmanager
+    def scheduler_paused(self):
         self.scheduler.send_signal(signal.SIGSTOP)
         os.waitid(os.P_PID, self.scheduler.pid, os.WSTOPPED)
         try:
+            yield
+        finally:
+            self.scheduler.send_signal(signal.SIGCONT)
+
+    def deploy(self, *apps):
+        """Each app is a controller and the nodes of its pods. The scheduler is paused, so that it has no say."""
+        with self.scheduler_paused():
             for item, _ in apps:
                 self.create(item)
             wanted = {item["metadata"]["name"]: homes for item, homes in apps}
@@ -162,8 +192,6 @@ class RunningCluster(ControlPlane):
                 for name, home in zip(names[app], homes, strict=True):
                     binding = {"metadata": {"name": name}, "target": {"name": home}}
                     self.request("POST", f"/api/v1/namespaces/default/pods/{name}/binding", binding)
-        finally:
-            self.scheduler.send_signal(signal.SIGCONT)
         eventually(lambda: all(self.kubelet.count_ready(app) == len(homes) for app, homes in wanted.items()), "Ready")
 
     def run_app(self, app, homes, requests=None, **more):

@@ -73,8 +73,9 @@ class Chart(ActingCase):
         self.assertEqual(hook["clientConfig"]["service"]["namespace"], "ops")
 
         profile = {"name": "p", "plugins": {"balance": {"enabled": ["RemoveDuplicates"]}}}
-        self.install(mode="auto", kind="CronJob", steering="policy", deschedulerPolicy={"profiles": [profile]})
-        self.cluster.await_gate(True)
+        steering = {"steering": "policy"} if self.cluster.has_policies else {}
+        self.install(mode="auto", kind="CronJob", deschedulerPolicy={"profiles": [profile]}, **steering)
+        self.cluster.await_gate(self.cluster.has_policies)
         job = self.fetch("cronjob", "evenkeel")["spec"]["jobTemplate"]
         self.finish(self.run_as_the_pod(job["spec"]["template"]["spec"]))
         self.assertEqual(self.cluster.homes("web"), ["n00", "n01"])

@@ -6,7 +6,7 @@ import unittest
 
 from acting_case import ActingCase
 from control_plane import free_ports, require_programs
-from running_cluster import ROOT, controller, eventually, stop
+from running_cluster import controller, eventually, stop, webhook_at
 
 RUN = (
     "run",
@@ -147,10 +147,7 @@ class Unattended(ActingCase):
         self.given(3, gate=False)
         self.cluster.run_app("web", ["n00"] * 3)
         address = f"127.0.0.1:{free_ports(1)[0]}"
-        declared = (ROOT / "deploy/steering-webhook.yaml").read_text()
-        declared = declared.replace(
-            "service: {name: evenkeel-steering, namespace: kube-system}", f"url: https://{address}/"
-        )
+        declared = webhook_at(address)
         self.cluster.kubectl("apply", "-f", "-", stdin=declared)
         self.addCleanup(self.cluster.kubectl, "delete", "-f", "-", stdin=declared)
         for _ in range(2):
