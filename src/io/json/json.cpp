@@ -3,15 +3,20 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <deque>
 #include <limits>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "io/json/json_lines.h"
+#include "io/json/lookalike.h"
 #include "io/limits.h"
 
 namespace evenkeel::io {
@@ -27,6 +32,40 @@ struct JsonParser::State {
   std::string copy;
   /// Numbers that were read as text.
   std::deque<std::string> spelled;
+
+  /// No two parses in the program have the same number. A lookalike keeps that of its model.
+  std::uint64_t number = 0;
+  LookalikeFinder lookalikes;
+  /// Lists the model's strings in order, each by its address in the parser, and each key as null.
+  std::vector<const char*> strings;
+  /// Pairs the addresses of some of those strings with what the present text has in their place.
+  std::vector<std::pair<const char*, std::string_view>> overlay;
+  /// While a JsonMemo runs its decoder, this gets the address of each string that is read.
+  std::optional<std::vector<const char*>> read;
+
+  void list_strings(dom::element value) {
+    dom::object object;
+    dom::array array;
+    if (std::string_view string; value.get(string) == simdjson::SUCCESS) {
+      strings.push_back(string.data());
+    } else if (value.get(object) == simdjson::SUCCESS) {
+      for (auto field = object.begin(), end = object.end(); field != end; ++field) {
+        strings.push_back(nullptr);
+        list_strings(field.value());
+      }
+    } else if (value.get(array) == simdjson::SUCCESS) {
+      for (const dom::element element : array) list_strings(element);
+    }
+  }
+
+  /// Returns whether `text` is a lookalike, and if so makes the parsed values stand for it.
+  bool lay_over() {
+    if (!lookalikes.matches(text)) return false;
+    if (strings.empty()) list_strings(root);
+    for (const auto& [position, replacement] : lookalikes.differences())
+      overlay.emplace_back(strings[position], replacement);
+    return std::ranges::none_of(overlay, [](const auto& entry) { return entry.first == nullptr; });
+  }
 };
 
 struct JsonAccess {
@@ -83,14 +122,17 @@ Json Json::operator[](std::string_view key) const {
   dom::object object;
   if (JsonAccess::element(*this).get(object) != simdjson::SUCCESS) fail("must be an object");
   for (auto field = object.begin(), end = object.end(); field != end; ++field) {
-    if (field.key_equals(key)) return JsonAccess::wrap(parser_, field.value());
+    // Few other keys share both the length and the first letter, and those two are compared without a call.
+    const std::string_view own = field.key();
+    if (own.size() == key.size() && (key.empty() || own.front() == key.front()) && own == key)
+      return JsonAccess::wrap(parser_, field.value());
   }
   return {};
 }
 
 Json Json::required(std::string_view key) const {
   const Json value = (*this)[key];
-  if (!value.present() || (JsonAccess::element(value).is_string() && value.text().empty())) {
+  if (!value.present() || (JsonAccess::element(value).is_string() && value.is_blank())) {
     fail(fmt::format("\"{}\" is missing", key));
   }
   return value;
@@ -100,9 +142,23 @@ std::string_view Json::text() const {
   if (!present()) return {};
   const dom::element element = JsonAccess::element(*this);
   std::string_view value;
-  if (element.get(value) == simdjson::SUCCESS) return value;
+  if (element.get(value) == simdjson::SUCCESS) {
+    auto& state = JsonAccess::state(*this);
+    if (state.read) state.read->push_back(value.data());
+    for (const auto& [address, replacement] : state.overlay) {
+      if (address == value.data()) return replacement;
+    }
+    return value;
+  }
   if (element.is_object() || element.is_array()) fail("must be text");
   return JsonAccess::state(*this).spelled.emplace_back(simdjson::minify(element));
+}
+
+bool Json::is_blank() const {
+  // An overlay never replaces an empty string, nor is it empty itself.
+  std::string_view value;
+  return present() && JsonAccess::element(*this).get(value) == simdjson::SUCCESS ? value.empty()
+                                                                                 : text().empty();
 }
 
 double Json::number() const {
@@ -187,6 +243,28 @@ Json::Iterator& Json::Iterator::operator++() {
   return *this;
 }
 
+void JsonMemo::run(Json root, const std::function<void()>& decode) {
+  auto& state = JsonAccess::state(root);
+  if (parse_ == state.number && root_ == root.handle_ && changes_ == changes_in(root)) return;
+  parse_ = 0;
+  read_.clear();
+  state.read = std::move(read_);
+  decode();
+  read_ = *std::exchange(state.read, std::nullopt);
+  changes_ = changes_in(root);
+  parse_ = state.number;
+  root_ = root.handle_;
+}
+
+std::string JsonMemo::changes_in(Json root) const {
+  std::string changes;
+  for (const auto& [address, replacement] : JsonAccess::state(root).overlay) {
+    const auto found = std::ranges::find(read_, address);
+    if (found != read_.end()) changes += fmt::format("{}\"{}\"", found - read_.begin(), replacement);
+  }
+  return changes;
+}
+
 JsonParser::JsonParser() : state_(std::make_unique<State>()) {
   if (state_->parser.allocate(0, kDeepestNesting) != simdjson::SUCCESS) throw std::bad_alloc();
 }
@@ -205,6 +283,15 @@ Json JsonParser::parse(std::string_view text) {
 Json JsonParser::parse_padded(std::string_view text) {
   state_->spelled.clear();
   state_->text = text;
+  state_->read.reset();
+  state_->overlay.clear();
+  if (state_->lay_over()) return JsonAccess::wrap(this, state_->root);
+
+  static std::atomic<std::uint64_t> parses = 0;
+  state_->number = ++parses;
+  state_->overlay.clear();
+  state_->strings.clear();
+  state_->lookalikes.set_model({});
   const auto error = state_->parser.parse(text.data(), text.size(), false).get(state_->root);
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
   if (error == simdjson::DEPTH_ERROR) throw JsonError("the value that starts here nests too deeply", 0);
@@ -216,6 +303,7 @@ Json JsonParser::parse_padded(std::string_view text) {
         fmt::format("{} is not valid JSON ({})", lines == 0 ? "the value that starts here" : "this", detail),
         lines);
   }
+  state_->lookalikes.set_model(text);
   return JsonAccess::wrap(this, state_->root);
 }
 

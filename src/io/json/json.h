@@ -3,10 +3,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 
@@ -44,6 +46,8 @@ class Json {
   [[nodiscard]] Json required(std::string_view key) const;
 
   [[nodiscard]] std::string_view text() const;
+  /// Whether text() is empty. A JsonMemo does not count this as reading the text.
+  [[nodiscard]] bool is_blank() const;
   [[nodiscard]] std::string string() const { return std::string(text()); }
   [[nodiscard]] std::int64_t integer(std::int64_t fallback = 0) const;
   [[nodiscard]] std::int64_t integer_within(std::int64_t low, std::int64_t high) const;
@@ -60,6 +64,7 @@ class Json {
   [[noreturn]] void fail(std::string_view problem) const;
 
  private:
+  friend class JsonMemo;
   friend class JsonParser;
   friend struct JsonAccess;
   // The library's own handles, hidden here so that only one file compiles its header.
@@ -98,7 +103,26 @@ class Json::Range {
   Iterator last_;
 };
 
-/// Holds one parsed text at a time, and reuses its buffers for the next.
+/// Spares decoding the same thing again from a text that differs from an earlier one only in strings which
+/// the decoder did not read.
+class JsonMemo {
+ public:
+  /// Calls `decode`, unless it would read just what it read the last time that it returned. It must read
+  /// nothing but `root` and the values within that.
+  void run(Json root, const std::function<void()>& decode);
+
+ private:
+  /// Spells out those of the strings in `read_` that are not as the parser first saw them.
+  [[nodiscard]] std::string changes_in(Json root) const;
+
+  std::uint64_t parse_ = 0;
+  Json::Handle root_{};
+  std::vector<const char*> read_;
+  std::string changes_;
+};
+
+/// Holds one parsed text at a time, and reuses its buffers for the next. A text that differs from the last
+/// only in a few strings is not parsed at all: those strings are laid over the last one's.
 class JsonParser {
  public:
   /// How many readable bytes must follow the text given to parse_padded().

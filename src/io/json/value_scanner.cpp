@@ -1,5 +1,6 @@
 #include "io/json/value_scanner.h"
 
+#include <array>
 #include <bit>
 
 #ifdef __SSE2__
@@ -23,7 +24,7 @@ struct Marks {
 // Square and curly brackets differ in this one bit.
 constexpr char kCurlyBit = 0x20;
 
-Marks mark(const char* block) {
+[[gnu::always_inline]] inline Marks mark(const char* block) {
   Marks marks;
 #ifdef __SSE2__
 #pragma GCC unroll 4
@@ -55,6 +56,19 @@ std::uint64_t running_parity(std::uint64_t bits) {
   return bits;
 }
 
+/// `carry` says whether the block's first byte is escaped, and is set for the next block.
+std::uint64_t unescaped_quotes(const Marks& marks, bool& carry) {
+  std::uint64_t escaped = carry ? 1 : 0;
+  carry = false;
+  for (std::uint64_t rest = marks.backslashes & ~escaped; rest != 0; rest &= ~escaped) {
+    const std::uint64_t lowest = rest & -rest;
+    escaped |= lowest << 1;
+    carry = (lowest << 1) == 0;
+    rest ^= lowest;
+  }
+  return marks.quotes & ~escaped;
+}
+
 std::size_t count_sparse(std::uint64_t bits) {
   std::size_t count = 0;
   for (; bits != 0; bits &= bits - 1) ++count;
@@ -62,6 +76,18 @@ std::size_t count_sparse(std::uint64_t bits) {
 }
 
 }  // namespace
+
+void find_quotes(std::string_view json, std::vector<std::uint32_t>& quotes) {
+  std::array<char, kBlock> last{};
+  bool carry = false;
+  for (std::size_t at = 0; at < json.size(); at += kBlock) {
+    const bool is_whole = at + kBlock <= json.size();
+    if (!is_whole) json.copy(last.data(), kBlock, at);
+    const Marks marks = mark(is_whole ? &json[at] : last.data());
+    for (std::uint64_t rest = unescaped_quotes(marks, carry); rest != 0; rest &= rest - 1)
+      quotes.push_back(static_cast<std::uint32_t>(at) + static_cast<std::uint32_t>(std::countr_zero(rest)));
+  }
+}
 
 std::optional<std::size_t> ValueScanner::length(std::string_view text) {
   const char first = text.front();
@@ -79,15 +105,8 @@ std::optional<std::size_t> ValueScanner::length(std::string_view text) {
 
 bool ValueScanner::scan_block(const char* block) {
   const Marks marks = mark(block);
-  std::uint64_t escaped = escaped_ ? 1 : 0;
-  escaped_ = false;
-  for (std::uint64_t rest = marks.backslashes & ~escaped; rest != 0; rest &= ~escaped) {
-    const std::uint64_t lowest = rest & -rest;
-    escaped |= lowest << 1;
-    escaped_ = (lowest << 1) == 0;
-    rest ^= lowest;
-  }
-  const std::uint64_t quoted = running_parity(marks.quotes & ~escaped) ^ (in_string_ ? ~std::uint64_t{0} : 0);
+  const std::uint64_t quoted =
+      running_parity(unescaped_quotes(marks, escaped_)) ^ (in_string_ ? ~std::uint64_t{0} : 0);
   in_string_ = (quoted >> (kBlock - 1)) != 0;
 
   for (std::uint64_t rest = (marks.openers | marks.closers) & ~quoted; rest != 0; rest &= rest - 1) {

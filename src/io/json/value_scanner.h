@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 /// Lets the splitter cut a JSON stream into values at close to the speed of reading it.
 namespace evenkeel::io {
@@ -28,5 +29,8 @@ class ValueScanner {
   bool in_string_ = false;
   bool escaped_ = false;
 };
+
+/// Appends the position of each quote that opens or closes a string of `json`.
+void find_quotes(std::string_view json, std::vector<std::uint32_t>& quotes);
 
 }  // namespace evenkeel::io
