@@ -51,9 +51,10 @@ int carry_out(Options& options, const std::optional<formats::SavedPlan>& saved) 
     interruption.emplace();
     for (const std::string& line : execution.emplace(connection).recovered()) say("Recovery " + line + ".");
   }
-  const service::Proposal proposal =
-      saved ? service::propose_saved(*saved, options.arguments().front(), {connection, policy}, policy)
-            : service::propose_with_advice({connection, policy}, options.shared, planner);
+  const service::Proposal proposal = watched_proposal(options, [&](const service::Planner& watched) {
+    return saved ? service::propose_saved(*saved, options.arguments().front(), {connection, policy}, policy)
+                 : service::propose_with_advice({connection, policy}, options.shared, watched);
+  });
   const PlanningContext context = proposal.context();
   show(options, report::plan_view(context, proposal.plan));
   if (policy.only_drains) service::require_complete(options.drain, proposal);

@@ -43,8 +43,9 @@ int run_status(Options& options) {
 }
 
 int run_plan(Options& options) {
-  const service::Proposal proposal =
-      service::propose_with_advice(source_of(options), options.shared, planner_for(options));
+  const service::Proposal proposal = watched_proposal(options, [&](const service::Planner& planner) {
+    return service::propose_with_advice(source_of(options), options.shared, planner);
+  });
   const PlanningContext context = proposal.context();
   const auto as = [&](Format format) {
     return format == Format::kJson ? formats::plan_json(context, proposal.plan)
@@ -57,13 +58,14 @@ int run_plan(Options& options) {
 
 int run_explain(Options& options) {
   const std::string& name = options.arguments().front();
-  service::Source source = source_of(options);
-  std::vector<Step> subjects;
-  for (const WorkloadId id : planner::workloads_meant_by(source.cluster(), name))
-    subjects.push_back({.workload = source.cluster().workloads[id].name});
-  source.fetch_details(subjects);
-  const service::Proposal proposal =
-      service::propose(std::move(source), options.shared.policy, planner_for(options));
+  const service::Proposal proposal = watched_proposal(options, [&](const service::Planner& planner) {
+    service::Source source = source_of(options);
+    std::vector<Step> subjects;
+    for (const WorkloadId id : planner::workloads_meant_by(source.cluster(), name))
+      subjects.push_back({.workload = source.cluster().workloads[id].name});
+    source.fetch_details(subjects);
+    return service::propose(std::move(source), options.shared.policy, planner);
+  });
   const Explanation explanation = planner::explain(proposal.context(), proposal.plan, name);
   print(options, formats::explanation_json(proposal.cluster, explanation),
         report::explanation_view(proposal.cluster, explanation));

@@ -2,14 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <chrono>
+#include <optional>
 #include <thread>
 
 #include "base/text.h"
-#include "io/os/files.h"
 #include "io/os/machine.h"
 #include "io/os/nap.h"
 #include "io/os/signals.h"
+#include "io/os/status_line.h"
 #include "search/search.h"
 #include "service/checked_plan.h"
 
@@ -18,39 +20,70 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void watch(const std::stop_token& finished, std::optional<double> time_limit, search::Signals& signals) {
-  constexpr std::string_view kClearLine = "\r\x1b[K";
-  const auto start = std::chrono::steady_clock::now();
-  const bool terminal = io::errors_go_to_terminal();
-  bool shown = false;
-  while (!finished.stop_requested()) {
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    std::chrono::duration<double> pause = 100ms;
-    if (io::Interruption::happened() || (time_limit && elapsed.count() >= *time_limit)) signals.stop = true;
-    if (time_limit && !signals.stop) pause = std::min(pause, *time_limit * 1s - elapsed);
-    if (terminal && elapsed >= 1s) {
-      io::write_standard_error(
-          fmt::format("{}Searching for {:.0f} s, {} million trials. Ctrl-C shows the best plan so far.",
-                      kClearLine, elapsed.count(), grouped(signals.work / search::kMillion)));
-      shown = true;
-    }
-    io::nap(finished, pause);
-  }
-  if (shown) io::write_standard_error(kClearLine);
-}
+using Seconds = std::chrono::duration<double>;
 
-Plan watched_plan(const PlanningContext& context, std::size_t threads, std::optional<double> time_limit) {
-  search::Signals signals;
-  const io::Interruption ctrl_c({SIGINT});
-  const std::jthread watcher(watch, time_limit, std::ref(signals));
-  return service::checked_plan(context, {threads > 0 ? threads : io::available_cores(), &signals});
-}
+/// Follows one wait for a plan, which begins when this is made.
+class Watch {
+ public:
+  explicit Watch(const config::PlanningOptions& options) : options_(options) {
+    if (io::errors_go_to_terminal())
+      display_ = std::jthread([this](const std::stop_token& finished) { show_progress(finished); });
+  }
+
+  Plan plan(const PlanningContext& context) {
+    // From the first search on there is a plan to show, so Ctrl-C no longer ends the program.
+    if (!ctrl_c_) ctrl_c_.emplace({SIGINT});
+    has_searched_ = true;
+    signals_.stop = io::Interruption::happened();
+    const std::jthread stopper([this](const std::stop_token& finished) { stop_in_time(finished); });
+    return service::checked_plan(
+        context, {options_.threads > 0 ? options_.threads : io::available_cores(), &signals_});
+  }
+
+ private:
+  void show_progress(const std::stop_token& finished) const {
+    for (Seconds pause = 1s; io::nap(finished, pause); pause = 100ms) {
+      const double elapsed = Seconds(std::chrono::steady_clock::now() - start_).count();
+      io::show_status(
+          has_searched_
+              ? fmt::format("Searching, {:.0f} s, {} million trials. Ctrl-C shows the best plan so far.",
+                            elapsed, grouped(signals_.work / search::kMillion))
+              : fmt::format("Reading the cluster, {:.0f} s.", elapsed));
+    }
+    const io::StatusPause removes_the_line;
+  }
+
+  void stop_in_time(const std::stop_token& finished) {
+    const auto start = std::chrono::steady_clock::now();
+    for (Seconds left = 1s; !io::Interruption::happened();) {
+      if (options_.time_limit) left = *options_.time_limit * 1s - (std::chrono::steady_clock::now() - start);
+      if (left <= 0s) break;
+      if (!io::nap(finished, std::min<Seconds>(left, 100ms))) return;
+    }
+    signals_.stop = true;
+  }
+
+  config::PlanningOptions options_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  search::Signals signals_;
+  std::atomic<bool> has_searched_ = false;
+  std::optional<io::Interruption> ctrl_c_;
+  /// This comes last, so that it ends before what it reads.
+  std::jthread display_;
+};
 
 }  // namespace
 
 service::Planner planner_for(const Options& options) {
-  return [threads = options.shared.planning.threads, limit = options.shared.planning.time_limit](
-             const PlanningContext& context) { return watched_plan(context, threads, limit); };
+  return [planning = options.shared.planning](const PlanningContext& context) {
+    return Watch(planning).plan(context);
+  };
+}
+
+service::Proposal watched_proposal(const Options& options,
+                                   const std::function<service::Proposal(const service::Planner&)>& propose) {
+  Watch watch(options.shared.planning);
+  return propose([&](const PlanningContext& context) { return watch.plan(context); });
 }
 
 }  // namespace evenkeel::cli

@@ -136,6 +136,18 @@ class Commands(ProgramCase):
         self.assertTrue(plan["actions"])
         self.assertIn("stopped early", plan["findings"][0]["message"])
 
+    def test_a_terminal_shows_progress_while_a_slow_input_is_read(self):
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        command = [EVENKEEL, "plan", "-f", "-"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=terminal) as process:
+            shown = os.read(screen, 999) if select.select([screen], [], [], 60)[0] else b""
+            process.communicate(b"")
+        self.assertIn(b"Reading the cluster", shown)
+        # The line is cleared before the error about the empty input.
+        self.assertIn(b"\r\x1b[Kevenkeel: standard input", os.read(screen, 9999))
+
 
 if __name__ == "__main__":
     unittest.main()

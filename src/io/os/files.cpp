@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "io/byte_source.h"
 #include "io/os/machine.h"
+#include "io/os/status_line.h"
 
 namespace evenkeel::io {
 namespace {
@@ -67,7 +68,10 @@ void write_standard_output(std::string_view content) {
   fail_to_write("standard output", errno);
 }
 
-void write_standard_error(std::string_view content) { write_all(STDERR_FILENO, content); }
+void write_standard_error(std::string_view content) {
+  const StatusPause pause;
+  write_all(STDERR_FILENO, content);
+}
 
 void make_private_folder(const std::string& path) {
   std::error_code error;

@@ -15,6 +15,7 @@
 
 #include "base/error.h"
 #include "io/os/clock.h"
+#include "io/os/status_line.h"
 
 namespace evenkeel::io {
 namespace {
@@ -145,6 +146,8 @@ std::optional<Exit> Process::wait(double seconds) {
 }
 
 std::string output_of(Program program) {
+  // The program may ask a question on the terminal.
+  const StatusPause pause;
   program.shows_errors = true;
   Process process(program);
   std::optional<Exit> exit;
