@@ -2,6 +2,7 @@
 #include <sys/time.h>
 
 #include <csignal>
+#include <ctime>
 #include <fstream>
 #include <map>
 #include <stdexcept>
@@ -53,12 +54,12 @@ void solve(std::map<std::string, std::string> flags) {
                         static_cast<std::uint64_t>(read_number(flags["-s"])), signals);
   search.placement.loads().set_targets(roadef::targets_of(instance));
 
-  const search::ImprovementGoal goal{.bins = {0, static_cast<search::Bin>(problem.bins)},
-                                     .work = static_cast<search::Work>(seconds * 1000 * search::kMillion)};
-  for (search::Work spent = -1; !search.stopped() && spent != search.spent();) {
-    spent = search.spent();
-    search::improve(search, goal);
-  }
+  const auto now = [] { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; };
+  const auto work_in = [](double time) { return static_cast<search::Work>(time * 1000 * search::kMillion); };
+  const double start = now();
+  search::improve(search, {.bins = {0, static_cast<search::Bin>(problem.bins)},
+                           .work = work_in(seconds - start),
+                           .used = [&] { return work_in(now() - start); }});
 
   std::ofstream result(flags["-o"]);
   for (const search::Bin bin : search.placement.bins()) result << bin << ' ';

@@ -6,6 +6,7 @@
 
 #include "check/fit.h"
 #include "check/rules.h"
+#include "model/overcommit.h"
 
 namespace evenkeel::check {
 namespace {
@@ -17,7 +18,15 @@ class Departures {
       : context_(context),
         cluster_(context.cluster()),
         start_(positions_of(cluster_)),
-        members_(members_of_hard_rules(cluster_)) {}
+        members_(members_of_hard_rules(cluster_)),
+        overcommitted_(cluster_.nodes.size()) {
+    if (!context.policy().mends(Mend::kPlacement)) return;
+    for (const ResourceId limit : overcommit_limits(cluster_)) {
+      const Table<NodeId, Amount> load = loads(cluster_, start_, {limit, Figure::kRequested});
+      for (const NodeId id : load.ids())
+        overcommitted_[id] = overcommitted_[id] || load[id] > cluster_.nodes[id].capacity[limit];
+    }
+  }
 
   bool is_required(WorkloadId id, NodeId home) {
     const Profile& profile = cluster_.profile_of(id);
@@ -25,7 +34,8 @@ class Departures {
       const Filter& filter = cluster_.filters[own];
       return !filter.allowed[home] && context_.policy().mends(mend_for(filter.kind));
     };
-    return context_.role(home).drained || std::ranges::any_of(profile.filters, refuses) ||
+    return context_.role(home).drained || overcommitted_[home] ||
+           std::ranges::any_of(profile.filters, refuses) ||
            std::ranges::any_of(profile.memberships,
                                [&](const Membership& own) { return needs_mending(own.rule); });
   }
@@ -43,6 +53,7 @@ class Departures {
   const Cluster& cluster_;
   Positions start_;
   Table<RuleId, std::vector<Member>> members_;
+  NodeSet overcommitted_;
   std::map<RuleId, bool> broken_;
 };
 

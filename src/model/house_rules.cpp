@@ -6,7 +6,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "model/load_metric.h"
+#include "model/overcommit.h"
 #include "model/policy.h"
 
 namespace evenkeel {
@@ -111,61 +111,6 @@ void impose_reserves(const std::vector<Reserve>& reserves, Cluster& cluster) {
       if (own != nullptr && own->amount < node.capacity[resource]) node.capacity[resource] -= own->amount;
     }
   }
-}
-
-/// On a node that is already over a limit, marks the fewest workloads as misplaced that bring it back
-/// within, so that a plan mends that. The least protected go first, and only those with somewhere to go.
-void shed_excess(ResourceId limit, const std::string& words, Cluster& cluster) {
-  const LoadMetric metric{limit, Figure::kRequested};
-  Table<NodeId, Amount> load = loads(cluster, positions_of(cluster), metric);
-  const auto is_over = [&](NodeId id) { return load[id] > cluster.nodes[id].capacity[limit]; };
-  std::vector<WorkloadId> candidates;
-  for (const WorkloadId id : cluster.workloads.ids()) {
-    const auto node = cluster.workloads[id].node;
-    const auto is_firm = [](const Protection& hold) { return !has_flag(hold.kind); };
-    if (node && is_over(*node) && amount_of(cluster, id, metric) > 0 &&
-        std::ranges::none_of(cluster.profile_of(id).protections, is_firm)) {
-      candidates.push_back(id);
-    }
-  }
-  std::ranges::stable_sort(candidates, {}, [&](WorkloadId id) {
-    return std::pair{cluster.profile_of(id).protections.size(), -amount_of(cluster, id, metric)};
-  });
-  std::map<NodeId, std::vector<WorkloadId>> leaving;
-  for (const WorkloadId id : candidates) {
-    const NodeId home = cluster.workloads[id].node.value_or(NodeId{});
-    const Amount amount = amount_of(cluster, id, metric);
-    const auto takes_it = [&](NodeId other) {
-      const Node& node = cluster.nodes[other];
-      return !node.closure && load[other] + amount <= node.capacity[limit] &&
-             std::ranges::all_of(cluster.profile_of(id).filters,
-                                 [&](FilterId filter) { return cluster.filters[filter].allowed[other]; });
-    };
-    if (!is_over(home) || std::ranges::none_of(load.ids(), takes_it)) continue;
-    load[home] -= amount;
-    leaving[home].push_back(id);
-  }
-  for (const auto& [node, workloads] : leaving) {
-    Filter elsewhere{FilterKind::kPlacement, fmt::format("{} of {}", words, cluster.nodes[node].name),
-                     NodeSet(cluster.nodes.size(), true)};
-    elsewhere.allowed[node] = false;
-    const FilterId filter = cluster.filters.add(std::move(elsewhere));
-    amend(cluster, workloads, [&](Profile& profile) { profile.filters.push_back(filter); });
-  }
-}
-
-void limit_overcommit(ResourceId resource, std::int64_t percent, Cluster& cluster) {
-  if (percent == 0) return;
-  const Resource own = cluster.resources[resource];
-  const ResourceId limit = cluster.resources.add({own.name + " within its overcommit limit", own.unit});
-  for (Node& node : cluster.nodes) {
-    node.capacity.add(std::min(kLargestAmount, amount_within(percent * kPoint, node.capacity[resource])));
-  }
-  for (Profile& profile : cluster.profiles) {
-    if (const Amount amount = profile.request(resource); amount > 0)
-      profile.requests.push_back({limit, amount});
-  }
-  shed_excess(limit, own.name + " overcommit limit", cluster);
 }
 
 void ignore_nodes(const std::vector<std::string>& names, Cluster& cluster) {

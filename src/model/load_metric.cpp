@@ -25,8 +25,14 @@ Amount own_amount(const Node& node, LoadMetric metric) {
 Table<NodeId, Amount> loads(const Cluster& cluster, const Positions& positions, LoadMetric metric) {
   Table<NodeId, Amount> load;
   for (const Node& node : cluster.nodes) load.add(own_amount(node, metric));
-  for (const WorkloadId workload : positions.ids()) {
-    if (const auto node = positions[workload]) load[*node] += amount_of(cluster, workload, metric);
+  // A profile's requests lie scattered in memory, so each is looked up only once.
+  Table<ProfileId, Amount> requests;
+  requests.reserve(cluster.profiles.size());
+  for (const Profile& profile : cluster.profiles) requests.add(profile.request(metric.resource));
+  const bool measured = metric.figure == Figure::kMeasured;
+  for (const WorkloadId id : positions.ids()) {
+    if (const auto node = positions[id])
+      load[*node] += measured ? amount_of(cluster, id, metric) : requests[cluster.workloads[id].profile];
   }
   return load;
 }

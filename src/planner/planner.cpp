@@ -3,6 +3,8 @@
 #include <map>
 #include <memory>
 
+#include "model/overcommit.h"
+#include "planner/constraints/terms.h"
 #include "planner/descheduling/tasks.h"
 #include "planner/explain/findings.h"
 #include "planner/explain/reasons.h"
@@ -120,10 +122,18 @@ class Planner {
   bool append(std::unique_ptr<Round>& next) {
     const std::vector<Action> present = moves_of(*round_);
     if (moves_again(*next, moves_) || moves_again(*next, present)) return false;
+    if (returns_excess(moves_of(*next))) return false;
     if (!affords(std::ssize(present) + std::ssize(moves_of(*next)))) return false;
     commit_round();
     round_ = std::move(next);
     return true;
+  }
+
+  /// Whether a workload goes back to the node whose overcommit limit it was marked for, which no step may do.
+  [[nodiscard]] bool returns_excess(const std::vector<Action>& moves) const {
+    return std::ranges::any_of(moves, [&](const Action& move) {
+      return failed_filter(context_.cluster(), move.workload, move.node, marks_excess) != nullptr;
+    });
   }
 
   bool affords(std::int64_t moves) {

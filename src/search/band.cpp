@@ -10,11 +10,31 @@ Share clamped(Wide share) {
   return static_cast<Share>(std::clamp<Wide>(share, -kLargest, kLargest));
 }
 
+struct ShareRange {
+  Share low = kUnlimited;
+  Share high = -kUnlimited;
+
+  [[nodiscard]] Share spread() const { return std::max<Share>(0, high - low); }
+};
+
+ShareRange range_of(const Loads& loads, BinRange bins, const Band::Axis& axis) {
+  ShareRange range;
+  for (Bin bin = bins.first; bin < bins.last; ++bin) {
+    if (axis.sizes[bin] <= 0) continue;
+    const Share share = share_in(loads.load(axis.dimension, bin), axis.sizes[bin]);
+    range = {std::min(range.low, share), std::max(range.high, share)};
+  }
+  return range;
+}
+
 }  // namespace
 
 Share share_in(Amount load, Amount size) { return clamped(Wide{load} * kFullShare / size); }
 
 Amount load_at(Share share, Amount size) {
+  // Division is many times quicker in 64 bits, which hold nearly every product.
+  if (Amount exact = 0; !__builtin_mul_overflow(share, size, &exact))
+    return exact > 0 ? (exact - 1) / kFullShare + 1 : exact / kFullShare;
   const Wide product = Wide{share} * size;
   const Wide load = product > 0 ? (product + kFullShare - 1) / kFullShare : product / kFullShare;
   return static_cast<Amount>(std::clamp<Wide>(load, -kUnlimited, kUnlimited));
@@ -67,18 +87,27 @@ void Band::recentre(Loads& loads) const {
   }
 }
 
-bool Band::holds(const Loads& loads) const {
-  return std::ranges::all_of(axes, [&](const Axis& axis) {
-    Share low = kUnlimited;
-    Share high = -kUnlimited;
+void Band::confine(const Loads& loads, Targets& targets) const {
+  Share widest = 0;
+  for (const Axis& axis : axes) widest = std::max(widest, range_of(loads, bins, axis).spread());
+  for (const Axis& axis : axes) {
+    const ShareRange range = range_of(loads, bins, axis);
+    const Share room = (widest - range.spread()) / 2;
+    Dimension& dimension = targets.dimensions[axis.dimension];
+    dimension.capped = true;
+    dimension.floor.resize(dimension.cap.size(), -kUnlimited);
     for (Bin bin = bins.first; bin < bins.last; ++bin) {
-      if (axis.sizes[bin] <= 0) continue;
-      const Share share = share_in(loads.load(axis.dimension, bin), axis.sizes[bin]);
-      low = std::min(low, share);
-      high = std::max(high, share);
+      const Amount size = axis.sizes[bin];
+      if (size <= 0) continue;
+      dimension.cap[bin] = std::min(dimension.cap[bin], load_at(range.high + room + 1, size) - 1);
+      dimension.floor[bin] = std::min(loads.load(axis.dimension, bin), load_at(range.low - room, size));
     }
-    return high - low <= width;
-  });
+  }
+}
+
+bool Band::holds(const Loads& loads) const {
+  return std::ranges::all_of(axes,
+                             [&](const Axis& axis) { return range_of(loads, bins, axis).spread() <= width; });
 }
 
 }  // namespace evenkeel::search

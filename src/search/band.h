@@ -31,6 +31,9 @@ struct Band {
   void pin_around_mean(Loads& loads) const;
   /// Slides the band to where the present loads miss it least, counting stressed bins more.
   void recentre(Loads& loads) const;
+  /// Sets caps and floors, so that no spread can grow wider than the widest is now. Each axis may use the
+  /// room that this leaves it half above its present loads and half below.
+  void confine(const Loads& loads, Targets& targets) const;
   /// Returns whether the loads lie within the width of each other, wherever the band is pinned.
   [[nodiscard]] bool holds(const Loads& loads) const;
 };

@@ -14,7 +14,7 @@ class Descent {
     // Swaps cost two moves, so they come only once single moves have done what they can.
     while (sweep(goal_.max_moves, false) || sweep(goal_.max_moves, true) || drop_idle_moves()) {
     }
-    if (!allowance_.remains()) return true;
+    if (!may_go_on()) return true;
     if (placement_.cost().moves + 2 <= goal_.max_moves) return false;
     const Placement::Mark mark = placement_.mark();
     const bool more = sweep(placement_.cost().moves + 2, false) || sweep(placement_.cost().moves + 2, true);
@@ -28,16 +28,24 @@ class Descent {
     BinRange range;
   };
 
+  [[nodiscard]] bool may_go_on() const {
+    return goal_.ignores_stop ? allowance_.left() > 0 : allowance_.remains();
+  }
+
   bool sweep(std::int64_t max_moves, bool swaps) {
     std::vector<Candidate> open;
     for (const BinRange range : goal_.ranges) {
-      for (Bin bin = range.first; bin < range.last; ++bin) open.push_back({bin, range});
+      for (Bin bin = range.first; bin < range.last; ++bin) {
+        if (range.size() <= kWindow || is_far_off(bin)) open.push_back({bin, range});
+      }
     }
+    const std::size_t most_rivals = std::clamp<std::size_t>(8192 / (open.size() + 1), 2, 8);
     bool progress = false;
-    while (!open.empty() && allowance_.remains()) {
-      // On a short budget it pays to compare several bins before spending a move.
+    while (!open.empty() && may_go_on()) {
+      // On a short budget it pays to compare several bins before spending a move. Among thousands, the
+      // costliest few are nearly alike.
       const std::int64_t spare = max_moves - placement_.cost().moves;
-      const std::size_t rivals = std::min<std::size_t>(open.size(), spare <= 256 ? 8 : 1);
+      const std::size_t rivals = std::min<std::size_t>(open.size(), spare <= kShortBudget ? most_rivals : 1);
       std::ranges::partial_sort(
           open, open.begin() + static_cast<std::ptrdiff_t>(rivals), {},
           [&](Candidate c) { return std::pair(-placement_.loads().cost(c.bin), c.bin); });
@@ -66,30 +74,60 @@ class Descent {
 
   Change best_around(Candidate candidate, std::int64_t spare, bool swaps) {
     Reach reach{.bins = candidate.range, .extra_moves = spare, .other_items = 1024, .swaps = swaps};
-    reach.wanted = [this](const Change& change) {
+    reach.wanted = [this, is_large = candidate.range.size() > kWindow](const Change& change) {
+      // A large range can have thousands of changes that lower the cost, and none by enough.
+      if (is_large) search_.spend(kWorkPerStep / 4);
       const auto refused = [&](Move move) { return std::ranges::count(refused_, move) > 0; };
-      return std::ranges::none_of(change.moves(), refused) && worthwhile(change.moves());
+      return std::ranges::none_of(change.moves(), refused) && worthwhile(change.moves()) &&
+             keeps_floors(change.moves());
     };
+    if (candidate.range.size() > kWindow) {
+      if (!is_far_off(candidate.bin)) return {};
+      // With moves to spare, the best partner among some hundred bins is about as good as the best of all.
+      if (spare > kShortBudget) {
+        Reach nearby = reach;
+        const Bin first = candidate.range.first + search_.random.below(candidate.range.size() - kWindow + 1);
+        nearby.bins = {first, first + kWindow};
+        nearby.other_items = kWindow / 2;
+        if (const Change change = exchange_.best_around(candidate.bin, nearby); change.found()) return change;
+      }
+    }
     return exchange_.best_around(candidate.bin, reach);
+  }
+
+  [[nodiscard]] std::int64_t distance(std::size_t dimension, Bin bin, Amount change) const {
+    const Cell cell = placement_.loads().cell(dimension, bin);
+    return distance_cost<false>(cell.load + change - cell.high, cell.low - cell.load - change, cell.weight,
+                                placement_.loads().targets().dimensions[dimension].shift);
+  }
+
+  /// Returns whether a change could bring the bin `least_gain` nearer to a target. Every worthwhile change
+  /// has such a bin, so a large range is searched from those alone.
+  [[nodiscard]] bool is_far_off(Bin bin) const {
+    for (std::size_t d = 0; d < placement_.problem().dimensions; ++d) {
+      if (distance(d, bin, 0) >= goal_.least_gain) return true;
+    }
+    return false;
   }
 
   /// Returns whether a move or swap brings one of its two bins nearer to a target by `least_gain`.
   [[nodiscard]] bool worthwhile(std::span<const Move> moves) const {
-    const Loads& loads = placement_.loads();
     for (std::size_t d = 0; d < placement_.problem().dimensions; ++d) {
       const Amount carried =
           placement_.demand(moves[0].item)[d] - (moves.size() > 1 ? placement_.demand(moves[1].item)[d] : 0);
       for (const auto& [bin, change] :
            {std::pair(moves[0].to, carried), std::pair(placement_.bin_of(moves[0].item), -carried)}) {
-        const Cell cell = loads.cell(d, bin);
-        const auto distance = [&](Amount load) {
-          return distance_cost<false>(load - cell.high, cell.low - load, cell.weight,
-                                      loads.targets().dimensions[d].shift);
-        };
-        if (distance(cell.load) - distance(cell.load + change) >= goal_.least_gain) return true;
+        if (distance(d, bin, 0) - distance(d, bin, change) >= goal_.least_gain) return true;
       }
     }
     return false;
+  }
+
+  [[nodiscard]] bool keeps_floors(std::span<const Move> moves) const {
+    const auto first = placement_.demand(moves[0].item);
+    const auto second = moves.size() > 1 ? placement_.demand(moves[1].item) : std::span<const Amount>{};
+    return placement_.loads().spares(placement_.bin_of(moves[0].item), first, second) &&
+           placement_.loads().spares(moves[0].to, second, first);
   }
 
   bool commit(std::span<const Move> moves) {
@@ -106,7 +144,7 @@ class Descent {
     bool dropped = false;
     for (const Item item : std::vector(placement_.moved())) {
       const Move home{item, placement_.spec(item).origin};
-      if (home.to == kNoBin || !allowance_.remains() || !placement_.fits(item, home.to)) continue;
+      if (home.to == kNoBin || !may_go_on() || !placement_.fits(item, home.to)) continue;
       const Loads& loads = placement_.loads();
       const auto demand = placement_.demand(item);
       const bool idle =
@@ -119,6 +157,8 @@ class Descent {
   }
 
   static constexpr int kMostFruitless = 16;
+  static constexpr std::int64_t kShortBudget = 256;
+  static constexpr Bin kWindow = 256;
 
   Search& search_;
   Placement& placement_;

@@ -13,6 +13,8 @@ struct DescentGoal {
   /// whole size.
   std::int64_t least_gain = 0;
   Work work = 0;
+  /// The descent goes on although the search was stopped, so `work` should be small.
+  bool ignores_stop = false;
 };
 
 /// Lowers the load cost, most valuable move first. Returns true if the effort ran out, or if `max_moves`

@@ -9,6 +9,7 @@ Change Exchange::best_around(Bin bin, const Reach& reach) {
   bin_ = bin;
   best_ = {};
   own_.clear();
+  scanned_.clear();
   add_distinct(bin, reach.own_items, own_);
   for (const Item item : own_) try_leaving(item);
 
@@ -58,6 +59,14 @@ void Exchange::consider(Change change) {
   if (change.delta.load < 0 && (!best_.found() || change.delta < best_.delta)) best_ = change;
 }
 
+bool Exchange::twin_leaves_hope(Item item, std::int64_t relief) const {
+  const auto twin = std::ranges::find_if(scanned_, [&](const auto& scan) {
+    return std::ranges::equal(placement_.demand(scan.first), placement_.demand(item));
+  });
+  const ItemSpec& spec = placement_.spec(item);
+  return twin == scanned_.end() || promising(twin->second + relief, spec.moves, spec.disruption);
+}
+
 void Exchange::try_leaving(Item item) {
   const Loads& loads = placement_.loads();
   const ItemSpec& spec = placement_.spec(item);
@@ -70,10 +79,14 @@ void Exchange::try_leaving(Item item) {
   if (relief - refund >= 0 || (!loads.floored() && relief - refund > best_.delta.load)) return;
 
   const BinRange range = reach_->bins;
+  const bool shares_scan = at_home && range.size() > kManyBins;
+  if (shares_scan && !twin_leaves_hope(item, relief)) return;
   loads.scan(range, placement_.demand(item), deltas_);
   search_.spend(static_cast<Work>(range.size() * placement_.problem().dimensions));
   if (range.contains(spec.origin)) deltas_[spec.origin - range.first] -= refund;
-  if (lowest(deltas_.data(), deltas_.size()) + relief > best_.delta.load) return;
+  const std::int64_t least = lowest(deltas_.data(), deltas_.size());
+  if (shares_scan) scanned_.emplace_back(item, least);
+  if (least + relief > best_.delta.load) return;
   // A random start spreads ties over the bins.
   std::size_t at = search_.random.below(range.size());
   for (std::size_t tried = 0; tried < range.size(); ++tried) {

@@ -63,6 +63,12 @@ class Exchange {
     std::vector<Offers> offers;
   };
 
+  /// With more bins than this, a scan costs far more than looking for one of the same demand.
+  static constexpr std::size_t kManyBins = 128;
+
+  /// Returns false if a scan for an item of the same demand shows that this one cannot beat the best so far
+  /// by leaving its origin.
+  [[nodiscard]] bool twin_leaves_hope(Item item, std::int64_t relief) const;
   void try_leaving(Item item);
   void choose_others();
   void choose_moved_others();
@@ -87,6 +93,8 @@ class Exchange {
   Change best_;
 
   std::vector<Item> own_;
+  /// Lists the items of `own_` that were scanned for, each with the least that its arrival would cost.
+  std::vector<std::pair<Item, std::int64_t>> scanned_;
   Market others_;
   /// Holds the rows of `others_` whose arrival frees a move. It is usually very short.
   Market thrifty_;

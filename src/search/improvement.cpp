@@ -36,10 +36,13 @@ class Improvement {
     const Work period = goal_.work / 100 * kPenalisedPercent / kPenaltyStages;
     std::int64_t move_penalty = best_rate() * kFirstPenaltyPercent / 100;
     const Allowance allowance(search_, goal_.work);
-    for (int stage = 0; allowance.remains() && placement_.loads().cost() > 0; ++stage) {
+    const auto used = [&] { return goal_.used ? goal_.used() : goal_.work - allowance.left(); };
+    int stage = 0;
+    while (used() < goal_.work && !search_.stopped() && placement_.loads().cost() > 0) {
+      for (; stage < kPenaltyStages && used() >= (stage + 1) * period; ++stage)
+        move_penalty = move_penalty * kPenaltyKeptPercent / 100;
       placement_.set_move_penalty(stage < kPenaltyStages ? move_penalty : 0);
-      share_out(std::min(period, allowance.left()));
-      move_penalty = move_penalty * kPenaltyKeptPercent / 100;
+      share_out(std::min(goal_.used ? period / 4 : period, goal_.work - used()));
     }
     placement_.set_move_penalty(0);
     if (placement_.better(before, placement_.cost())) placement_.rollback(start);

@@ -10,6 +10,9 @@ struct ImprovementGoal {
   BinRange bins;
   std::int64_t max_moves = kUnlimited;
   Work work = 0;
+  /// If this is set, it tells how much of `work` is used up, in place of the count. A caller that stops by a
+  /// clock thereby gets the whole course of the search on any processor.
+  std::function<Work()> used;
 };
 
 /// Lowers the cost until `goal.work` is spent, giving most effort to the neighbourhood that lately gained

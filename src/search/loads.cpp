@@ -51,6 +51,25 @@ bool Loads::fits(Bin bin, std::span<const Amount> demand) const {
   return true;
 }
 
+bool Loads::spares(Bin bin, std::span<const Amount> leaving, std::span<const Amount> arriving) const {
+  for (std::size_t d = 0; d < leaving.size(); ++d) {
+    const std::vector<Amount>& floor = targets_.dimensions[d].floor;
+    const Amount left = load_[d][bin] - leaving[d] + (arriving.empty() ? 0 : arriving[d]);
+    if (!floor.empty() && left < floor[bin]) return false;
+  }
+  return true;
+}
+
+bool Loads::keeps_floors() const {
+  // The sign bit gathers the shortfalls, which lets the compiler vectorise the loop.
+  Amount signs = 0;
+  for (std::size_t d = 0; d < load_.size(); ++d) {
+    const std::vector<Amount>& floor = targets_.dimensions[d].floor;
+    for (std::size_t bin = 0; bin < floor.size(); ++bin) signs |= load_[d][bin] - floor[bin];
+  }
+  return signs >= 0;
+}
+
 void Loads::scan(BinRange range, std::span<const Amount> demand, std::vector<std::int64_t>& deltas) const {
   deltas.resize(range.size());
   std::ranges::transform(costs(range), deltas.begin(), std::negate{});

@@ -39,6 +39,10 @@ class Loads {
   [[nodiscard]] std::int64_t delta(Bin bin, std::span<const Amount> demand, int sign) const;
   /// Returns whether `demand` stays within the bin's caps in each dimension that it uses.
   [[nodiscard]] bool fits(Bin bin, std::span<const Amount> demand) const;
+  /// Returns whether the bin stays on or above its floors if `arriving`, which may be empty, replaces
+  /// `leaving`.
+  [[nodiscard]] bool spares(Bin bin, std::span<const Amount> leaving, std::span<const Amount> arriving) const;
+  [[nodiscard]] bool keeps_floors() const;
   /// Returns whether any target has a low mark, so that adding load can lower the cost.
   [[nodiscard]] bool floored() const { return floored_; }
 

@@ -180,6 +180,15 @@ std::vector<Move> Placement::moves_since(Mark mark) const {
   return moves;
 }
 
+void Placement::condense_history(Mark mark) {
+  std::vector<bool> seen(bins_.size());
+  for (const Move left : std::span(log_).subspan(mark)) {
+    if (!seen[left.item] && left.to != bins_[left.item]) log_[mark++] = left;
+    seen[left.item] = true;
+  }
+  log_.resize(mark);
+}
+
 void Placement::apply(std::span<const Move> moves) {
   for (const Move& entry : moves) move(entry.item, entry.to);
 }

@@ -110,6 +110,8 @@ class Placement {
   /// Returns the present bin of each item that has changed since `mark`.
   [[nodiscard]] std::vector<Move> moves_since(Mark mark) const;
   void apply(std::span<const Move> moves);
+  /// Keeps only what rollback() needs to return to `mark` or to an earlier one. Later marks become invalid.
+  void condense_history(Mark mark);
 
  private:
   void relocate(Item item, Bin to);

@@ -37,6 +37,7 @@ bool Search::salvage() {
 
 bool Search::acceptable() {
   constexpr std::size_t kLongPlan = 600;
+  if (!placement.loads().keeps_floors()) return false;
   return (!careful && !condition && placement.moved().size() > kLongPlan) || verify();
 }
 

@@ -44,10 +44,10 @@ class Search {
   /// ordered are left in `stranded`.
   [[nodiscard]] bool verify();
   /// Works like verify(), but trusts a long plan unless `careful` or `condition` is set. Ordering such a plan
-  /// after each change would cost more than the search itself.
+  /// after each change would cost more than the search itself. No load may be below its floor.
   [[nodiscard]] bool acceptable();
-  /// Takes back the moves that cannot be ordered, after a search was stopped. Returns whether the rest passes
-  /// verify() and makes no rule worse.
+  /// Takes back the moves that cannot be ordered, as after a search was stopped. Returns whether the rest
+  /// passes verify() and makes no rule worse.
   [[nodiscard]] bool salvage();
 
   Placement placement;

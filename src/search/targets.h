@@ -23,6 +23,8 @@ struct Dimension {
 
   /// An item that needs this dimension arrives only if the load stays within the cap.
   std::vector<Amount> cap;
+  /// A placement is acceptable only if no load is below its floor. Where there is none, this is empty.
+  std::vector<Amount> floor;
   /// A load outside low..high costs its distance, shifted right and then weighted.
   std::vector<Amount> low;
   std::vector<Amount> high;
@@ -48,12 +50,16 @@ struct Targets {
 template <bool kSquared>
 [[nodiscard]] inline std::int64_t distance_cost(Amount over, Amount under, std::int64_t weight, int shift) {
   const Amount outside = std::max(over, under);
-  const Amount distance = std::max<Amount>(outside, 0);
-  // The shift rounds up, so that only a load which is on target costs nothing.
-  const std::int64_t cost = -(-distance >> shift) * weight;
+  // The distance is unsigned because AVX2 cannot shift signed 64-bit numbers. The shift rounds up, so that
+  // only a load which is on target costs nothing.
+  const auto distance = static_cast<std::uint64_t>(std::max<Amount>(outside, 0));
+  const std::int64_t cost =
+      static_cast<std::int64_t>((distance + (std::uint64_t{1} << shift) - 1) >> shift) * weight;
   if constexpr (!kSquared) return cost;
-  const std::int64_t root = (std::min(cost, 64 * kWholeBin) + 63) >> 6;
-  return root * root;
+  // The root fits 32 bits, in which one instruction squares it.
+  const auto root =
+      static_cast<std::uint32_t>(static_cast<std::uint64_t>(std::min(cost, 64 * kWholeBin) + 63) >> 6);
+  return static_cast<std::int64_t>(std::uint64_t{root} * root);
 }
 
 }  // namespace evenkeel::search

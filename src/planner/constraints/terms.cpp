@@ -1,5 +1,6 @@
 #include "planner/constraints/terms.h"
 
+#include "model/overcommit.h"
 #include "planner/constraints/group_term.h"
 
 namespace evenkeel::planner {
@@ -7,8 +8,8 @@ namespace {
 
 using search::Cost;
 
-/// Requires an item to move if it starts on a drained node, on a node that its own filters refuse, or on no
-/// node.
+/// Requires an item to move if it starts on a drained node, on a node that its own filters refuse or whose
+/// overcommit limit it passes, or on no node.
 class LeaveTerm final : public search::Term {
  public:
   explicit LeaveTerm(const ProblemMapping& mapping) : problem_(&mapping.problem()) {
@@ -16,6 +17,7 @@ class LeaveTerm final : public search::Term {
     weights.reserve(problem_->items.size());
     for (Item item = 0; item < problem_->items.size(); ++item)
       weights.push_back(unmet_at_origin(mapping, item));
+    add_excess(mapping, weights);
     weights_ = std::make_shared<const std::vector<std::int64_t>>(std::move(weights));
   }
 
@@ -45,6 +47,19 @@ class LeaveTerm final : public search::Term {
   }
 
  private:
+  /// The excess is chosen afresh, as the next run would, since a later round starts from other positions.
+  static void add_excess(const ProblemMapping& mapping, std::vector<std::int64_t>& weights) {
+    if (!mapping.context().policy().mends(Mend::kPlacement)) return;
+    for (const ResourceId limit : overcommit_limits(mapping.cluster())) {
+      std::vector<Bin> origins;
+      for (const search::ItemSpec& spec : mapping.problem().items) origins.push_back(spec.origin);
+      for (const WorkloadId id : excess_workloads(mapping.cluster(), limit, mapping.positions(origins))) {
+        const Item item = mapping.item(id);
+        if (mapping.problem().items[item].movable) weights[item] = std::max(weights[item], kMendWeight);
+      }
+    }
+  }
+
   static std::int64_t unmet_at_origin(const ProblemMapping& mapping, Item item) {
     const search::ItemSpec& spec = mapping.problem().items[item];
     const Policy& policy = mapping.context().policy();
@@ -53,7 +68,9 @@ class LeaveTerm final : public search::Term {
       return policy.relieve.empty() && !mapping.cluster().descheduling ? kRoomWeight : 0;
     const NodeId node = mapping.node(spec.origin);
     if (mapping.context().role(node).drained) return kDrainWeight;
-    const auto mended = [&](const Filter& filter) { return policy.mends(mend_for(filter.kind)); };
+    const auto mended = [&](const Filter& filter) {
+      return policy.mends(mend_for(filter.kind)) && !marks_excess(filter);
+    };
     const auto misplaced = [&](WorkloadId id) {
       return failed_filter(mapping.cluster(), id, node, mended) != nullptr;
     };

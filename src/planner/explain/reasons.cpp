@@ -4,19 +4,26 @@
 
 #include <map>
 
+#include "model/overcommit.h"
 #include "model/words.h"
+#include "planner/explain/evening.h"
 
 namespace evenkeel::planner {
 namespace {
+
+constexpr std::string_view kForTheOthers = "is needed for the other moves to reach their goal";
 
 class Reasons {
  public:
   Reasons(const PlanningContext& context, const std::vector<BrokenRule>& broken,
           const std::vector<Action>& moves)
-      : context_(context),
-        cluster_(context.cluster()),
-        end_(positions_of(cluster_)),
-        load_(balanced_loads(context, end_)) {
+      : context_(context), cluster_(context.cluster()), end_(positions_of(cluster_)) {
+    for (const ResourceId limit : overcommit_limits(cluster_)) {
+      const Table<NodeId, Amount> load = loads(cluster_, end_, {limit, Figure::kRequested});
+      for (const NodeId id : load.ids()) {
+        if (load[id] > cluster_.nodes[id].capacity[limit]) passed_limits_.try_emplace(id, limit);
+      }
+    }
     for (const BrokenRule& rule : broken) {
       if (!context.policy().mends(rule.kind)) continue;
       for (const WorkloadId id : rule.workloads) offences_.try_emplace(id, &rule);
@@ -24,11 +31,13 @@ class Reasons {
     for (const Action& move : moves) {
       end_[move.workload] = move.node;
       last_arrivals_[move.node] = &move;
+      first_departures_.try_emplace(move.from, &move);
     }
     in_use_ = nodes_in_use(cluster_, end_);
   }
 
-  [[nodiscard]] std::string reason(const Action& move, Motive motive) const {
+  [[nodiscard]] std::string reason(const Action& move, Motive motive,
+                                   const std::optional<EvenedLoad>& evened) const {
     const std::string& from = cluster_.nodes[move.from].name;
     if (end_[move.workload] != move.node) return "waits here so that others can trade places";
     if (cluster_.workloads[move.workload].node != move.from) return "goes on to its place";
@@ -40,12 +49,15 @@ class Reasons {
       if (!rule || !context_.crowded(*rule) || motive == Motive::kMend)
         return "mends " + offence->second->words;
     }
+    if (const auto limit = passed_limits_.find(move.from);
+        limit != passed_limits_.end() && motive == Motive::kMend)
+      return "mends " + limit_in_words(cluster_, limit->second, move.from);
     if (context_.relieved() == move.from) return "relieves " + from;
     if (context_.goal() == Goal::kPack && !in_use_[move.from]) return "empties " + from;
-    if (motive == Motive::kBalance) return evens_out(move);
+    if (motive == Motive::kBalance) return for_balance(move, evened);
     if (motive == Motive::kSurvive) return "helps the cluster survive the loss of a node";
     if (motive == Motive::kRoom) return "helps to make room for waiting work";
-    return makes_way(move).value_or("is needed for the other moves to reach their goal");
+    return makes_way(move).value_or(std::string(kForTheOthers));
   }
 
  private:
@@ -58,31 +70,27 @@ class Reasons {
     return fmt::format("offsets the arrival of {} on {}", other, node);
   }
 
-  [[nodiscard]] std::string evens_out(const Action& move) const {
-    std::optional<Share> widest;
-    std::string text = "evens out load";
-    for (std::size_t at = 0; at < load_.size(); ++at) {
-      const LoadMetric metric = context_.balanced()[at];
-      const auto share = [&](NodeId node) {
-        return share_of(load_[at][node], cluster_.nodes[node].capacity[metric.resource]);
-      };
-      const Share gap = share(move.from) - share(move.node);
-      if (amount_of(cluster_, move.workload, metric) == 0 || (widest && gap <= *widest)) continue;
-      widest = gap;
-      text = fmt::format("evens out {}: {} against {}", cluster_.resources[metric.resource].name,
-                         percent(share(move.from)), percent(share(move.node)));
+  [[nodiscard]] std::string for_balance(const Action& move, const std::optional<EvenedLoad>& evened) const {
+    if (evened) {
+      return fmt::format("evens out {}: {} against {}", cluster_.resources[evened->resource].name,
+                         percent(evened->from), percent(evened->to));
     }
-    return widest.value_or(0) > 0 ? text : makes_way(move).value_or(text);
+    if (auto way = makes_way(move)) return std::move(*way);
+    const auto departure = first_departures_.find(move.node);
+    if (departure == first_departures_.end()) return std::string(kForTheOthers);
+    return fmt::format("offsets the departure of {} from {}", cluster_.title(departure->second->workload),
+                       cluster_.nodes[move.node].name);
   }
 
   const PlanningContext& context_;
   const Cluster& cluster_;
   Positions end_;
-  /// These are the loads before the plan.
-  BalancedLoads load_;
+  /// Holds an overcommit limit for each node that is over one before the plan.
+  std::map<NodeId, ResourceId> passed_limits_;
   NodeSet in_use_;
   std::map<WorkloadId, const BrokenRule*> offences_;
   std::map<NodeId, const Action*> last_arrivals_;
+  std::map<NodeId, const Action*> first_departures_;
 };
 
 }  // namespace
@@ -90,8 +98,10 @@ class Reasons {
 void give_reasons(const PlanningContext& context, const std::vector<BrokenRule>& broken,
                   const Table<WorkloadId, Motive>& motives, std::vector<Action>& moves) {
   const Reasons reasons(context, broken, moves);
-  for (Action& move : moves) {
-    if (move.reason.empty()) move.reason = reasons.reason(move, motives[move.workload]);
+  const auto evened = evened_loads(context, motives, moves);
+  for (std::size_t at = 0; at < moves.size(); ++at) {
+    Action& move = moves[at];
+    if (move.reason.empty()) move.reason = reasons.reason(move, motives[move.workload], evened[at]);
   }
 }
 

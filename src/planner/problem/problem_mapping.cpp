@@ -4,6 +4,8 @@
 #include <bit>
 #include <map>
 
+#include "model/overcommit.h"
+
 namespace evenkeel::planner {
 namespace {
 
@@ -205,7 +207,8 @@ void ProblemMapping::add_masks() {
     key.preferences.clear();
     key.least_liking = 0;
     for (const WorkloadId id : members(item)) {
-      std::ranges::copy(cluster().profile_of(id).filters, std::back_inserter(key.filters));
+      std::ranges::copy_if(cluster().profile_of(id).filters, std::back_inserter(key.filters),
+                           [&](FilterId filter) { return !marks_excess(cluster().filters[filter]); });
     }
     spec.allowed = spec.favoured = mask_for(item);
     key.least_liking = placed && spec.movable ? liking(item, spec.origin) : 0;

@@ -1,5 +1,6 @@
 #include "planner/problem/aims.h"
 #include "planner/steps/round.h"
+#include "search/annealing.h"
 #include "search/band_bound.h"
 #include "search/descent.h"
 #include "search/improvement.h"
@@ -18,6 +19,9 @@ constexpr std::size_t kAttempts = 6;
 /// Above this many items one long search beats several short ones.
 constexpr std::int64_t kManyItems = 10'000;
 constexpr std::int64_t kFewItems = 500;
+/// A plan that needs at least this many moves is found by annealing, with this much effort for each of them.
+constexpr std::int64_t kManyMoves = 250;
+constexpr Work kWorkPerMove = 40'000;
 
 struct Outcome {
   search::Cost cost;
@@ -62,8 +66,9 @@ class PoolBalancer {
     targets.only_favoured = only_favoured;
     round_.placement().loads().set_targets(std::move(targets));
 
-    const std::size_t attempts = round_.items_in(band_.bins) > kManyItems ? 1 : kAttempts;
-    const Work work = work_for(round_, band_.bins) / static_cast<Work>(attempts);
+    const std::size_t attempts = anneals() || round_.items_in(band_.bins) > kManyItems ? 1 : kAttempts;
+    const Work work = anneals() ? round_.scaled(60 * kMillion + kWorkPerMove * bound_.moves)
+                                : work_for(round_, band_.bins) / static_cast<Work>(attempts);
     const std::uint64_t seed = round_.search.random.next();
     std::vector<std::optional<Outcome>> outcomes(attempts);
     const auto& first = outcomes[0] = attempt(0, seed, work);
@@ -80,11 +85,22 @@ class PoolBalancer {
     round_.placement().apply(best->moves);
     band_.recentre(round_.placement().loads());
     search::polish(round_.search, band_.bins, work / 8);
-    return Reach::kReached;
+    // A search that was stopped leaves what it had.
+    return band_.holds(round_.placement().loads()) ? Reach::kReached : Reach::kOutOfReach;
   }
 
  private:
   [[nodiscard]] std::int64_t target() const { return moves_elsewhere_ + bound_.moves; }
+
+  [[nodiscard]] bool anneals() const { return bound_.moves >= kManyMoves; }
+
+  /// Returns false if the moves that have no legal order cannot be taken back.
+  [[nodiscard]] bool anneal(Search& search, Work work) const {
+    search::anneal(search, band_, work);
+    // Near the bound more effort gains next to nothing. Far from it, the band is often still on its way.
+    if (search.placement.cost().moves > target() + bound_.moves / 10) search::anneal(search, band_, 2 * work);
+    return search.salvage() || search.placement.cost().new_violations == 0;
+  }
 
   [[nodiscard]] std::optional<Outcome> attempt(std::size_t number, std::uint64_t seed, Work work) const {
     Search search = round_.search;
@@ -93,15 +109,19 @@ class PoolBalancer {
     const search::Placement::Mark mark = placement.mark();
     for (std::size_t axis = 0; axis < band_.axes.size(); ++axis) {
       const auto& edges = bound_.edges[axis];
-      band_.pin(placement.loads(), band_.axes[axis], edges[number % edges.size()]);
+      band_.pin(placement.loads(), band_.axes[axis],
+                anneals() ? bound_.best_edges[axis] : edges[number % edges.size()]);
     }
+    if (anneals() && !anneal(search, work)) return std::nullopt;
     search::Repair repair(search);
-    const search::RepairGoal goal{.bins = band_.bins, .patience = work / 4, .band = &band_};
+    const search::RepairGoal goal{
+        .bins = band_.bins, .patience = anneals() ? work : work / 4, .band = &band_};
     bool reached = repair.run(goal);
-    if (reached) repair.shorten(goal, target(), work);
+    if (reached) repair.shorten(goal, target(), anneals() ? work / 16 : work);
     if (reached && !search.careful && !search.verify()) {
       search.careful = true;
-      reached = repair.run(goal);
+      // Members of a group that have traded places can only go back together, which a Repair does not try.
+      reached = (!anneals() || search.salvage()) && repair.run(goal);
     }
     const bool usable = reached || (search.stopped() && search.salvage());
     if (!usable) return std::nullopt;
@@ -132,7 +152,7 @@ std::vector<bool> favour_passes(const ProblemMapping& mapping) {
 }
 
 /// Gets as near as it can to a threshold that is out of reach, by lowering the squared distances from a band
-/// around the mean.
+/// around the mean. That must not make the widest spread any wider.
 void approach(Round& round, const std::vector<Band>& bands) {
   constexpr std::int64_t kHalfPoint = search::kWholeBin / 200;
   search::DescentGoal goal{.max_moves = round.max_moves, .least_gain = kHalfPoint};
@@ -140,10 +160,14 @@ void approach(Round& round, const std::vector<Band>& bands) {
     goal.ranges.push_back(band.bins);
     goal.work += 4 * work_for(round, band.bins);
   }
+  // Whoever stops the search wants a plan, and the most valuable moves take only a moment to find.
+  goal.ignores_stop = round.search.stopped();
+  if (goal.ignores_stop) goal.work = 30 * kMillion;
   for (const bool only_favoured : favour_passes(round.mapping)) {
     search::Targets targets = banded(round.mapping, round.placement(), Ceiling::kMaxLoad);
     targets.squared = true;
     targets.only_favoured = only_favoured;
+    for (const Band& band : bands) band.confine(round.placement().loads(), targets);
     round.placement().loads().set_targets(std::move(targets));
     for (const Band& band : bands) band.pin_around_mean(round.placement().loads());
     if (!search::descend(round.search, goal)) continue;
@@ -176,6 +200,8 @@ void balance_load(Round& round) {
     const Band band = band_of(round.mapping, round.mapping.node_sets()[at], round.policy().threshold);
     if (is_even(round, band)) continue;
     uneven.push_back(band);
+    too_long = too_long || (round.items_in(band.bins) > kManyItems &&
+                            search::rough_bound(round.placement(), band) > round.max_moves);
     if (too_long) continue;
     PoolBalancer balancer(round, band);
     Reach reach = Reach::kOutOfReach;

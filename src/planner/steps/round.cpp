@@ -3,6 +3,7 @@
 #include <array>
 #include <cassert>
 
+#include "model/overcommit.h"
 #include "planner/constraints/terms.h"
 #include "planner/problem/aims.h"
 
@@ -63,7 +64,9 @@ void Round::run() {
   const bool greedy =
       policy().survive != Survive::kNone ||
       std::ranges::count(mapping.problem().items, search::kNoBin, &search::ItemSpec::origin) > 0;
-  may_go_further = open_ended || greedy || placement().cost().unmet > 0;
+  // The moves may also have made room for the excess of a node that is over an overcommit limit.
+  const bool limited = !overcommit_limits(mapping.cluster()).empty();
+  may_go_further = open_ended || greedy || limited || placement().cost().unmet > 0;
 }
 
 std::int64_t Round::items_in(BinRange bins) const {
