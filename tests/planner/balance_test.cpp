@@ -139,13 +139,13 @@ TEST(TheBoundOnBalance, AddsUpNodesThatAreOffInDifferentResources) {
 }
 
 TEST(ALongBalance, KeepsTheRulesAndComesNearItsBound) {
-  const std::string nodes = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMN";
+  const std::string nodes = "abcdefghijklmnopqrstuvwxyz";
   ClusterBuilder cluster(nodes);
-  for (const char node : nodes) cluster.sized(node, 1000);
+  for (const char node : nodes) cluster.sized(node, 2000);
   search::Random random(1);
-  for (int app = 0; app < 80; ++app) {
+  for (int app = 0; app < 160; ++app) {
     std::string homes;
-    for (std::size_t node = random.below(2); node < 20; node += 2) homes += nodes[node];
+    for (std::size_t node = random.below(2); node < 13; node += 2) homes += nodes[node];
     cluster.app(fmt::format("app{}", app), homes, 15 + random.below(10), 15 + random.below(10));
     if (app % 3 == 0) cluster.rule(RuleKind::kApart, fmt::format("apart{}", app));
   }
