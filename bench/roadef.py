@@ -15,7 +15,7 @@ import harness
 def main() -> int:
     parser = harness.arguments(__doc__, "the folder with model_*.txt, assignment_*.txt and reference.csv")
     parser.add_argument("--checker", type=Path, help="default: tools/roadef_check.py, two folders above the data")
-    parser.add_argument("--seconds", default="10")
+    parser.add_argument("--seconds", default="5")
     parser.add_argument("--seed", default="1")
     args = parser.parse_args()
     checker = args.checker or args.data.resolve().parent.parent / "tools" / "roadef_check.py"

@@ -11,6 +11,7 @@ from pathlib import Path
 import harness
 
 REPEATS = 3
+NO_LIMIT = ["--max-moves", "1000000"]
 
 
 def generate(tools: Path, nodes: int, seed: str, folder: str) -> Path:
@@ -24,6 +25,10 @@ def quickest(path: Path, flags: list[str]) -> tuple[harness.Json, harness.Run]:
     return min((harness.plan([path], flags) for _ in range(REPEATS)), key=lambda result: result[1].cpu_seconds)
 
 
+def widest_spread(plan: harness.Json) -> float:
+    return max(float(points) for pool in plan["pools"] for points in pool["spread_after"].values())
+
+
 def main() -> int:
     parser = harness.arguments(__doc__, "the folder with big_cluster.py")
     parser.add_argument("--seed", default="1")
@@ -33,17 +38,22 @@ def main() -> int:
         md5sum = min(harness.measure(["md5sum", large]).cpu_seconds for _ in range(REPEATS))
         _, default = quickest(large, [])
         _, tenth = quickest(small, [])
-        plan, whole = quickest(large, ["--group-by", "pool", "--max-moves", "1000000"])
-    print(f"md5sum took {md5sum:.2f} CPU s; no plan has fewer than {plan['summary']['fewest_moves']} moves")
-    spread = max(points for pool in plan["pools"] for points in pool["spread_after"].values())
+        by_pool, pooled = quickest(large, ["--group-by", "pool", *NO_LIMIT])
+        across, whole = quickest(large, NO_LIMIT)
+    moves, bound = by_pool["summary"]["moves"], by_pool["summary"]["fewest_moves"]
+    print(f"md5sum took {md5sum:.2f} CPU s")
+    print(f"by pool: {moves} moves, and no plan has fewer than {bound}; across pools: {across['summary']['moves']}")
     results = [
-        harness.verdict("default flags, CPU time over md5sum's", default.cpu_seconds / md5sum, 2),
-        harness.verdict("default flags, memory", default.peak_mib, 150, " MiB"),
+        harness.verdict("default flags, CPU time over md5sum's", default.cpu_seconds / md5sum, 1.5),
+        harness.verdict("default flags, memory", default.peak_mib, 100, " MiB"),
         harness.verdict("default flags, CPU time over a tenth the size", default.cpu_seconds / tenth.cpu_seconds, 20),
-        harness.verdict("every pool, widest spread", spread, 10, " points"),
-        harness.verdict("every pool, moves", plan["summary"]["moves"], 10_000),
-        harness.verdict("every pool, CPU time over md5sum's", whole.cpu_seconds / md5sum, 8),
-        harness.verdict("every pool, memory", whole.peak_mib, 300, " MiB"),
+        harness.verdict("by pool, widest spread", widest_spread(by_pool), 10, " points"),
+        harness.verdict("by pool, moves over the bound", 100 * (moves - bound) / bound, 5, "%"),
+        harness.verdict("by pool, CPU time over md5sum's", pooled.cpu_seconds / md5sum, 5),
+        harness.verdict("by pool, memory", pooled.peak_mib, 300, " MiB"),
+        harness.verdict("across pools, widest spread", widest_spread(across), 10, " points"),
+        harness.verdict("across pools, CPU time over md5sum's", whole.cpu_seconds / md5sum, 10),
+        harness.verdict("across pools, memory", whole.peak_mib, 300, " MiB"),
     ]
     return 0 if all(results) else 1
 

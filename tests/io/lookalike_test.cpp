@@ -2,6 +2,7 @@
 
 #include "io/json/json.h"
 #include "search/random.h"
+#include "support/dumps.h"
 #include "support/expect.h"
 
 namespace evenkeel::testing {
@@ -58,6 +59,26 @@ TEST(AJsonMemo, DecodesAgainOnlyIfSomethingThatWasReadHasChanged) {
     });
   }
   EXPECT_THAT(decoded, ElementsAre("1", "2", "1", "1?", "1"));
+}
+
+TEST(PodsThatLookAlike, KeepTheirOwnNamesNodesAndRequests) {
+  std::string dump = R"({"kind":"Node","metadata":{"name":"a"},"status":{"allocatable":{"cpu":"9"}}})"
+                     R"({"kind":"Node","metadata":{"name":"b"},"status":{"allocatable":{"cpu":"9"}}})";
+  for (const std::string_view pod : {"pa1", "qb1", "rb2", "sa2", "ta1"}) {
+    dump += fmt::format(
+        R"({{"kind":"Pod","metadata":{{"name":"{}","annotations":{{"pad":"{:x<300}"}}}},)"
+        R"("spec":{{"nodeName":"{}","containers":[{{"resources":{{"requests":{{"cpu":"{}"}}}}}}]}}}})",
+        pod[0], "", pod[1], pod[2]);
+  }
+  const Cluster cluster = read_text(dump);
+  std::vector<std::string> pods;
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    const Workload& pod = cluster.workloads[id];
+    pods.push_back(fmt::format("{}{}{}", pod.name.back(), cluster.nodes[pod.node.value_or(NodeId{})].name,
+                               cluster.profile_of(id).request(kCpu) / 1000));
+  }
+  EXPECT_THAT(pods, ElementsAre("pa1", "qb1", "rb2", "sa2", "ta1"));
+  EXPECT_THAT(cluster.profiles, SizeIs(2));
 }
 
 }  // namespace

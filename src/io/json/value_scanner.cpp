@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <utility>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -69,6 +70,14 @@ std::uint64_t unescaped_quotes(const Marks& marks, bool& carry) {
   return marks.quotes & ~escaped;
 }
 
+/// Counts in parallel within the word, since plain x86-64 has no instruction for it.
+std::int64_t count_bits(std::uint64_t bits) {
+  bits -= (bits >> 1) & 0x5555'5555'5555'5555;
+  bits = (bits & 0x3333'3333'3333'3333) + ((bits >> 2) & 0x3333'3333'3333'3333);
+  bits = (bits + (bits >> 4)) & 0x0f0f'0f0f'0f0f'0f0f;
+  return static_cast<std::int64_t>((bits * 0x0101'0101'0101'0101) >> 56);
+}
+
 std::size_t count_sparse(std::uint64_t bits) {
   std::size_t count = 0;
   for (; bits != 0; bits &= bits - 1) ++count;
@@ -109,7 +118,11 @@ bool ValueScanner::scan_block(const char* block) {
       running_parity(unescaped_quotes(marks, escaped_)) ^ (in_string_ ? ~std::uint64_t{0} : 0);
   in_string_ = (quoted >> (kBlock - 1)) != 0;
 
-  for (std::uint64_t rest = (marks.openers | marks.closers) & ~quoted; rest != 0; rest &= rest - 1) {
+  // In most blocks too few brackets close for the value to end, and counting them is enough.
+  std::uint64_t rest = (marks.openers | marks.closers) & ~quoted;
+  if (const std::int64_t closers = count_bits(marks.closers & rest); closers < depth_)
+    depth_ += count_bits(marks.openers & std::exchange(rest, 0)) - closers;
+  for (; rest != 0; rest &= rest - 1) {
     const int position = std::countr_zero(rest);
     depth_ += 2 * static_cast<std::int64_t>((marks.openers >> position) & 1) - 1;
     if (depth_ == 0) {

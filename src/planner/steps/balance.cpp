@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "planner/problem/aims.h"
 #include "planner/steps/round.h"
 #include "search/annealing.h"
@@ -174,6 +176,8 @@ void approach(Round& round, const std::vector<Band>& bands) {
     round.over_budget = true;
     // Greedy descent seldom spends a limited budget best, so look for a better set of as many moves.
     for (const Band& band : bands) {
+      // That search draws bins at random, and among a great many it would hardly meet those of a short plan.
+      if (std::cmp_greater(band.bins.size(), 512 + 16 * round.placement().cost().moves)) continue;
       const Work work = std::min(work_for(round, band.bins), round.scaled(50 * kMillion)) / std::ssize(bands);
       search::improve(round.search, {band.bins, round.placement().cost().moves, work});
     }

@@ -42,7 +42,7 @@ class ObjectDumps final : public platform::DumpReader {
   void add(const io::Piece& piece, io::Json object) override { reader_.add(piece, object); }
   Cluster finish() override {
     if (request_.new_workload) add_new_workload(*request_.new_workload, reader_.records());
-    return lower(reader_.records(), request_.policy.surge, descheduling_, io::unix_seconds());
+    return lower_once(reader_.records(), request_.policy.surge, descheduling_, io::unix_seconds());
   }
 
  private:

@@ -103,6 +103,7 @@ void WatchCache::drop_unused_shapes() {
   std::unordered_set<const PodShape*> used;
   for (const auto& [name, pod] : records_->pods) used.insert(pod.shape);
   for (const auto& [name, pod] : records_->lives) used.insert(pod.shape);
+  records_->last = {};
   std::erase_if(records_->shapes, [&](const PodShape& shape) { return !used.contains(&shape); });
 }
 

@@ -76,21 +76,29 @@ void add_node(const Object& node, Records& records) {
   store(records.nodes, node.key, std::move(record));
 }
 
+const PodShape& shape_of(const Object& object, const PodJson& pod, Records& records) {
+  LastShape& last = records.last;
+  if (last.now != object.now) last = {.now = object.now};
+  last.memo.run(object.whole,
+                [&] { last.shape = &*records.shapes.insert(decode_pod(pod, object.now)).first; });
+  return *last.shape;
+}
+
 void add_pod(const Object& object, Records& records) {
   const PodJson pod{object.metadata, object.whole.required("spec"), object.whole["status"]};
   const std::string_view phase = pod.status["phase"].text();
   const bool finished = phase == "Succeeded" || phase == "Failed";
-  const bool waits = pod.spec["nodeName"].text().empty();
+  const std::string_view node = pod.spec["nodeName"].text();
+  const bool waits = node.empty();
   if (finished && (waits || !records.keeps_lives)) return;
   if (namespace_of(pod.metadata) == kPrepullNamespace && pod.metadata["labels"][kPrepullMark].present())
     return;
-  if (pod.metadata["deletionTimestamp"].present() && waits) return;
-  const PodShape& shape = *records.shapes.insert(decode_pod(pod, object.now)).first;
-  const std::string_view nominated = nominated_node(pod);
+  if (waits && pod.metadata["deletionTimestamp"].present()) return;
+  const PodShape& shape = shape_of(object, pod, records);
+  const std::string_view nominated = waits ? nominated_node(pod) : "";
   if (!finished)
-    store(
-        records.pods, object.key,
-        PodRecord{&shape, std::string(waits ? nominated : pod.spec["nodeName"].text()), !nominated.empty()});
+    store(records.pods, object.key,
+          PodRecord{&shape, std::string(waits ? nominated : node), !nominated.empty()});
   if (records.keeps_lives && !waits) records.lives[object.key] = decode_life(pod, shape);
   if (!shape.ours_to_place || !waits || !pod.spec["schedulingGates"].elements().empty()) return;
   Applicant& applicant = records.applicants[object.key] = {

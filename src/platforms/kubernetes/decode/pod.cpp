@@ -229,8 +229,7 @@ std::string_view namespace_of(io::Json metadata) {
 
 std::string_view nominated_node(const PodJson& pod) {
   // A gated pod is not in the scheduler's queue, and one that evenkeel places is not that scheduler's.
-  const bool is_queued = pod.spec["nodeName"].text().empty() &&
-                         pod.spec["schedulingGates"].elements().empty() &&
+  const bool is_queued = pod.spec["nodeName"].is_blank() && pod.spec["schedulingGates"].elements().empty() &&
                          pod.spec["schedulerName"].text() != kOurName;
   return is_queued ? pod.status["nominatedNodeName"].text() : "";
 }

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "io/json/json.h"
 #include "model/cluster.h"
 #include "model/labels.h"
 #include "platforms/kubernetes/descheduler/plugin_config.h"
@@ -291,6 +292,14 @@ struct MachineRecord {
   bool operator==(const MachineRecord&) const = default;
 };
 
+/// The shape of the pod that was decoded last. The next pod of a list is mostly its replica.
+struct LastShape {
+  io::JsonMemo memo;
+  const PodShape* shape = nullptr;
+  /// A shape depends on the time, in Unix seconds, at which it is decoded.
+  std::int64_t now = 0;
+};
+
 /// Everything read so far, keyed by `name` or `namespace/name`.
 struct Records {
   Records() = default;
@@ -302,6 +311,8 @@ struct Records {
   std::map<std::string, NodeRecord> nodes;
   std::map<std::string, PodRecord> pods;
   std::set<PodShape> shapes;
+  /// Whoever erases shapes must reset this.
+  LastShape last;
   std::map<std::string, Applicant> applicants;
   /// `lives` takes much memory, so it is filled only if this is set, as it is under a descheduler policy.
   bool keeps_lives = false;

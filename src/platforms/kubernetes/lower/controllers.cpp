@@ -16,6 +16,8 @@ std::string trace_of_cluster_autoscaler(const Records& records) {
         return fmt::format("its taint {} on {}", taint.key, name);
     }
   }
+  if (std::ranges::count(records.shapes, Controller::kClusterAutoscaler, &PodShape::controller) == 0)
+    return "";
   const auto pod = std::ranges::find_if(records.pods, [](const auto& entry) {
     return entry.second.shape->controller == Controller::kClusterAutoscaler;
   });

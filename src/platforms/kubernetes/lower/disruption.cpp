@@ -110,16 +110,13 @@ Table<ProfileId, bool> lower_budgets(Lowering& lowering, const PodIndex& pods) {
   return paced;
 }
 
-std::unordered_map<std::string, Replicas> count_replicas(const Records& records) {
-  std::unordered_map<std::string, Replicas> owners;
-  std::unordered_map<const PodShape*, Replicas*> by_shape;
-  for (const auto& [name, pod] : records.pods) {
-    if (pod.shape->terminating) continue;
-    Replicas*& known = by_shape[pod.shape];
-    if (known == nullptr) known = &owners[pod.shape->replica_set()];
-    Replicas& replicas = *known;
-    ++replicas.count;
-    replicas.all_ready = replicas.all_ready && pod.shape->ready && !pod.node.empty();
+std::unordered_map<std::string, Replicas> count_replicas(const Lowering& lowering) {
+  std::unordered_map<std::string, Replicas> owners(lowering.headcounts.size());
+  for (const auto& [shape, headcount] : lowering.headcounts) {
+    if (shape->terminating) continue;
+    Replicas& replicas = owners[shape->replica_set()];
+    replicas.count += headcount.pods;
+    replicas.all_ready = replicas.all_ready && shape->ready && headcount.all_placed;
   }
   return owners;
 }
@@ -129,7 +126,7 @@ std::unordered_map<std::string, Replicas> count_replicas(const Records& records)
 void lower_disruption(Lowering& lowering, const PodIndex& pods) {
   Cluster& cluster = lowering.cluster;
   const Table<ProfileId, bool> paced = lower_budgets(lowering, pods);
-  auto owners = count_replicas(lowering.records);
+  auto owners = count_replicas(lowering);
   for (const ProfileId profile : lowering.shapes.ids()) {
     const PodShape& shape = *lowering.shapes[profile];
     cluster.profiles[profile].owner = owner_name(shape);

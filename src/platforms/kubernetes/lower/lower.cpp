@@ -23,32 +23,44 @@ ProfileId add_profile(Lowering& lowering, const PodShape& shape) {
   return lowering.cluster.profiles.add(std::move(profile));
 }
 
-void lower_pods(Lowering& lowering) {
+using PodRecords = std::map<std::string, PodRecord>;
+
+/// If `spent` is given, it must be the pods of the records, and it is emptied on the way. What is built next
+/// then reuses their memory.
+void lower_pods(Lowering& lowering, PodRecords* spent) {
   const Records& records = lowering.records;
   Cluster& cluster = lowering.cluster;
   std::unordered_map<std::string_view, NodeId> nodes;
   for (const NodeId id : cluster.nodes.ids()) nodes.emplace(cluster.nodes[id].name, id);
-  std::unordered_map<const PodShape*, ProfileId> profiles;
+  std::unordered_map<const PodShape*, ProfileId> profiles(records.shapes.size());
   const auto derived = shapes_of_machines(lowering);
   std::int64_t elsewhere = 0;
 
   cluster.workloads.reserve(records.pods.size());
-  for (const auto& [name, pod] : records.pods) {
+  cluster.profiles.reserve(records.shapes.size());
+  const auto add = [&](std::string name, const PodRecord& pod) {
+    Headcount& headcount = lowering.headcounts[pod.shape];
+    headcount = {headcount.pods + 1, headcount.all_placed && !pod.node.empty()};
     const auto other = derived.find(name);
     const PodShape* shape = other == derived.end() ? pod.shape : other->second;
-    if (shape == nullptr) continue;
-    Workload workload{.name = name};
+    if (shape == nullptr) return;
+    Workload workload{.name = std::move(name)};
     if (const auto node = nodes.find(pod.node); node != nodes.end()) {
       workload.node = node->second;
     } else if (!pod.node.empty() && !pod.is_nominated) {
       ++elsewhere;
-      continue;
+      return;
     }
     const auto [at, fresh] = profiles.try_emplace(shape);
     if (fresh) at->second = add_profile(lowering, *shape);
     workload.profile = at->second;
     cluster.workloads.add(std::move(workload));
+  };
+  while (spent != nullptr && !spent->empty()) {
+    const auto entry = spent->extract(spent->begin());
+    add(std::move(entry.key()), entry.mapped());
   }
+  for (const auto& [name, pod] : records.pods) add(name, pod);
   if (elsewhere > 0) {
     cluster.gaps.push_back(fmt::format("the nodes of {}, which are left out", count_of(elsewhere, "pod")));
   }
@@ -96,6 +108,30 @@ void note_missing_kinds(Lowering& lowering) {
   }
 }
 
+Cluster lower_all(const Records& records, PodRecords* spent, bool surge,
+                  const std::optional<Descheduling>& plugins, std::int64_t now) {
+  Lowering lowering{.records = records,
+                    .surge = surge,
+                    .cluster = {.identity = records.identity, .platform = "Kubernetes", .noun = "pod"}};
+  note_missing_kinds(lowering);
+  lower_nodes(lowering);
+  lower_controllers(lowering);
+  lower_pods(lowering, spent);
+  lower_usage(lowering);
+  lower_data_holders(lowering);
+  lower_node_rules(lowering);
+  lower_systems(lowering);
+  const PodIndex pods(lowering);
+  lower_pod_rules(lowering, pods);
+  lower_volumes(lowering);
+  lower_admission(lowering);
+  lower_disruption(lowering, pods);
+  lower_machines(lowering, pods);
+  lower_usable_nodes(lowering);
+  if (plugins) lower_plugins(lowering, *plugins, now);
+  return std::move(lowering.cluster);
+}
+
 }  // namespace
 
 bool is_machine(const Cluster& cluster, WorkloadId workload) {
@@ -119,26 +155,13 @@ void add_new_workload(const NewWorkload& new_workload, Records& records) {
 
 Cluster lower(const Records& records, bool surge, const std::optional<Descheduling>& plugins,
               std::int64_t now) {
-  Lowering lowering{.records = records,
-                    .surge = surge,
-                    .cluster = {.identity = records.identity, .platform = "Kubernetes", .noun = "pod"}};
-  note_missing_kinds(lowering);
-  lower_nodes(lowering);
-  lower_controllers(lowering);
-  lower_pods(lowering);
-  lower_usage(lowering);
-  lower_data_holders(lowering);
-  lower_node_rules(lowering);
-  lower_systems(lowering);
-  const PodIndex pods(lowering);
-  lower_pod_rules(lowering, pods);
-  lower_volumes(lowering);
-  lower_admission(lowering);
-  lower_disruption(lowering, pods);
-  lower_machines(lowering, pods);
-  lower_usable_nodes(lowering);
-  if (plugins) lower_plugins(lowering, *plugins, now);
-  return std::move(lowering.cluster);
+  return lower_all(records, nullptr, surge, plugins, now);
+}
+
+Cluster lower_once(Records& records, bool surge, const std::optional<Descheduling>& plugins,
+                   std::int64_t now) {
+  // The plugins go on reading the pods' records.
+  return lower_all(records, plugins ? nullptr : &records.pods, surge, plugins, now);
 }
 
 }  // namespace evenkeel::kubernetes

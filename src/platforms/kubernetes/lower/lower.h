@@ -12,6 +12,9 @@ namespace evenkeel::kubernetes {
 /// `plugins` judge ages by `now`, in Unix seconds, and need Records::keeps_lives.
 [[nodiscard]] Cluster lower(const Records& records, bool surge, const std::optional<Descheduling>& plugins,
                             std::int64_t now);
+/// Does the same in less memory, and leaves the records unfit for any further use.
+[[nodiscard]] Cluster lower_once(Records& records, bool surge, const std::optional<Descheduling>& plugins,
+                                 std::int64_t now);
 
 /// Whether a workload of a lowered cluster is the launcher of a KubeVirt machine.
 [[nodiscard]] bool is_machine(const Cluster& cluster, WorkloadId workload);

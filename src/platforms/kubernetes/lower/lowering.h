@@ -14,6 +14,12 @@
 /// The state and the steps behind lower(). Only the files that lower Kubernetes records use this header.
 namespace evenkeel::kubernetes {
 
+/// The pods of one shape, including any whose nodes the input lacks.
+struct Headcount {
+  std::int32_t pods = 0;
+  bool all_placed = true;
+};
+
 /// The model while it is being built. Each step below adds one kind of rule to it.
 struct Lowering {
   const Records& records;
@@ -22,6 +28,8 @@ struct Lowering {
   /// Holds the shape from which each profile was made.
   Table<ProfileId, const PodShape*> shapes;
   Table<NodeId, const NodeRecord*> nodes;
+  /// Once the pods are lowered their records may be gone, and this is left of them.
+  std::unordered_map<const PodShape*, Headcount> headcounts;
   /// Owns the shapes that are not among the records.
   std::list<PodShape> derived_shapes;
 
