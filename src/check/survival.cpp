@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "check/fit.h"
 #include "check/requirements.h"
+#include "model/failures.h"
 
 namespace evenkeel::check {
 namespace {
@@ -21,7 +22,7 @@ std::int64_t count_within(const std::vector<Amount>& totals, Amount room) {
   return std::ranges::upper_bound(totals, room) - totals.begin();
 }
 
-/// Bounds on how many workloads find no other node, summed over the failure of each node.
+/// Bounds on how many workloads find no other node, summed over all failures.
 class Failures {
  public:
   /// The nodes in `withheld` take no work, although they may be open.
@@ -49,22 +50,53 @@ class Failures {
   [[nodiscard]] Losses at_most() const { return total(&Failures::possibly_lost); }
 
  private:
-  using Bound = std::int64_t (Failures::*)(const Workloads&, const std::vector<NodeId>&) const;
+  /// One failure: the work that it strands, and the nodes that may take that.
+  struct Case {
+    const Failure& failed;
+    Workloads work;
+    std::vector<NodeId> others;
+  };
+  using Bound = std::int64_t (Failures::*)(const Case&) const;
 
   [[nodiscard]] Losses total(Bound bound) const {
     Losses losses;
-    for (const BalanceGroup& group : context_.pools()) {
-      for (const NodeId failed : group.nodes) {
-        if (residents_[failed].empty()) continue;
-        std::vector<NodeId> others;
-        std::ranges::copy_if(group.open, std::back_inserter(others),
-                             [&](NodeId id) { return id != failed && !withheld_[id]; });
-        const std::int64_t lost = (this->*bound)(residents_[failed], others);
-        losses.workloads += lost;
-        if (lost > 0) losses.failed_nodes.push_back(cluster_.nodes[failed].name);
-      }
+    NodeSet at_fault(cluster_.nodes.size());
+    for (const Failure& failed : failures_of(context_)) {
+      Case own{failed};
+      for (const NodeId id : failed)
+        own.work.insert(own.work.end(), residents_[id].begin(), residents_[id].end());
+      if (own.work.empty()) continue;
+      std::ranges::copy_if(context_.pools()[context_.role(failed.front()).pool.value_or(0)].open,
+                           std::back_inserter(own.others), [&](NodeId id) {
+                             return !std::ranges::binary_search(failed, id) && !withheld_[id];
+                           });
+      const std::int64_t lost = (this->*bound)(own);
+      losses.workloads += lost;
+      for (const NodeId id : failed) at_fault[id] = at_fault[id] || lost > 0;
+    }
+    for (const NodeId id : at_fault.ids()) {
+      if (at_fault[id]) losses.failed_nodes.push_back(cluster_.nodes[id].name);
     }
     return losses;
+  }
+
+  /// Whether the workload alone could start on the node after the failure.
+  [[nodiscard]] bool takes(WorkloadId workload, NodeId node, const Failure& failed) const {
+    const std::optional<Failover>& failover = cluster_.profile_of(workload).failover;
+    if (!failover) return room_.takes(workload, node);
+    if (!failover->unmanaged.empty() && !is_eligible(context_, workload, node)) return false;
+    for (std::size_t metric = 0; metric < context_.fitted().size(); ++metric) {
+      if (amount_of(cluster_, workload, context_.fitted()[metric]) > room_.left(metric, node)) return false;
+    }
+    if (std::ranges::any_of(failover->filters,
+                            [&](FilterId id) { return !cluster_.filters[id].allowed[node]; }))
+      return false;
+    for (const FilterId rank : failover->ranks) {
+      const NodeSet& members = cluster_.filters[rank].allowed;
+      const auto is_left = [&](NodeId id) { return members[id] && !std::ranges::binary_search(failed, id); };
+      if (std::ranges::any_of(members.ids(), is_left)) return members[node];
+    }
+    return true;
   }
 
   /// The running totals of the workloads' amounts in one fitted metric, taken in the given order.
@@ -78,10 +110,13 @@ class Failures {
     return totals;
   }
 
-  [[nodiscard]] std::int64_t surely_lost(const Workloads& work, const std::vector<NodeId>& others) const {
+  [[nodiscard]] std::int64_t surely_lost(const Case& failure) const {
+    const std::vector<NodeId>& others = failure.others;
+    Workloads work = failure.work;
+    std::erase_if(work, [&](WorkloadId id) { return !needs_failover_room(cluster_.profile_of(id)); });
     Workloads hopeful;
     std::ranges::copy_if(work, std::back_inserter(hopeful), [&](WorkloadId id) {
-      return std::ranges::any_of(others, [&](NodeId node) { return room_.takes(id, node); });
+      return std::ranges::any_of(others, [&](NodeId node) { return takes(id, node, failure.failed); });
     });
     std::int64_t placed = std::ssize(hopeful);
     for (std::size_t metric = 0; metric < context_.fitted().size() && placed > 0; ++metric) {
@@ -110,15 +145,17 @@ class Failures {
   }
 
   /// A workload is safe if the rest of the work is too few to crowd it out of every node that takes it.
-  [[nodiscard]] std::int64_t possibly_lost(const Workloads& work, const std::vector<NodeId>& others) const {
+  [[nodiscard]] std::int64_t possibly_lost(const Case& failure) const {
+    const Workloads& work = failure.work;
     std::vector<std::vector<Amount>> largest_first;
     for (std::size_t metric = 0; metric < context_.fitted().size(); ++metric)
       largest_first.push_back(totals_of(work, metric, std::greater{}));
     return std::ranges::count_if(work, [&](WorkloadId id) {
+      if (!needs_failover_room(cluster_.profile_of(id))) return false;
       if (has_hard_rule(cluster_, id)) return true;
       std::int64_t rivals_needed = 0;
-      for (const NodeId node : others) {
-        if (!room_.takes(id, node)) continue;
+      for (const NodeId node : failure.others) {
+        if (!takes(id, node, failure.failed)) continue;
         std::int64_t fewest = std::ssize(work);
         for (std::size_t metric = 0; metric < largest_first.size(); ++metric) {
           const Amount own = amount_of(cluster_, id, context_.fitted()[metric]);
@@ -164,14 +201,21 @@ std::vector<Violation> check_survival_of_moves(const PlanningContext& context, c
   const Positions start = positions_of(cluster);
   const Positions end = positions_after(cluster, plan);
   const NodeSet used = nodes_in_use(cluster, start);
-  // A pool may be keeping an idle node empty in order to close it, so that node was no sure room.
-  NodeSet idle_members(used.size());
-  for (const NodeId id : used.ids())
-    idle_members[id] = !used[id] && pool_of(context.policy().pools, cluster.nodes[id]) != nullptr;
-  const std::int64_t before = Failures(context, start, idle_members).at_most().workloads;
-  // A node that a packing empties stays open, so its room is real for as long as no pool closes it.
-  const Failures after(context, end, NodeSet(used.size()));
-  return violations_of(after.at_least(), before, "--survive node");
+  const NodeSet still_used = nodes_in_use(cluster, end);
+  // The nodes that a packing leaves empty are meant to be given up, so they are no room.
+  const bool packs = context.goal() == Goal::kPack;
+  NodeSet no_room_before(used.size());
+  NodeSet no_room_after(used.size());
+  for (const NodeId id : used.ids()) {
+    // A pool may be keeping an idle node empty in order to close it, so that node was no sure room.
+    no_room_before[id] =
+        !used[id] && (packs || pool_of(context.policy().pools, cluster.nodes[id]) != nullptr);
+    no_room_after[id] = packs && !still_used[id];
+  }
+  const Failures::Losses after = Failures(context, end, no_room_after).at_least();
+  if (after.workloads == 0) return {};
+  return violations_of(after, Failures(context, start, no_room_before).at_most().workloads,
+                       "--survive " + survive_text(context.policy()));
 }
 
 std::vector<Violation> check_survival_of_closures(const PlanningContext& before, const PlanningContext& after,

@@ -4,7 +4,7 @@
 
 #include "check/checker.h"
 
-/// The check of `--survive` and of a pool's `survive`. Whether the work of a failed node fits on the others
+/// The check of `--survive` and of a pool's `survive`. Whether the work of failed nodes fits on the others
 /// is a packing problem, which the planner answers greedily. The checker bounds the answer from both sides
 /// instead, and objects only where the plan is certain to leave more work without a node than any greedy
 /// placement did before it.

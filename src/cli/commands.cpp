@@ -17,7 +17,7 @@ Topics operator+(Topics first, const Topics& second) {
 
 std::vector<Command> commands() {
   const Topics source{kConfig, kDump, kLive, kAccess, kState, kUsage, kHouse};
-  const Topics goals{kGoal, kPermissions, kView, kSearch};
+  const Topics goals{kGoal, kFailure, kPermissions, kView, kSearch};
   return {
       {"demo", "Plan and apply on a built-in simulated cluster",
        "evenkeel demo\n"
@@ -35,7 +35,7 @@ std::vector<Command> commands() {
       {"status", "Show loads, broken rules, waiting work and groups",
        "evenkeel status -f cluster.json\n"
        "evenkeel status -f cluster.json --group-by zone -o html > status.html",
-       source + Topics{kView, kReportOutput}, run_status},
+       source + Topics{kView, kFailure, kReportOutput}, run_status},
       {"plan", "Show what to move, and why. Changes nothing",
        "evenkeel plan --context production\n"
        "kubectl get nodes,pods,pdb,pvc,pv,csinodes,namespaces -A -o json | evenkeel plan -f -\n"
@@ -57,7 +57,7 @@ std::vector<Command> commands() {
        source + Topics{kPermissions, kMoving, kPlainOutput},
        run_check,
        {{"PLAN", "A file that plan --out wrote"}},
-       {kGoal, kView}},
+       {kGoal, kFailure, kView}},
       {"apply",
        "Show a plan, ask, and carry it out. Exits 1 if it ends short",
        "evenkeel apply --dry-run\n"
@@ -75,7 +75,7 @@ std::vector<Command> commands() {
        source + Topics{kDrain, kPermissions, kView, kSearch, kMoving, kActing, kApproval, kPlainOutput},
        run_drain,
        {{"NODE...", "One or more"}},
-       {kGoal}},
+       {kGoal, kFailure}},
       {"run", "The daemon: plan round after round, show it on a page, and with --mode auto act",
        "evenkeel run --demo --mode auto --listen 127.0.0.1:8080\n"
        "evenkeel run -c evenkeel.yaml --mode auto",
@@ -99,10 +99,14 @@ std::vector<Command> commands() {
        "evenkeel snapshot -f cluster.json --out snapshot.json\n"
        "evenkeel snapshot -f cluster.json --anonymize | gzip > report.json.gz",
        source + goals + Topics{kMoving, kPlainOutput, kSnapshotFile}, run_snapshot},
-      {"place", "Print the best node for a new guest or pod. Exits 1 if none takes it",
+      {"place",
+       "Print the best node for a new guest or pod, or start a guest there. Exits 1 if none takes it",
        "evenkeel place --proxmox pve1 --cpus 4 --memory 8Gi --tags plb_anti_affinity_db\n"
+       "evenkeel place --proxmox pve1 --start 100\n"
        "evenkeel place --cpus 500m --memory 1Gi --tags app=web,namespace=shop -o json",
-       source + Topics{kSize, kPlace, kGoal, kView, kPlainOutput}, run_place},
+       source + Topics{kSize, kPlace, kGoal, kFailure, kPermissions, kView, kActing, kApproval, kPlainOutput},
+       run_place,
+       {{"GUEST", "A stopped guest, in place of --cpus and --memory", false}}},
       {"roll",
        "Drain, patch and reopen the nodes one at a time, then rebalance",
        "evenkeel roll --proxmox pve1 --reboot -- ssh root@{node} apt-get -y dist-upgrade\n"
@@ -124,7 +128,7 @@ std::vector<Command> commands() {
        "evenkeel simulate --trace jobs.swf --nodes 128 --idle-timeout 30m\n"
        "evenkeel simulate --trace jobs.swf --idle-timeout 5m,30m,1h -o html > savings.html\n"
        "evenkeel simulate --trace usage/ --nodes 32 --days 7",
-       {kConfig, kSimulate, kDamping, kGoal, kMoving, kSearch, kReportOutput},
+       {kConfig, kSimulate, kDamping, kGoal, kFailure, kMoving, kSearch, kReportOutput},
        run_simulate},
       {"config",
        "Check a configuration file, or print another tool's in our format",

@@ -51,6 +51,7 @@ int run_power(Options& options);
 int run_simulate(Options& options);
 int run_recover(Options& options);
 int run_roll(Options& options);
+int run_start(Options& options);
 int run_snapshot(Options& options);
 int run_status(Options& options);
 

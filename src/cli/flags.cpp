@@ -19,6 +19,8 @@ config::Settings node_flags(NewWorkload& size, RollOrders& roll, service::DrainO
        [&](const SettingValue& v) { size.memory = v.bytes(); }},
       {kPlace, "tags", kList, "LIST", "Its tags and pool=NAME; or a pod's labels and namespace=NAME",
        [&](const SettingValue& v) { size.tags = v.words(",; "); }},
+      {kPlace, "start", kToggle, "", "Move GUEST to the best node and start it",
+       [&](const SettingValue& v) { size.starts = v.flag(); }},
 
       {kDrain, "partial", kToggle, "", "Move what can move, although other work has to stay",
        [&](const SettingValue& v) { drain.partial = v.flag(); }},

@@ -33,7 +33,12 @@ Format format_for(const std::string& path) {
 }  // namespace
 
 int run_status(Options& options) {
-  const service::Source source = source_of(options, false);
+  // Each takes a request of its own, so a large cluster is read only on demand.
+  constexpr std::size_t kMostReadUnasked = 100;
+  service::Source source = source_of(options, false);
+  const std::vector<Step> unexamined = service::steps_for_failover(source.cluster());
+  if (options.shared.policy.survive != Survive::kNone || unexamined.size() <= kMostReadUnasked)
+    source.fetch_details(unexamined);
   const PlanningContext context(source.cluster(), options.shared.policy);
   const Status status = planner::status_of(context);
   const Format format = options.output.format;
@@ -93,6 +98,7 @@ int run_snapshot(Options& options) {
 }
 
 int run_place(Options& options) {
+  if (options.size.starts || !options.arguments().empty()) return run_start(options);
   if (options.size.millicores == 0 || options.size.memory == 0)
     throw PolicyError("place: give the size, as in: evenkeel place --cpus 2 --memory 4Gi");
   service::require_feature(options.shared, config::Feature::kPlacing, "place");

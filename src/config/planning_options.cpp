@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "config/options.h"
+#include "model/failures.h"
 
 namespace evenkeel::config {
 namespace {
@@ -70,8 +71,12 @@ Settings planning_settings(PlanningOptions& options) {
        "Only bring this node down to --max-load",
        [&](const SettingValue& v) { options.policy.relieve = v.text(); },
        {.absence = "all nodes"}},
-      {kGoal, "survive", kValue, "none|node", "Keep room for the work of any one failed node [none]",
-       [&](const SettingValue& v) { options.policy.survive = v.named<Survive>(); }},
+      {kFailure, "survive", kValue, "none|node|N|LABEL",
+       "Keep room for the work of any one failed node, any N, or any one value of a node label [none]",
+       [&](const SettingValue& v) {
+         if (!parse_survive(v.text(), options.policy))
+           v.fail("give none, node, a count of nodes, or a label such as topology.kubernetes.io/zone");
+       }},
 
       {kPermissions, "drain", kList, "NODE", "Close the node and move its work off. Repeatable",
        [&](const SettingValue& v) { options.policy.drain = v.words(); }},

@@ -21,7 +21,11 @@ OrderedJson type_of(const Setting& setting) {
   if (setting.shape == Shape::kList) return text_list();
   if (setting.takes == "N") return {{"type", "integer"}, {"minimum", 0}};
   const std::vector<std::string> choices = choices_in(setting.takes);
-  return choices.empty() ? text_or_number() : OrderedJson{{"enum", choices}};
+  if (choices.empty()) return text_or_number();
+  OrderedJson listed{{"enum", choices}};
+  // A word in capitals stands for values that cannot be listed.
+  if (setting.takes == lower_case(setting.takes)) return listed;
+  return {{"anyOf", OrderedJson::array({listed, text_or_number()})}};
 }
 
 OrderedJson rules_schema() {

@@ -14,7 +14,10 @@ std::vector<std::string> Setting::spellings() const {
 }
 
 std::vector<std::string> choices_in(std::string_view takes) {
-  return takes.find('|') == std::string_view::npos ? std::vector<std::string>{} : words_in(takes, "|");
+  if (takes.find('|') == std::string_view::npos) return {};
+  std::vector<std::string> choices = words_in(takes, "|");
+  std::erase_if(choices, [](const std::string& word) { return word != lower_case(word); });
+  return choices;
 }
 
 Settings joined(const std::vector<Settings>& tables) {
@@ -70,6 +73,7 @@ std::string_view Setting::heading() const {
     case Topic::kMoving:
     case Topic::kPermissions:
     case Topic::kGoal:
+    case Topic::kFailure:
       return "Goal";
     case Topic::kSearch:
       return "Search";

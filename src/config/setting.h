@@ -39,6 +39,7 @@ enum class Topic : std::uint8_t {
   kView,
   kPermissions,
   kGoal,
+  kFailure,
   kSearch,
   kActing,
   kApproval,
@@ -108,7 +109,7 @@ struct Setting {
 
 using Settings = std::vector<Setting>;
 
-/// The choices in `a|b|c`. Any other text has none.
+/// The choices in `a|b|c`. Any other text has none, and a word in capitals is none either.
 [[nodiscard]] std::vector<std::string> choices_in(std::string_view takes);
 
 /// The tables joined in order, except that rows with Traits::listed_before go where that says.

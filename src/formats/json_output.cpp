@@ -4,6 +4,7 @@
 
 #include "formats/house_rules_json.h"
 #include "formats/json_writing.h"
+#include "model/failures.h"
 #include "model/names.h"
 #include "model/words.h"
 
@@ -47,7 +48,7 @@ OrderedJson policy_json(const Policy& policy) {
           {"selector", policy.selector},
           {"group_by", policy.group_by},
           {"allow", spelt_out(policy.allow)},
-          {"survive", name_of(policy.survive)},
+          {"survive", survive_text(policy)},
           {"surge", policy.surge},
           {"cooldown", policy.cooldown},
           {"house", house_json(policy.house)},
@@ -175,6 +176,12 @@ std::string status_json(const PlanningContext& context, const Status& status) {
                        {"disk_bytes", group.disk}};
   });
   json["irreplaceable_nodes"] = names_of(cluster, status.irreplaceable);
+  json["stay_down"] = list_of(status.casualties, [&](const Casualties& own) {
+    return OrderedJson{{"workloads", workload_names(cluster, own.workloads)},
+                       {"after_losing", names_of(cluster, own.failure)},
+                       {"cause", own.cause}};
+  });
+  json["unexamined"] = status.unexamined;
   return text_of(json);
 }
 

@@ -10,6 +10,7 @@
 #include "formats/house_rules_json.h"
 #include "formats/json_output.h"
 #include "io/documents.h"
+#include "model/failures.h"
 
 namespace evenkeel::formats {
 namespace {
@@ -37,7 +38,8 @@ Policy read_policy(io::Json saved) {
   if (saved["goal"].present()) policy.goal = read_enum<Goal>(saved["goal"]);
   if (saved["usage"].present()) policy.usage = read_enum<Figure>(saved["usage"]);
   if (saved["mend"].present()) policy.mend = read_list(saved["mend"], read_enum<Mend>);
-  if (saved["survive"].present()) policy.survive = read_enum<Survive>(saved["survive"]);
+  if (saved["survive"].present() && !parse_survive(saved["survive"].text(), policy))
+    saved["survive"].fail("must be none, node, a count or a label");
   if (!saved["resources"].elements().empty()) policy.resources = read_strings(saved["resources"]);
   read_scaled(saved["threshold"], 0, 100, kPoint, policy.threshold);
   read_scaled(saved["min_load"], 0, 100, kPoint, policy.min_load);

@@ -51,6 +51,7 @@ void read_cluster(Json json, Cluster& cluster) {
   cluster.work_moves = !json["work_moves"].present() || json["work_moves"].flag();
   cluster.knows_idle_times = json["knows_idle_times"].flag();
   if (json["spare_votes"].present()) cluster.spare_votes = json["spare_votes"].int32();
+  if (json["failover_votes"].present()) cluster.failover_votes = json["failover_votes"].int32();
   for (const Json pool : json["incoming"].members())
     cluster.incoming.emplace(pool.key(), pool.integer_within(0, 10'000));
   cluster.identity = json["identity"].string();
@@ -153,7 +154,13 @@ void read_profile(Json json, Cluster& cluster) {
     return Request{read_id(request.required("resource"), cluster.resources),
                    read_amount(request.required("amount"))};
   });
-  profile.filters = read_list(json["filters"], [&](Json id) { return read_id(id, cluster.filters); });
+  const auto read_filter_id = [&](Json id) { return read_id(id, cluster.filters); };
+  profile.filters = read_list(json["filters"], read_filter_id);
+  if (const Json own = json["failover"]; own.present()) {
+    profile.failover =
+        Failover{own["unmanaged"].string(), own["needs_room"].flag(), own["examined"].flag(),
+                 read_list(own["filters"], read_filter_id), read_list(own["ranks"], read_filter_id)};
+  }
   profile.preferences = read_list(json["preferences"], [&](Json wish) {
     return Preference{read_id(wish.required("filter"), cluster.filters),
                       read_count(wish.required("weight"), 1, 100)};

@@ -84,6 +84,12 @@ OrderedJson record(const Profile& profile) {
                    {"dormant", profile.dormant},
                    {"keeps_identity", profile.keeps_identity}};
   if (!profile.owner.empty()) json["owner"] = profile.owner;
+  if (const std::optional<Failover>& own = profile.failover) {
+    json["failover"] = {
+        {"unmanaged", own->unmanaged}, {"needs_room", own->needs_room}, {"examined", own->examined}};
+    add_list(json["failover"], "filters", own->filters, std::identity{});
+    add_list(json["failover"], "ranks", own->ranks, std::identity{});
+  }
   if (profile.gang) json["gang"] = true;
   if (profile.needs_empty_node) json["needs_empty_node"] = true;
   if (profile.job != JobRequest{}) json["job"] = job_request_json(profile.job);
@@ -136,6 +142,7 @@ std::string snapshot_json(const Cluster& cluster) {
          {"work_moves", cluster.work_moves},
          {"knows_idle_times", cluster.knows_idle_times},
          {"spare_votes", cluster.spare_votes ? OrderedJson(*cluster.spare_votes) : OrderedJson()},
+         {"failover_votes", or_null(cluster.failover_votes)},
          {"incoming", cluster.incoming}});
   write_all(cluster.resources);
   write_all(cluster.nodes);

@@ -146,6 +146,22 @@ struct Preference {
   auto operator<=>(const Preference&) const = default;
 };
 
+/// What becomes of a workload whose node fails, on a platform that does not simply schedule it anew.
+struct Failover {
+  /// If set, why the platform does not start it again: "HA does not manage it".
+  std::string unmanaged;
+  /// Room is kept for it all the same, so that someone can start it by hand.
+  bool needs_room = true;
+  /// What it needs of a node is known in full.
+  bool examined = true;
+  /// What it needs of a node. The platform heeds no other filter, while a person heeds the profile's too.
+  std::vector<FilterId> filters;
+  /// The platform chooses among the nodes of the first of these of which any is left.
+  std::vector<FilterId> ranks;
+
+  bool operator==(const Failover&) const = default;
+};
+
 /// All that interchangeable workloads have in common.
 struct Profile {
   std::vector<Request> requests;
@@ -172,6 +188,8 @@ struct Profile {
   /// All that a waiting batch job needs. Its `requests` and `filters` then say only what any one of its nodes
   /// must offer.
   JobRequest job;
+  /// If unset, a failure leaves the workload waiting for a node, under all its rules.
+  std::optional<Failover> failover;
 
   /// Whether such a workload keeps its node in use.
   [[nodiscard]] bool occupies() const { return !per_node && !dormant; }
@@ -213,6 +231,8 @@ struct Cluster {
   bool knows_idle_times = false;
   /// How many votes may go off. It is unset where there is no quorum to keep.
   std::optional<std::int64_t> spare_votes;
+  /// How many votes can fail before the platform restarts nothing. It is unset where that is not known.
+  std::optional<std::int64_t> failover_votes;
   /// By power pool, the nodes that have been asked for and have yet to join.
   std::map<std::string, std::int64_t> incoming;
 

@@ -51,12 +51,33 @@ struct Group {
   Amount disk = 0;
 };
 
+/// Workloads that a failure would leave down for one cause.
+struct Casualties {
+  /// A clause: "there is no room for it".
+  std::string cause;
+  /// The first failure found that does so. It is empty if any failure of a workload's own node does.
+  std::vector<NodeId> failure;
+  std::vector<WorkloadId> workloads;
+};
+
+struct FailoverReport {
+  /// The nodes of each failure after which work would find no other node.
+  std::vector<NodeId> irreplaceable;
+  /// No workload is listed twice.
+  std::vector<Casualties> casualties;
+  /// The workloads whose disks and devices have not been read, and which are taken to run anywhere.
+  std::int64_t unexamined = 0;
+};
+
 struct Status {
   std::vector<BrokenRule> broken;
   std::vector<WaitingWork> waiting;
   std::vector<Group> groups;
   /// The nodes whose work would not fit on the rest.
   std::vector<NodeId> irreplaceable;
+  std::vector<Casualties> casualties;
+  /// As in FailoverReport.
+  std::int64_t unexamined = 0;
 };
 
 struct Explanation {

@@ -33,7 +33,7 @@ constexpr auto names(FilterKind /*tag*/) { return spelt("placement", "taint", "h
 constexpr auto names(HouseRuleKind /*tag*/) { return spelt("apart", "together", "pin", "ignore", "allow"); }
 constexpr auto names(RuleKind /*tag*/) { return spelt("apart", "near", "spread", "together"); }
 constexpr auto names(ActionKind /*tag*/) {
-  return spelt("move", "close", "open", "power-on", "power-off", "grow", "evict");
+  return spelt("move", "close", "open", "power-on", "power-off", "grow", "evict", "start");
 }
 constexpr auto names(Health /*tag*/) { return spelt("ok", "warning", "broken"); }
 constexpr auto names(Outcome /*tag*/) {

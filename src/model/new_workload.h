@@ -16,6 +16,10 @@ struct NewWorkload {
   Amount millicores = 0;
   Amount memory = 0;
   std::vector<std::string> tags;
+  /// If set, it is this stopped workload instead, by its name, number or alias, and the rest is unused.
+  std::string existing;
+  /// It is to be started, and not only asked about.
+  bool starts = false;
 };
 
 }  // namespace evenkeel

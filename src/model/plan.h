@@ -12,10 +12,11 @@
 /// cluster that it was made for.
 namespace evenkeel {
 
-enum class ActionKind : std::uint8_t { kMove, kClose, kOpen, kPowerOn, kPowerOff, kGrow, kEvict };
+/// No plan has a start. Only `place --start` makes one, and the journal holds it.
+enum class ActionKind : std::uint8_t { kMove, kClose, kOpen, kPowerOn, kPowerOff, kGrow, kEvict, kStart };
 
 [[nodiscard]] constexpr bool takes_a_workload(ActionKind kind) {
-  return kind == ActionKind::kMove || kind == ActionKind::kEvict;
+  return kind == ActionKind::kMove || kind == ActionKind::kEvict || kind == ActionKind::kStart;
 }
 
 [[nodiscard]] constexpr bool is_about_power(ActionKind kind) {

@@ -52,6 +52,9 @@ struct Policy {
   std::string group_by;
   std::vector<ProtectionKind> allow;
   Survive survive = Survive::kNone;
+  /// What fails at once: so many nodes, or all those with one value of this label.
+  std::int64_t survive_count = 1;
+  std::string survive_label;
   /// The next three shape how a cluster is observed. With `surge`, a replacement starts before the
   /// workload that it replaces stops.
   bool surge = false;

@@ -25,6 +25,9 @@ Resolved resolve(const Cluster& cluster, const std::vector<Step>& steps) {
   Resolved resolved;
   for (const Step& step : steps) {
     const std::size_t problems = resolved.problems.size();
+    if (step.kind == ActionKind::kStart)
+      resolved.problems.emplace_back(step.wave,
+                                     "a plan cannot start anything, which only place --start does");
     const auto known = [&](auto id, std::string_view what, const std::string& name) {
       if (!id) resolved.problems.emplace_back(step.wave, fmt::format("there is no {} {}", what, name));
       return id.value_or(typename decltype(id)::value_type{});
@@ -51,6 +54,7 @@ Resolved resolve(const Cluster& cluster, const std::vector<Step>& steps) {
 
 std::string describe(const Step& step) {
   if (step.kind == ActionKind::kGrow) return fmt::format("grow {} by {}", step.node, step.count);
+  if (step.kind == ActionKind::kStart) return fmt::format("start {} on {}", step.workload, step.node);
   if (step.kind == ActionKind::kEvict) return fmt::format("evict {} from {}", step.workload, step.from);
   if (step.kind != ActionKind::kMove) return fmt::format("{} {}", name_of(step.kind), step.node);
   return fmt::format("{} {} → {}", step.workload, step.from, step.node);

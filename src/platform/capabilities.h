@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "model/cluster.h"
 #include "model/history.h"
 #include "platform/power_driver.h"
@@ -36,6 +37,11 @@ class Mover {
   [[nodiscard]] virtual History history() = 0;
   /// The pace that suits the platform, which flags may override.
   [[nodiscard]] virtual Pace usual_pace() const { return {}; }
+  /// Returns the name of the stopped workload that Request::new_workload stands for, which observations then
+  /// show as if it ran where it is. Throws if there is none, or with `to_start` if it may not be started.
+  [[nodiscard]] virtual std::string stopped_workload(bool /*to_start*/) {
+    throw InputError("place: this platform has no stopped guests. Give --cpus and --memory instead.");
+  }
   /// Chooses how the plan's moves will be made, and returns a sentence on that if there was a choice. It
   /// changes nothing in the cluster. Throws if the moves cannot be made now.
   virtual std::string prepare(const Cluster& /*cluster*/, const Plan& /*plan*/) { return {}; }

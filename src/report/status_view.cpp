@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "model/failures.h"
 #include "model/words.h"
 #include "report/views.h"
 
@@ -33,6 +34,29 @@ Note group_note(const Cluster& cluster, const Group& group) {
               amount_text(group.disk, Unit::kBytes), some_of(names_of(cluster, group.members), kMostNames))};
 }
 
+std::string failover_summary(const PlanningContext& context, const Status& status) {
+  const Cluster& cluster = context.cluster();
+  const Policy& policy = context.policy();
+  const std::string failure = failure_in_words(policy);
+  const bool is_one_node = failure == failure_in_words({});
+  std::string summary = fmt::format("The work of {} fits on the rest.",
+                                    is_one_node ? "any one failed node" : failure + ", once lost,");
+  if (!status.irreplaceable.empty()) {
+    summary = fmt::format("Work would not all fit on the other nodes after the loss of {} these: {}.",
+                          is_one_node ? "any one of" : "some of",
+                          some_of(names_of(cluster, status.irreplaceable), kMostNames));
+  }
+  if (status.unexamined == 0) return summary;
+  return fmt::format(
+      "{} That leaves out the local disks and devices of {}, which --survive reads from a live cluster.",
+      summary, count_of(status.unexamined, cluster.noun));
+}
+
+Note casualty_note(const Cluster& cluster, const Casualties& own) {
+  return {own.failure.empty() ? "its own node" : some_of(names_of(cluster, own.failure), kMostNames),
+          fmt::format("{}: {}.", some_of(owners_of(cluster, own.workloads), kMostNames), own.cause)};
+}
+
 }  // namespace
 
 Document status_view(const PlanningContext& context, const Status& status) {
@@ -47,19 +71,15 @@ Document status_view(const PlanningContext& context, const Status& status) {
                                 count_of(std::ssize(status.broken), "broken rule"),
                                 grouped(std::ssize(status.waiting)), join(spreads, ", "))};
   add_provenance(context, document);
-  if (!status.irreplaceable.empty()) {
-    document.blocks.emplace_back(Paragraph{
-        fmt::format("Work would not all fit on the other nodes after the loss of any one of these: {}.",
-                    some_of(names_of(cluster, status.irreplaceable), kMostNames))});
-  } else if (!cluster.nodes.empty()) {
-    document.blocks.emplace_back(Paragraph{"The work of any one failed node fits on the rest."});
-  }
+  if (!cluster.nodes.empty()) document.blocks.emplace_back(Paragraph{failover_summary(context, status)});
   add_loads(context, {load}, document);
   add_section(document, "Broken rules", status.broken, [&](const BrokenRule& broken) {
     return Note{broken.words,
                 fmt::format("{}, on {}.", some_of(owners_of(cluster, broken.workloads), kMostNames),
                             some_of(names_of(cluster, broken.nodes), kMostNames))};
   });
+  add_section(document, "Would stay down after the loss of", status.casualties,
+              [&](const Casualties& own) { return casualty_note(cluster, own); });
   add_section(document, "Waiting", status.waiting, [&](const WaitingWork& waiting) {
     return Note{cluster.title(waiting.workload), waiting.cause};
   });

@@ -11,6 +11,15 @@ constexpr int kMostLooks = 12;
 
 }  // namespace
 
+std::vector<Step> steps_for_failover(const Cluster& cluster) {
+  std::vector<Step> steps;
+  for (const Workload& workload : cluster.workloads) {
+    const std::optional<Failover>& failover = cluster.profiles[workload.profile].failover;
+    if (failover && failover->needs_room && !failover->examined) steps.push_back({.workload = workload.name});
+  }
+  return steps;
+}
+
 Observer::Observer(platform::Platform& platform, Policy policy, double now,
                    std::function<void(Cluster&)> amend)
     : platform_(&platform), policy_(std::move(policy)), now_(now), amend_(std::move(amend)) {
@@ -34,6 +43,11 @@ bool Observer::fetch_details(const std::vector<Step>& steps) {
 
 Plan Observer::plan(const Policy& policy, const Planner& planner) {
   std::set<std::string> examined;
+  if (policy.survive != Survive::kNone && lacks_details()) {
+    const std::vector<Step> steps = steps_for_failover(cluster_);
+    fetch_details(steps);
+    for (const Step& step : steps) examined.insert(step.workload);
+  }
   for (int looks = 0;; ++looks) {
     if (looks == kMostLooks) {
       std::vector<std::string> unexamined;

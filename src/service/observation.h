@@ -13,6 +13,9 @@ namespace evenkeel::service {
 /// Returns a plan that has passed the checker.
 using Planner = std::function<Plan(const PlanningContext&)>;
 
+/// What makes a platform fetch the details that it takes to judge failures.
+[[nodiscard]] std::vector<Step> steps_for_failover(const Cluster& cluster);
+
 /// Looks at a platform as a plan must see it: under the house rules, and with recent movers held.
 class Observer {
  public:

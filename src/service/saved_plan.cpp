@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/failures.h"
 #include "service/dumps.h"
 #include "service/platform_choice.h"
 
@@ -19,12 +20,30 @@ void append(std::vector<Value>& to, const std::vector<Value>& more) {
   }
 }
 
+void keep_stricter_survival(const std::string& path, const Policy& given, Policy& saved) {
+  const auto covers = [](const Policy& one, const Policy& other) {
+    return other.survive == Survive::kNone ||
+           (one.survive != Survive::kNone && one.survive_count >= other.survive_count &&
+            (other.survive_label.empty() || one.survive_label == other.survive_label));
+  };
+  if (covers(saved, given)) return;
+  if (!covers(given, saved)) {
+    throw PolicyError(
+        fmt::format("{} was made with --survive {}, and the configuration now has {}. Plan again.", path,
+                    survive_text(saved), survive_text(given)));
+  }
+  saved.survive = given.survive;
+  saved.survive_count = given.survive_count;
+  saved.survive_label = given.survive_label;
+}
+
 }  // namespace
 
 formats::SavedPlan load_plan(const std::string& path, Configuration& configuration) {
   std::vector<std::string> goal_flags;
   for (const config::Use& use : configuration.uses) {
-    if (use.is_flag && (use.topic == config::Topic::kGoal || use.topic == config::Topic::kView))
+    if (use.is_flag && (use.topic == config::Topic::kGoal || use.topic == config::Topic::kFailure ||
+                        use.topic == config::Topic::kView))
       goal_flags.push_back(use.place);
   }
   if (!goal_flags.empty()) {
@@ -43,7 +62,7 @@ formats::SavedPlan load_plan(const std::string& path, Configuration& configurati
     policy.max_load = saved.has_policy ? std::min(policy.max_load, given.max_load) : given.max_load;
   if (planning.has_max_moves)
     policy.max_moves = saved.has_policy ? std::min(policy.max_moves, given.max_moves) : given.max_moves;
-  policy.survive = std::max(policy.survive, given.survive);
+  keep_stricter_survival(path, given, policy);
   if (policy.selector != given.selector)
     policy.selector = join(words_in(policy.selector + "\n" + given.selector, "\n"), ",");
   if (policy.group_by.empty()) policy.group_by = given.group_by;
@@ -68,6 +87,7 @@ formats::SavedPlan load_plan(const std::string& path, Configuration& configurati
 
 Resolved judge(const formats::SavedPlan& saved, Source& source, const Policy& policy) {
   source.fetch_details(saved.steps);
+  if (policy.survive != Survive::kNone) source.fetch_details(steps_for_failover(source.cluster()));
   const Cluster& cluster = source.cluster();
   if (!saved.identity.empty() && !cluster.identity.empty() && saved.identity != cluster.identity) {
     return {.problems = {

@@ -36,6 +36,8 @@ def keys(schema, path):
     for name in [*schema.get("properties", {}), *schema.get("propertyNames", {}).get("enum", [])]:
         yield f"key {path}.{name}"
         yield from keys(schema.get("properties", {}).get(name, {}), f"{path}.{name}")
+    for alternative in schema.get("anyOf", []):
+        yield from (f"key {path} {choice}" for choice in alternative.get("enum", []))
     if "items" in schema:
         yield from keys(schema["items"], path + "[]")
 

@@ -7,7 +7,7 @@ class Ha:
     def __init__(self, state, folder, seconds=0.1):
         self.state, self.folder, self.seconds = state, folder, seconds
         self.orders, self.moves, self.lost = [], [], set()
-        self.balances = False
+        self.balances, self.threshold = False, 0.3
         # The node to which each guest returns when that leaves maintenance.
         self.fallback = {}
         state.after(seconds, self.round)
@@ -58,7 +58,7 @@ class Ha:
             elif self.fallback.get(guest.vmid) in usable:
                 self.move(guest, self.fallback.pop(guest.vmid))
         still = all(guest.ha == "started" for guest in managed)
-        if self.balances and still and usable and self.load(usable[-1]) - self.load(usable[0]) > 0.3:
+        if self.balances and still and usable and self.load(usable[-1]) - self.load(usable[0]) > self.threshold:
             for guest in [guest for guest in idle if guest.node == usable[-1]][:1]:
                 self.move(guest, usable[0])
         self.state.after(self.seconds, self.round)

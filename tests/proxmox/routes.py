@@ -326,6 +326,15 @@ class Routes:
             "ha": {"managed": int(bool(guest.ha))},
         }
 
+    def start(self, call):
+        """POST /nodes/{node}/{kind}/{vmid}/status/start"""
+        self.need("VM.PowerMgmt")
+        guest = self.guest(call)
+        task = self.state.new_task(guest.node, "qmstart" if guest.kind == "qemu" else "vzstart", guest.vmid)
+        guest.running = True
+        self.state.end(task, "OK")
+        return task.upid
+
     def preconditions(self, call):
         """GET /nodes/{node}/{kind}/{vmid}/migrate target"""
         self.need("VM.Migrate")

@@ -67,7 +67,7 @@ class Daemon(DaemonCase):
         eventually(lambda: state.started, "a move")
 
     def test_failures_that_spread_pause_it_for_good_only_if_they_stop_guests(self):
-        for fate, tries, words in (("abort", 5, "paused itself for 1 h,"), ("stops", 3, "paused itself,")):
+        for fate, tries, words in (("abort", 5, "paused itself for 60 min,"), ("stops", 3, "paused itself,")):
             state = self.given("ab", "a" * 12, memory=4 * GIB)
             state.fates = dict.fromkeys(state.guests, fate)
             daemon = self.launch(*AUTO, "--max-moves", "1")

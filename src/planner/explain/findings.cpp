@@ -215,12 +215,27 @@ class Writer {
 
   void note_irreplaceable_nodes() {
     if (policy_.survive == Survive::kNone) return;
-    const std::vector<NodeId> nodes = analysis_.irreplaceable_nodes();
-    if (nodes.empty()) return;
-    add(some(nodes),
-        "After a failure there, the work will not all fit on the other nodes. Add capacity, or loosen the "
-        "rules "
-        "that tie work to it.");
+    const FailoverReport report = analysis_.failover();
+    std::map<std::string, std::vector<WorkloadId>> by_cause;
+    for (const Casualties& own : report.casualties) {
+      if (own.failure.empty()) continue;
+      std::vector<WorkloadId>& workloads = by_cause[own.cause];
+      workloads.insert(workloads.end(), own.workloads.begin(), own.workloads.end());
+    }
+    if (!report.irreplaceable.empty()) {
+      std::string down;
+      for (const auto& [cause, workloads] : by_cause | std::views::take(5))
+        down += fmt::format(" {} would stay down: {}.", some(workloads), cause);
+      add(some(report.irreplaceable),
+          fmt::format(
+              "After a failure there, the work will not all fit on the other nodes.{} Add capacity, or "
+              "loosen the rules that tie work to it.",
+              down));
+    }
+    for (const Casualties& own : report.casualties) {
+      if (own.failure.empty())
+        add(some(own.workloads), fmt::format("After a failure of its node it stays down: {}.", own.cause));
+    }
   }
 
   /// Returns the node's workloads that add to a metric, the largest first.

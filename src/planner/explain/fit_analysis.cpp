@@ -7,8 +7,8 @@
 #include "model/words.h"
 #include "planner/constraints/group_term.h"
 #include "planner/constraints/terms.h"
+#include "planner/explain/failover.h"
 #include "planner/problem/aims.h"
-#include "planner/problem/survival.h"
 #include "search/search.h"
 
 namespace evenkeel::planner {
@@ -221,13 +221,7 @@ std::vector<WorkloadId> FitAnalysis::liftable_obstacles(WorkloadId waiting) cons
   return obstacles;
 }
 
-std::vector<NodeId> FitAnalysis::irreplaceable_nodes() {
-  search::Work work = 0;
-  std::vector<NodeId> nodes;
-  for (const Bin bin : Survival(mapping_).losses(placement_, work).bins) nodes.push_back(mapping_.node(bin));
-  std::ranges::sort(nodes);
-  return nodes;
-}
+FailoverReport FitAnalysis::failover() { return report_failover(mapping_, placement_); }
 
 std::string describe(const Cluster& cluster, const FitResult& options) {
   constexpr std::size_t kMostCauses = 4;

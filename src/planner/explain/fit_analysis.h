@@ -35,8 +35,8 @@ class FitAnalysis {
   /// Returns the protected workloads that `--allow` could free to move, on those nodes where `waiting` would
   /// then fit.
   [[nodiscard]] std::vector<WorkloadId> liftable_obstacles(WorkloadId waiting) const;
-  /// Returns the nodes whose work would not all fit elsewhere if they failed.
-  [[nodiscard]] std::vector<NodeId> irreplaceable_nodes();
+  /// Returns the work that failures would leave down.
+  [[nodiscard]] FailoverReport failover();
 
  private:
   /// Returns the first obstacle to a lifted item in `bin`, or nothing if the bin takes it.

@@ -37,7 +37,11 @@ Status status_of(const PlanningContext& context) {
   const ProblemMapping mapping(context, positions_of(cluster));
   search::Placement placement = starting_placement(mapping);
   FitAnalysis analysis(mapping, placement);
-  Status status{.broken = analysis.broken_rules(), .irreplaceable = analysis.irreplaceable_nodes()};
+  FailoverReport failover = analysis.failover();
+  Status status{.broken = analysis.broken_rules(),
+                .irreplaceable = std::move(failover.irreplaceable),
+                .casualties = std::move(failover.casualties),
+                .unexamined = failover.unexamined};
   status.groups = groups_of(context, status.broken);
 
   const std::vector<WaitingWork> homeless = analysis.homeless_work();

@@ -46,7 +46,8 @@ void keep_survivable(Round& round) {
   if (round.policy().survive == Survive::kNone) return;
   round.search.condition = nullptr;
   round.placement().loads().set_targets(capped(round.mapping, Ceiling::kMaxLoad));
-  const auto survival = std::make_shared<const Survival>(round.mapping);
+  const auto survival =
+      std::make_shared<const Survival>(round.mapping, Survival::room_for(round.mapping.context()));
   search::Work unused = 0;
   std::int64_t lost = survival->losses(round.placement(), unused).items;
   const search::Allowance allowance(round.search, round.scaled(300 * search::kMillion));

@@ -129,7 +129,7 @@ void Inventory::refresh() {
   }
   records_ = std::move(fresh);
   read_rules();
-  if (setup_.interest.stops_nodes) read_what_keeps_nodes_on(membership);
+  if (setup_.interest.stops_nodes || setup_.interest.survives) read_what_keeps_nodes_on(membership);
   read_node_histories();
   std::vector<std::string> known;
   for (const auto& [id, guest] : records_.guests) {

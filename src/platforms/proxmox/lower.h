@@ -22,6 +22,8 @@ struct Interest {
   StorageRules storage;
   /// The limit on each migration in bytes a second, or zero.
   std::int64_t bandwidth = 0;
+  /// The plan provides for failures.
+  bool survives = false;
 
   /// Returns whether `disk` or any `storage/NAME` is to be balanced.
   [[nodiscard]] bool in_disk() const;

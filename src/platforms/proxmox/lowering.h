@@ -42,6 +42,10 @@ void lower_backups(Lowering& lowering);
 /// Adds the groups, pins and exclusions that ProxLB's tags ask for.
 void lower_tags(Lowering& lowering);
 void lower_ha(Lowering& lowering);
+/// Counts the guests that are being started at their configured size. It comes before any rule is added.
+void lower_starts(Lowering& lowering);
+/// Adds what becomes of each guest when its node fails. It comes after all filters have been added.
+void lower_failover(Lowering& lowering);
 /// Adds what guests need of a node's processors, version, devices and bridges.
 void lower_hardware(Lowering& lowering);
 void lower_storage(Lowering& lowering);

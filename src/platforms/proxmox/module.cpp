@@ -34,7 +34,8 @@ Interest interest_of(const Settings& settings, const Policy& policy) {
           settings.hot_guest,
           std::ranges::any_of(policy.pools, &PowerPool::power_off),
           settings.storage,
-          settings.bandwidth};
+          settings.bandwidth,
+          policy.survive != Survive::kNone};
 }
 
 class ResourceDumps final : public platform::DumpReader {

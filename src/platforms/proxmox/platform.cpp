@@ -5,6 +5,7 @@
 #include "io/os/machine.h"
 #include "platforms/proxmox/act/migration.h"
 #include "platforms/proxmox/act/migration_request.h"
+#include "platforms/proxmox/ha/start.h"
 #include "state/folder_lock.h"
 #include "state/journal.h"
 #include "state/move_log.h"
@@ -20,6 +21,7 @@ class Proxmox::Acting final : public platform::Actuator {
 
   std::unique_ptr<platform::Operation> begin(const Step& step) override {
     if (step.kind == ActionKind::kMove) return migration(movers(), step);
+    if (step.kind == ActionKind::kStart) return guest_start(cluster_.api_, cluster_.state_store_, step);
     return platform::at_once([this, step] {
       if (!read_membership(cluster_.api_).quorate) return platform::Progress{.note = "waiting for quorum"};
       const std::string_view purpose = step.spare ? kForSpare : kForMaintenance;
@@ -77,7 +79,12 @@ Cluster Proxmox::observe() {
   identity_ = identity_of(records.name);
   records.closures = state_store_.read(kClosed);
   maintenance_.discount_our_own(records);
-  if (setup_.new_workload) add_new_workload(*setup_.new_workload, records);
+  add_recent_starts(state_store_, records);
+  if (!starter_.empty()) {
+    records.starting.insert(starter_);
+  } else if (setup_.new_workload) {
+    add_new_workload(*setup_.new_workload, records);
+  }
   return lower(records, inventory_.interest());
 }
 
@@ -91,6 +98,12 @@ std::optional<Cluster> Proxmox::fetch_details(const std::vector<Step>& steps) {
 std::string Proxmox::identity() {
   if (identity_.empty()) identity_ = identity_of(read_membership(api_).name);
   return identity_;
+}
+
+std::string Proxmox::stopped_workload(bool to_start) {
+  starter_ = stopped_guest(read_resources(api_), setup_.new_workload.value_or(NewWorkload{}).existing);
+  if (to_start) require_right_to_start(api_, starter_);
+  return starter_;
 }
 
 History Proxmox::history() {

@@ -41,6 +41,7 @@ class Proxmox final : public platform::Platform,
   [[nodiscard]] std::optional<Cluster> fetch_details(const std::vector<Step>& steps) override;
   [[nodiscard]] std::string identity() override;
   [[nodiscard]] History history() override;
+  [[nodiscard]] std::string stopped_workload(bool to_start) override;
   [[nodiscard]] state::StateStore& state_store() override { return state_store_; }
   [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::shared_ptr<const platform::PowerDriver> power_driver(const std::string& node) override;
@@ -66,6 +67,8 @@ class Proxmox final : public platform::Platform,
   ClusterStore state_store_;
   HaMaintenance maintenance_;
   std::string identity_;
+  /// The stopped guest that `place` is about, if any.
+  std::string starter_;
 };
 
 }  // namespace evenkeel::proxmox

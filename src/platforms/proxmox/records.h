@@ -256,6 +256,8 @@ struct Records {
   std::map<std::string, Pressures> pressures;
   /// Holds the purpose for which evenkeel has closed each node.
   std::map<std::string, std::string> closures;
+  /// The guests that are about to be started, or have been of late.
+  std::set<std::string> starting;
   std::vector<std::string> notes;
   /// The rest is fetched only if nodes may be stopped.
   std::set<std::string> ceph_hosts;

@@ -69,6 +69,7 @@ class SoleActuator final : public platform::Actuator {
 void enact(const Plan& plan, Cluster& cluster) {
   for (const Action& action : plan.actions) {
     switch (action.kind) {
+      case ActionKind::kStart:
       case ActionKind::kMove:
         cluster.workloads[action.workload].node = action.node;
         break;
