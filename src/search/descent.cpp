@@ -145,6 +145,11 @@ class Descent {
     for (const Item item : std::vector(placement_.moved())) {
       const Move home{item, placement_.spec(item).origin};
       if (home.to == kNoBin || !may_go_on() || !placement_.fits(item, home.to)) continue;
+      // A move elsewhere served a goal that the present targets know nothing of.
+      const auto is_touched = [&](BinRange range) {
+        return range.contains(home.to) || range.contains(placement_.bin_of(item));
+      };
+      if (std::ranges::none_of(goal_.ranges, is_touched)) continue;
       const Loads& loads = placement_.loads();
       const auto demand = placement_.demand(item);
       const bool idle =

@@ -279,6 +279,16 @@ TEST(PromisedRoom, IsNotFreeUnlessThePodIsGatedOrItsNodeHasGone) {
   EXPECT_EQ(beside("gone", ""), "b");
 }
 
+TEST(UsableNodes, APoolIsEvenedOutAlthoughAnotherCannotBe) {
+  // There are too many pods for the planner to try every short plan.
+  Dump dump = Dump().node("a", "pool: x").node("b", "pool: x").node("c", "pool: y").node("d", "pool: y");
+  const std::string small = "containers: [{resources: {requests: {cpu: 100m}}}]";
+  dump = crowded(crowded(dump, "a", 80, small), "c", 8, "volumes: [{name: tmp, emptyDir: {}}]");
+  const Planned planned(dump.read(), {.max_moves = 100, .group_by = "pool"});
+  EXPECT_EQ(planned.plan.moves(), 32);
+  EXPECT_THAT(planned.findings(), ::testing::Not(HasSubstr("pool=x")));
+}
+
 TEST(UsableNodes, ATaintedControlPlaneCausesNoMoveAndNoAdvice) {
   Dump dump =
       Dump().node("a").node("b").node("head", "", "taints: [{key: control-plane, effect: NoSchedule}]");
