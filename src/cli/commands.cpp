@@ -94,7 +94,7 @@ std::vector<Command> commands() {
       {"doctor", "Check access, rights, usage figures, steering and rivals. Exits 1 if something is broken",
        "evenkeel doctor\n"
        "evenkeel doctor --usage actual --prometheus http://localhost:9090",
-       source + Topics{kActing, kPlainOutput}, run_doctor},
+       source + Topics{kActing, kDoctor, kPlainOutput}, run_doctor},
       {"snapshot", "Save the cluster for planning elsewhere or for a bug report",
        "evenkeel snapshot -f cluster.json --out snapshot.json\n"
        "evenkeel snapshot -f cluster.json --anonymize | gzip > report.json.gz",

@@ -48,6 +48,7 @@ enum class Topic : std::uint8_t {
   kPlanFile,
   kSnapshotFile,
   kHistory,
+  kDoctor,
 };
 
 enum class Shape : std::uint8_t { kToggle, kValue, kList };

@@ -118,6 +118,7 @@ std::string plan_json(const PlanningContext& context, const Plan& plan) {
     OrderedJson step = step_json(step_of(cluster, action));
     if (action.passes_max_load) step["passes_max_load"] = true;
     if (action.for_drain) step["for_drain"] = true;
+    if (const MoveCost* cost = move_cost_of(cluster, action)) step["cost"] = move_cost_json(*cost);
     const bool has_owner =
         takes_a_workload(action.kind) && !cluster.profile_of(action.workload).owner.empty();
     if (has_owner) step["owner"] = cluster.profile_of(action.workload).owner;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "io/json/json_writer.h"
+#include "model/cluster.h"
 #include "model/names.h"
 #include "model/step.h"
 
@@ -43,6 +44,14 @@ template <typename Values, typename Write>
   if (step.spare) json["spare"] = true;
   json["reason"] = step.reason;
   return json;
+}
+
+[[nodiscard]] inline OrderedJson move_cost_json(const MoveCost& cost) {
+  return {{"memory_bytes", cost.memory},
+          {"disk_bytes", cost.disk},
+          {"seconds", cost.seconds},
+          {"downtime_seconds", cost.downtime},
+          {"is_guess", cost.is_guess}};
 }
 
 }  // namespace evenkeel::formats

@@ -186,6 +186,11 @@ void read_workload(Json json, Cluster& cluster) {
                     .profile = read_id(json.required("profile"), cluster.profiles),
                     .measured = read_reading(json["measured"], 0),
                     .disk = read_amount(json["disk"])};
+  if (const Json cost = json["move_cost"]; cost.present()) {
+    workload.move_cost = {read_amount(cost["memory_bytes"]), read_amount(cost["disk_bytes"]),
+                          cost["seconds"].integer_within(0, kLongestMove),
+                          cost["downtime_seconds"].integer_within(0, kLongestMove), cost["is_guess"].flag()};
+  }
   if (json["node"].present()) workload.node = read_id(json["node"], cluster.nodes);
   cluster.workloads.add(std::move(workload));
 }

@@ -117,6 +117,7 @@ OrderedJson record(const Workload& workload) {
   if (workload.node) json["node"] = *workload.node;
   if (workload.measured) json["measured"] = *workload.measured;
   if (workload.disk != 0) json["disk"] = workload.disk;
+  if (workload.move_cost) json["move_cost"] = move_cost_json(*workload.move_cost);
   return json;
 }
 

@@ -198,6 +198,23 @@ struct Profile {
   bool operator==(const Profile&) const = default;
 };
 
+/// No move is expected to take more seconds, so that sums over a plan cannot overflow.
+inline constexpr std::int64_t kLongestMove = 1'000'000'000;
+
+/// What one move of a workload is expected to take.
+struct MoveCost {
+  /// The bytes to copy.
+  Amount memory = 0;
+  Amount disk = 0;
+  /// The seconds that the move lasts, and for how many of them the workload is down.
+  std::int64_t seconds = 0;
+  std::int64_t downtime = 0;
+  /// The cluster has no past move of this kind to go by.
+  bool is_guess = false;
+
+  bool operator==(const MoveCost&) const = default;
+};
+
 struct Workload {
   std::string name;
   /// What people call the workload, where `name` is only a number.
@@ -207,6 +224,8 @@ struct Workload {
   std::optional<NodeId> node;
   std::optional<Reading> measured;
   Amount disk = 0;
+  /// This is unset where the platform cannot tell.
+  std::optional<MoveCost> move_cost;
 
   bool operator==(const Workload&) const = default;
 };

@@ -75,6 +75,9 @@ struct Plan {
   bool operator==(const Plan&) const = default;
 };
 
+/// Returns null unless the action is a move whose cost the platform can tell.
+[[nodiscard]] const MoveCost* move_cost_of(const Cluster& cluster, const Action& action);
+
 /// Where each workload is once the moves are done. An evicted one stays, as its replacement may come back.
 [[nodiscard]] Positions positions_after(const Cluster& cluster, const Plan& plan);
 

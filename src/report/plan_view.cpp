@@ -80,6 +80,29 @@ std::vector<Cell> action_row(const Cluster& cluster, const Action& action) {
           {action.reason}};
 }
 
+/// Returns an empty text if the platform cannot tell.
+std::string cost_in_words(const Cluster& cluster, const std::vector<Action>& actions) {
+  std::optional<MoveCost> all;
+  for (const Action& action : actions) {
+    const MoveCost* cost = move_cost_of(cluster, action);
+    if (cost == nullptr) continue;
+    const MoveCost before = all.value_or(MoveCost{});
+    all = {std::min(kLargestAmount, before.memory + cost->memory),
+           std::min(kLargestAmount, before.disk + cost->disk), before.seconds + cost->seconds,
+           std::max(before.downtime, cost->downtime), before.is_guess || cost->is_guess};
+  }
+  if (!all) return {};
+  const std::string disk =
+      all->disk > 0 ? fmt::format(" and {} of disk", amount_text(all->disk, Unit::kBytes)) : "";
+  const std::string down = all->downtime > 0 ? fmt::format(" The longest downtime is about {}.",
+                                                           duration_text(static_cast<double>(all->downtime)))
+                                             : "";
+  return fmt::format("The moves copy {} of memory{}. One after another they take about {}, {}.{}",
+                     amount_text(all->memory, Unit::kBytes), disk,
+                     duration_text(static_cast<double>(all->seconds)),
+                     all->is_guess ? "which is a guess for lack of past moves" : "going by past moves", down);
+}
+
 void add_actions(const Cluster& cluster, const std::vector<Action>& actions, std::string heading,
                  Document& document) {
   if (actions.empty()) return;
@@ -91,9 +114,16 @@ void add_actions(const Cluster& cluster, const std::vector<Action>& actions, std
   if (const auto owners = owners_of(cluster, taken); owners.size() < taken.size())
     document.blocks.emplace_back(Paragraph{fmt::format("They take {}.", some_of(owners, kMostListedOwners))});
   Grid grid{{"wave", "action", "", "", "reason"}};
+  const std::string costs = cost_in_words(cluster, actions);
+  if (!costs.empty()) grid.header.insert(grid.header.end() - 1, "takes");
   std::int32_t wave = 0;
   for (const Action& action : actions | std::views::take(kMostListedActions)) {
     auto& row = grid.rows.emplace_back(action_row(cluster, action));
+    if (!costs.empty()) {
+      const MoveCost* cost = move_cost_of(cluster, action);
+      row.insert(row.end() - 1,
+                 Cell{cost == nullptr ? "" : duration_text(static_cast<double>(cost->seconds))});
+    }
     row.insert(row.begin(),
                Cell{std::exchange(wave, action.wave) == action.wave ? "" : std::to_string(wave)});
   }
@@ -102,6 +132,7 @@ void add_actions(const Cluster& cluster, const std::vector<Action>& actions, std
   if (unlisted > 0)
     document.blocks.emplace_back(
         Paragraph{fmt::format("And {} more. -o json lists them all.", grouped(unlisted))});
+  if (!costs.empty()) document.blocks.emplace_back(Paragraph{costs});
 }
 
 /// Where a plan does more than the drain that was asked for, the two parts are shown apart.

@@ -51,6 +51,8 @@ class Node:
     own_memory: int = 0
     model: str = "Example CPU 1"
     bridges: tuple = ("vmbr0",)
+    # These are configured, but have not been brought up.
+    pending_bridges: tuple = ()
     local_size: int = 500 * GIB
     booted: float = field(default_factory=lambda: time.time() - 86400)
     in_maintenance: bool = False

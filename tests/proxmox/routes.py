@@ -293,7 +293,9 @@ class Routes:
     def network(self, call):
         """GET /nodes/{node}/network type"""
         visible = "SDN.Audit" in self.privileges or self.state.major() < 8
-        return [{"iface": name, "type": "bridge"} for name in self.state.nodes[call["node"]].bridges if visible]
+        node = self.state.nodes[call["node"]]
+        rows = [{"iface": name, "type": "bridge", "active": 1} for name in node.bridges]
+        return rows + [{"iface": name, "type": "bridge"} for name in node.pending_bridges] if visible else []
 
     def content(self, call):
         """GET /nodes/{node}/storage/{storage}/content content vmid"""
@@ -363,7 +365,7 @@ class Routes:
         answer["local_disks"] = [
             {"volid": v.name, "size": 0 if v.name in guest.sizes else v.size, "cdrom": int(v.cdrom)}
             | {"is_unused": int(v.key.startswith("unused")), "is_vmstate": int(v.key == "vmstate")}
-            | ({"referenced_in_snapshot": {guest.config["parent"]: 1}} if v.in_snapshot_only else {})
+            | ({"referenced_in_snapshot": {guest.config.get("parent", "old"): 1}} if v.in_snapshot_only else {})
             for v in guest.local_volumes()
         ]
         answer |= {"local_resources": devices, "mapped-resources": mapped}

@@ -119,7 +119,9 @@ class StandIn:
 
     def answer(self, method, path, parameters, headers):
         exchange = Exchange(self.state.version, f"{method} {path}", parameters, 500, None)
-        EXCHANGES.append(exchange)
+        # Odd rows break the schema on purpose, as real ones do.
+        if not any(guest.odd_fields for guest in self.state.guests.values()):
+            EXCHANGES.append(exchange)
         self.state.advance()
         if self.routes.entry and self.state.nodes[self.routes.entry].sick:
             raise Refused("ipcc_send_rec[1] failed: Connection refused")

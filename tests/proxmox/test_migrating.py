@@ -138,8 +138,8 @@ class Migrating(ProxmoxCase):
                 seen = []
 
                 def kill_at_step(call, step=step, seen=seen):
-                    # Polls repeat, so each different call counts once, from the last check before the request.
-                    if (seen or call.endswith("/a/tasks")) and call not in seen:
+                    # Polls repeat, so each different call counts once, from the checks before the request.
+                    if (seen or call.endswith("/migrate")) and call not in seen:
                         seen.append(call)
                         if len(seen) == step:
                             self.process.kill()

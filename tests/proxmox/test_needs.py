@@ -51,6 +51,11 @@ class Hosts(NeedsCase):
         self.assertEqual(self.with_config({}, kind="lxc"), "cd")
         self.assertEqual(self.with_config({"sockets": 4, "vcpus": 2}), "d")
 
+    def test_a_bridge_that_is_not_up_does_not_count(self):
+        node = self.given().nodes["b"]
+        node.bridges, node.pending_bridges = ("vmbr1",), ("vmbr0",)
+        self.assertEqual(self.with_config({}, kind="lxc"), "c")
+
     def test_a_processor_may_have_more_flags_and_may_lack_those_of_the_kernel(self):
         state = self.given("abcdef")
         state.nodes["a"].flags = FLAGS + " ibpb_exit_to_user"
@@ -86,6 +91,12 @@ class Volumes(NeedsCase):
         self.assertIn("--allow local-storage", self.possible())
         self.apply(*DRAIN, *ALLOW)
         self.assertEqual((self.state.homes() != "a", self.state.refused), (True, []))
+
+    def test_a_disk_that_only_the_last_look_shows_is_planned_for(self):
+        state = self.given("ab", "a", snapshot={"scsi1": "local:vm-100-disk-1,size=9G"})
+        self.apply(*DRAIN, status=1)
+        self.assertEqual(state.started, [])
+        self.assertEqual((self.apply(*DRAIN, *ALLOW)["summary"]["replans"], state.homes()), (1, "b"))
 
     def test_a_volume_is_known_by_its_whole_name(self):
         self.given()

@@ -50,6 +50,12 @@ class OddReplies(ProxmoxCase):
         self.apply(*DRAIN, status=1)
         self.assertEqual(state.homes(), "aab")
 
+    def test_a_node_that_does_not_answer_is_not_asked_about_each_guest(self):
+        self.given("abc", "aaaaab")
+        self.server.odd = lambda call: Refused("Connection timed out", 596) if "/nodes/a/" in call else None
+        self.assertEqual(self.moves(*DRAIN, "--drain", "b"), {105: "c"})
+        self.assertEqual(len({call for call in self.server.calls if call.endswith("/config")}), 3)
+
     def test_a_garbled_answer_to_the_request_starts_nothing_twice(self):
         state = self.given("ab", "a")
         self.server.odd = lambda call: b"<html>" if call.startswith("POST") else None

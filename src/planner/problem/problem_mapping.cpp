@@ -10,19 +10,24 @@ namespace evenkeel::planner {
 namespace {
 
 /// Scores how much a move disturbs, to choose among equally short plans. Lifted protections weigh most, then
-/// priority, then the memory to copy.
+/// priority, then the memory and disk to copy and the downtime.
 std::int32_t disruption_of(const Cluster& cluster, WorkloadId workload) {
   constexpr Amount kPerProtection = 200'000;
   constexpr Amount kPerPriorityDoubling = 2'000;
   constexpr Amount kBytesPerUnit = Amount{16} << 20;
   constexpr Amount kMostForMemory = 20'000;
+  constexpr Amount kPerSecondDown = 64;
+  constexpr Amount kMostForDiskAndDowntime = 180'000;
   const Profile& profile = cluster.profile_of(workload);
   const auto magnitude = static_cast<Amount>(
       std::bit_width(static_cast<std::uint64_t>(std::abs(static_cast<std::int64_t>(profile.priority)))));
   const Amount rank = 32 + (profile.priority < 0 ? -magnitude : magnitude);
   const Amount memory = amount_of(cluster, workload, {kMemory, Figure::kMeasured}) / kBytesPerUnit;
+  const MoveCost cost = cluster.workloads[workload].move_cost.value_or(MoveCost{});
+  const Amount more =
+      std::min(cost.disk / kBytesPerUnit + kPerSecondDown * cost.downtime, kMostForDiskAndDowntime);
   return static_cast<std::int32_t>(kPerProtection * std::ssize(profile.protections) +
-                                   kPerPriorityDoubling * rank + std::min(memory, kMostForMemory));
+                                   kPerPriorityDoubling * rank + std::min(memory, kMostForMemory) + more);
 }
 
 template <typename Values, typename Value>

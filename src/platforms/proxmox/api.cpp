@@ -97,6 +97,7 @@ void Api::read(const std::string& path, const io::Reply& reply, const Reader& re
 
 io::Reply Api::read_once(const std::string& path, const Parameters& parameters, const Reader& reader) {
   io::Reply reply = transport_->call("GET", path, parameters);
+  if (recording_) recording_->push_back({path, parameters, reply});
   if (!reply.ok()) return reply;
   try {
     read(path, reply, [&](io::Json data) {

@@ -2,13 +2,23 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "io/json/json.h"
 #include "platforms/proxmox/transport.h"
 
 /// The client of the Proxmox VE API. It hides whether calls go over HTTPS or through pvesh.
 namespace evenkeel::proxmox {
+
+/// One read and what came back.
+struct Exchange {
+  std::string path;
+  Parameters parameters;
+  io::Reply reply;
+};
 
 /// Turns the API's replies into JSON values, and its failures into errors with a remedy.
 class Api {
@@ -39,6 +49,12 @@ class Api {
   [[noreturn]] void fail(std::string_view doing, const io::Reply& reply) const;
   [[nodiscard]] std::string name() const { return transport_->name(); }
 
+  /// Keeps every read from now on, until end_recording() returns them. Logins are not among them.
+  void start_recording() { recording_.emplace(); }
+  [[nodiscard]] std::vector<Exchange> end_recording() {
+    return std::exchange(recording_, std::nullopt).value_or(std::vector<Exchange>{});
+  }
+
  private:
   /// A reply that `reader` rejects keeps its status, and has the reason in `failure`.
   [[nodiscard]] io::Reply read_once(const std::string& path, const Parameters& parameters,
@@ -51,6 +67,7 @@ class Api {
 
   std::unique_ptr<Transport> transport_;
   double retry_wait_;
+  std::optional<std::vector<Exchange>> recording_;
 };
 
 /// Returns the message in a reply's status line and body, or why no reply came.

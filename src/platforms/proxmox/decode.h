@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,9 @@ void decode_live(io::Json row, Records& records);
 [[nodiscard]] GuestDetails decode_config(io::Json config, bool container);
 /// Adds the volumes from a VM's migration preconditions that only its snapshots or pending changes name.
 void decode_local_disks(io::Json disks, GuestDetails& details);
+
+/// Leaves out a bridge that is configured but not up.
+[[nodiscard]] std::set<std::string> decode_bridges(io::Json interfaces);
 
 void decode_replication(io::Json jobs, Records& records);
 [[nodiscard]] std::vector<BackupJob> decode_backup_jobs(io::Json jobs);

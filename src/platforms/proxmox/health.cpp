@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "io/os/files.h"
 #include "io/os/machine.h"
 #include "platforms/proxmox/ceph.h"
 #include "platforms/proxmox/platform.h"
 #include "platforms/proxmox/privileges.h"
+#include "platforms/proxmox/recording/recording.h"
 
 namespace evenkeel::proxmox {
 namespace {
@@ -72,6 +74,15 @@ Diagnosis check_hidden_guests(Api& api, const Records& records) {
           "Replace the role NoAccess there with PVEAuditor for this account."};
 }
 
+/// Makes the reads of plans and rolls that the checks have not made, for the sake of their replies.
+void read_the_rest(Api& api, Inventory& inventory) {
+  inventory.examine_all();
+  const Membership membership = read_membership(api);
+  if (membership.clustered) static_cast<void>(read_votes(api, membership));
+  static_cast<void>(read_ceph_hosts(api));
+  for (const std::string& node : membership.online) static_cast<void>(ceph_objection(api, membership, node));
+}
+
 }  // namespace
 
 std::string Proxmox::maintenance_blocker(const std::string& leaving) {
@@ -102,6 +113,11 @@ std::optional<std::int64_t> Proxmox::booted_at(const std::string& node) {
 
 std::vector<Diagnosis> Proxmox::diagnose() {
   std::vector<Diagnosis> found;
+  const std::string& recording = setup_.settings.recording_file;
+  if (!recording.empty()) {
+    require_replaceable(recording);
+    api_.start_recording();
+  }
   try {
     std::string version;
     api_.get("/version", [&](io::Json answer) { version = answer.required("version").string(); });
@@ -122,6 +138,7 @@ std::vector<Diagnosis> Proxmox::diagnose() {
          records.ha.balances ? "the built-in one is on, so HA guests are left to it"
                              : "the built-in one is off",
          "To have evenkeel balance them too, remove ha-auto-rebalance from crs in /etc/pve/datacenter.cfg."});
+    if (!recording.empty()) read_the_rest(api_, inventory_);
   } catch (const InputError& error) {
     const bool reached = !found.empty();
     found.push_back(
@@ -129,6 +146,11 @@ std::vector<Diagnosis> Proxmox::diagnose() {
          reached ? error.what()
                  : fmt::format("{}\nTo make a token, on a node:\n{}", error.what(), token_commands(8))});
   }
+  if (recording.empty()) return found;
+  const std::vector<Exchange> exchanges = api_.end_recording();
+  io::write_file(recording, anonymous_recording(exchanges, io::unix_seconds()));
+  found.push_back({"recording", Health::kOk,
+                   fmt::format("{} saved in {}", count_of(std::ssize(exchanges), "call"), recording)});
   return found;
 }
 

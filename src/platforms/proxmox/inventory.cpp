@@ -115,6 +115,7 @@ void Inventory::refresh() {
   // The last list of a node that is lost shows its tasks as running for good.
   std::erase_if(activity.backups,
                 [&](const auto& entry) { return !membership.online.contains(entry.first); });
+  activity.past_migrations.insert(archived_.past_migrations.begin(), archived_.past_migrations.end());
   fresh.activity = std::move(activity);
   fresh.read_at = io::unix_seconds();
   fresh.live = true;
@@ -155,8 +156,13 @@ void Inventory::read_rules() {
       throw Outage(fmt::format("{}: cannot read the HA groups: {}. Try again.", api_->name(), refusal));
     }
   }
-  if (!ha.guests.empty() && version_ >= 9)
-    api_->get("/cluster/ha/rules", [&](io::Json rows) { decode_ha_rules(rows, ha); });
+  if (!ha.guests.empty() && version_ >= 9) {
+    const std::string refusal =
+        api_->try_get("/cluster/ha/rules", {}, [&](io::Json rows) { decode_ha_rules(rows, ha); });
+    // Another host may have taken over that is older. While there is such a node, HA goes by its groups.
+    if (!refusal.empty() && !means_no_route(refusal))
+      throw Outage(fmt::format("{}: cannot read the HA rules: {}. Try again.", api_->name(), refusal));
+  }
   api_->get("/cluster/replication", [&](io::Json jobs) { decode_replication(jobs, records_); });
   const std::string refusal = api_->try_get(
       "/cluster/backup", {}, [&](io::Json jobs) { records_.backup_jobs = decode_backup_jobs(jobs); });

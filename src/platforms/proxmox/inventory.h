@@ -48,6 +48,8 @@ class Inventory {
   /// Fetches the details of these guests, and those of the nodes that they depend on. Returns whether any
   /// guest's details were new, so that a plan made without them is out of date.
   bool examine(const std::vector<std::string>& guests);
+  /// Fetches all that any plan could ask about.
+  void examine_all();
   /// Reads a guest's details afresh, and returns whether they differ from those that the plan rested on.
   [[nodiscard]] bool has_changed(const std::string& guest);
   /// Returns a node's major version, or zero if the node does not answer. It is kept in the records for the
@@ -65,10 +67,14 @@ class Inventory {
   void read_what_keeps_nodes_on(const Membership& membership);
   void read_node_histories();
   void read_guest_pressures(const std::string& node);
-  [[nodiscard]] GuestDetails read_details(const std::string& id, const GuestRecord& guest);
+  /// A VM's preconditions cost a second call, so they are read only if it has snapshots or is about to move.
+  [[nodiscard]] GuestDetails read_details(const std::string& id, const GuestRecord& guest,
+                                          bool about_to_move);
+  [[nodiscard]] bool is_silent(const std::string& node) const;
   void read_missing_sizes(const std::string& id, const std::string& node, GuestDetails& details);
   void read_mappings(const std::string& kind);
   void read_snippets(const std::string& storage);
+  void read_past_migrations(const std::vector<std::string>& guests);
   void smooth(std::vector<std::string> guests);
   void examine_nodes(bool processors, bool bridges);
 
@@ -83,6 +89,11 @@ class Inventory {
   std::int64_t history_since_ = 0;
   /// Holds the history of the guests for which it has been read.
   std::map<std::string, Trend> smoothed_;
+  /// The nodes whose own lists of tasks have been asked for past migrations, and what those held.
+  std::set<std::string> archives_read_;
+  Activity archived_;
+  /// By node, how many guests' configurations it has left unanswered in the present call of examine().
+  std::map<std::string, int> unanswered_;
 };
 
 }  // namespace evenkeel::proxmox

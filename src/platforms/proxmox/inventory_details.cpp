@@ -13,17 +13,22 @@ namespace {
 /// History is read for as many guests as a plan has moves by default. In a longer plan, noise in the smaller
 /// guests averages out.
 constexpr std::size_t kMostSmoothed = 25;
+/// The cluster's list of tasks is short. While it shows fewer migrations than this, a few nodes are asked for
+/// theirs.
+constexpr std::size_t kEnoughMigrations = 5;
+constexpr std::size_t kMostArchives = 3;
 
 }  // namespace
 
-GuestDetails Inventory::read_details(const std::string& id, const GuestRecord& guest) {
+GuestDetails Inventory::read_details(const std::string& id, const GuestRecord& guest, bool about_to_move) {
   const std::string path = guest_path(guest.node, id);
   GuestDetails details;
-  if (!api_->try_get(path + "/config", {{"current", "1"}},
-                     [&](io::Json config) { details = decode_config(config, guest.container); })
-           .empty())
-    return {.unreadable = true};
-  if (details.has_snapshots && !guest.container) {
+  const std::string failure = api_->try_get(path + "/config", {{"current", "1"}}, [&](io::Json config) {
+    details = decode_config(config, guest.container);
+  });
+  if (means_no_answer(failure)) ++unanswered_[guest.node];
+  if (!failure.empty()) return {.unreadable = true};
+  if ((details.has_snapshots || about_to_move) && !guest.container) {
     const std::string refusal = api_->try_get(
         path + "/migrate", {}, [&](io::Json answer) { decode_local_disks(answer["local_disks"], details); });
     // An account without VM.Migrate may not ask, but it can still see what a plan would be.
@@ -53,10 +58,16 @@ void Inventory::read_missing_sizes(const std::string& id, const std::string& nod
   }
 }
 
+bool Inventory::is_silent(const std::string& node) const {
+  // One call that fails may be down to its guest.
+  const auto guests = unanswered_.find(node);
+  return guests != unanswered_.end() && guests->second > 1;
+}
+
 bool Inventory::has_changed(const std::string& guest) {
   const auto known = records_.guest_details.find(guest);
   if (known == records_.guest_details.end()) return false;
-  GuestDetails fresh = read_details(guest, records_.guests.at(guest));
+  GuestDetails fresh = read_details(guest, records_.guests.at(guest), true);
   if (fresh.unreadable || fresh == known->second) return false;
   known->second = std::move(fresh);
   return true;
@@ -64,6 +75,7 @@ bool Inventory::has_changed(const std::string& guest) {
 
 bool Inventory::examine(const std::vector<std::string>& guests) {
   std::vector<std::string> fresh;
+  unanswered_.clear();
   bool processors = false;
   bool bridges = false;
   std::set<std::string> mapping_kinds;
@@ -71,11 +83,11 @@ bool Inventory::examine(const std::vector<std::string>& guests) {
     const auto guest = records_.guests.find(id);
     if (guest == records_.guests.end() || guest->second.node.empty() || guest->second.hidden) continue;
     if (!records_.guest_details.contains(id)) {
-      const auto node = records_.nodes.find(guest->second.node);
-      // A call to a node that is down would take half a minute to fail.
-      const bool answers = node != records_.nodes.end() && node->second.status != "offline";
-      records_.guest_details[id] =
-          answers ? read_details(id, guest->second) : GuestDetails{.unreadable = true};
+      // A call to a node that does not answer takes half a minute to fail, so it is not made for every guest.
+      const std::string& node = guest->second.node;
+      const bool is_up = records_.nodes.contains(node) && records_.nodes.at(node).status != "offline";
+      records_.guest_details[id] = is_up && !is_silent(node) ? read_details(id, guest->second, false)
+                                                             : GuestDetails{.unreadable = true};
       fresh.push_back(id);
     }
     const GuestDetails& details = records_.guest_details[id];
@@ -90,8 +102,28 @@ bool Inventory::examine(const std::vector<std::string>& guests) {
   }
   for (const std::string& kind : mapping_kinds) read_mappings(kind);
   examine_nodes(processors, bridges);
+  read_past_migrations(fresh);
   smooth(fresh);
   return !fresh.empty();
+}
+
+void Inventory::examine_all() {
+  std::vector<std::string> guests;
+  for (const auto& guest : records_.guests) guests.push_back(guest.first);
+  examine(guests);
+  examine_nodes(true, true);
+}
+
+void Inventory::read_past_migrations(const std::vector<std::string>& guests) {
+  auto& known = records_.activity.past_migrations;
+  for (const std::string& id : guests) {
+    if (known.size() >= kEnoughMigrations || archives_read_.size() >= kMostArchives) return;
+    const std::string& node = records_.guests.at(id).node;
+    if (records_.guest_details.at(id).unreadable || !archives_read_.insert(node).second) continue;
+    api_->try_get(node_path(node) + "/tasks", {{"typefilter", "qmigrate"}},
+                  [&](io::Json tasks) { decode_tasks(tasks, archived_); });
+    known.insert(archived_.past_migrations.begin(), archived_.past_migrations.end());
+  }
 }
 
 void Inventory::read_mappings(const std::string& kind) {
@@ -153,11 +185,8 @@ void Inventory::examine_nodes(bool processors, bool bridges) {
       });
     }
     if (!bridges || details.bridges) continue;
-    api_->try_get(node_path(name) + "/network", {{"type", "any_bridge"}}, [&](io::Json rows) {
-      std::set<std::string> found;
-      for (const io::Json row : rows.elements()) found.insert(row["iface"].string());
-      details.bridges = std::move(found);
-    });
+    api_->try_get(node_path(name) + "/network", {{"type", "any_bridge"}},
+                  [&](io::Json rows) { details.bridges = decode_bridges(rows); });
   }
 }
 

@@ -49,6 +49,8 @@ void lower_failover(Lowering& lowering);
 /// Adds what guests need of a node's processors, version, devices and bridges.
 void lower_hardware(Lowering& lowering);
 void lower_storage(Lowering& lowering);
+/// Estimates what each guest's move would take. It needs the results of lower_memory() and lower_storage().
+void lower_move_costs(Lowering& lowering);
 /// Adds disk use and pressure as resources, if the plan is to balance them.
 void lower_other_loads(Lowering& lowering);
 

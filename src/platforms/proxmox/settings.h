@@ -47,6 +47,8 @@ struct Settings {
   std::int64_t bandwidth = 0;
   bool drop_connections = false;
   StorageRules storage;
+  /// If set, `doctor` saves every reply here.
+  std::string recording_file;
   std::optional<Heat> hot_node;
   std::optional<Heat> hot_guest;
   /// The daemon acts only while its own node is the HA master, so that a copy can run on every node.

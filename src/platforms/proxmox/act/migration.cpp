@@ -128,6 +128,8 @@ class Migration final : public platform::Operation {
     }
     if (Result held = await_backup()) return held;
     if (!own->lock.empty()) return Progress{Outcome::kOvertaken, fmt::format("it is locked ({})", own->lock)};
+    if (!own->running() && own->status != "stopped")
+      return Progress{Outcome::kOvertaken, "its status is " + own->status};
     if (std::exchange(cleared_, false))
       return send(migration_parameters(with_.inventory, with_.settings, step_, *own));
     return check();

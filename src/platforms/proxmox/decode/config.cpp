@@ -182,6 +182,14 @@ GuestDetails decode_config(io::Json config, bool container) {
   return details;
 }
 
+std::set<std::string> decode_bridges(io::Json interfaces) {
+  std::set<std::string> bridges;
+  for (const io::Json row : interfaces.elements()) {
+    if (row["type"].text() == "vnet" || row["active"].flag()) bridges.insert(row["iface"].string());
+  }
+  return bridges;
+}
+
 void decode_local_disks(io::Json disks, GuestDetails& details) {
   for (const io::Json disk : disks.elements()) {
     const std::string id = disk.required("volid").string();

@@ -146,7 +146,8 @@ void decode_live(io::Json row, Records& records) {
     if (row["vmid"].present()) {
       // A guest that might be anywhere would make every node look emptier than it is.
       if (node.empty()) throw;
-      records.guests[row.required("id").string()] = {.node = node, .status = "unknown"};
+      records.guests[row.required("id").string()] = {
+          .node = node, .status = "unknown", .container = row["type"].text() == "lxc"};
     } else if (row["type"].text() == "node") {
       if (node.empty()) throw;
       records.nodes[node] = {.status = "unknown"};

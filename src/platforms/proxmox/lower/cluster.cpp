@@ -155,8 +155,9 @@ Cluster lower(const Records& records, const Interest& interest) {
   for (const auto& [name, record] : records.nodes) cluster.nodes.add(lower_node(name, record, records));
   cluster.topologies.add(host_topology(cluster.nodes.size()));
   lower_guests(lowering);
-  for (const auto step : {lower_memory, lower_starts, lower_tags, lower_ha, lower_hardware, lower_storage,
-                          lower_backups, lower_other_loads, lower_what_keeps_nodes_on, lower_failover})
+  for (const auto step :
+       {lower_memory, lower_starts, lower_tags, lower_ha, lower_hardware, lower_storage, lower_move_costs,
+        lower_backups, lower_other_loads, lower_what_keeps_nodes_on, lower_failover})
     step(lowering);
   return std::move(lowering.cluster);
 }
