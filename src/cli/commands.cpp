@@ -122,13 +122,15 @@ std::vector<Command> commands() {
        "evenkeel power reserve --cpus 64 --memory 256Gi --for 1h --wait -c evenkeel.yaml",
        source + Topics{kPower, kSize, kView, kActing, kPlainOutput},
        run_power,
-       {{"ACTION", "status|on|off|enable|disable|reset|reserve"}, {"NODE...", "One or more", false}}},
+       {{"ACTION", "status|on|off|enable|disable|reset|reserve|suspend|resume"},
+        {"NODE...", "One or more", false}}},
       {"simulate",
        "Replay a job log or a usage trace in virtual time, to see what evenkeel would save",
+       "evenkeel simulate --trace sacct.txt --slurm\n"
        "evenkeel simulate --trace jobs.swf --nodes 128 --idle-timeout 30m\n"
        "evenkeel simulate --trace jobs.swf --idle-timeout 5m,30m,1h -o html > savings.html\n"
        "evenkeel simulate --trace usage/ --nodes 32 --days 7",
-       {kConfig, kSimulate, kDamping, kGoal, kFailure, kMoving, kSearch, kReportOutput},
+       {kConfig, kSimulate, kDump, kLive, kAccess, kState, kDamping, kGoal, kFailure, kMoving, kSearch, kReportOutput},
        run_simulate},
       {"config",
        "Check a configuration file, or print another tool's in our format",

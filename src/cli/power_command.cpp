@@ -9,6 +9,7 @@
 #include "io/os/signals.h"
 #include "io/time.h"
 #include "report/views.h"
+#include "service/delegated_power.h"
 #include "service/power_orders.h"
 
 namespace evenkeel::cli {
@@ -28,18 +29,27 @@ int reserve_room(const Options& options, service::Connection& connection) {
               fmt::format("Reserved until {}{}.", io::utc_time(until), asked.wait ? ", and ready" : ""));
 }
 
+int show_switched(const Options& options, const service::Switched& switched) {
+  print(options, formats::run_json(switched.report), report::run_view(switched.report));
+  return switched.is_complete ? 0 : 1;
+}
+
 }  // namespace
 
 int run_power(Options& options) {
   const config::SettingValue action{"power", {options.arguments().front()}};
   const std::vector<std::string> nodes(options.arguments().begin() + 1, options.arguments().end());
   const Policy& policy = options.shared.policy;
-  static_cast<void>(action.choice(spelt("status", "on", "off", "enable", "disable", "reset", "reserve")));
+  static_cast<void>(action.choice(
+      spelt("status", "on", "off", "enable", "disable", "reset", "reserve", "suspend", "resume")));
   if (options.shared.pools.pools.empty())
     action.fail("give -c with a file that has pools. docs/power.md has examples");
   if (options.power.all && !action.is("on")) action.fail("--all goes only with on");
   if (options.power.all) return done(options, service::wake_all(options.shared, terminal_host()));
   if (nodes.empty() && !action.is("status") && !action.is("reserve")) action.fail("name a node");
+  if (action.is("suspend") || action.is("resume"))
+    return show_switched(
+        options, service::switch_for_scheduler(options.shared, terminal_host(), nodes, action.is("resume")));
   if (!action.is("status")) service::require_named_cluster(options.shared);
   service::Connection connection = connect(options);
   if (action.is("status")) {
@@ -60,9 +70,7 @@ int run_power(Options& options) {
   connection.require_may_act("power " + action.text());
   const io::Interruption interruption;
   if (action.is("reserve")) return reserve_room(options, connection);
-  const service::Switched switched = service::switch_nodes(connection, policy, nodes, action.is("on"));
-  print(options, formats::run_json(switched.report), report::run_view(switched.report));
-  return switched.is_complete ? 0 : 1;
+  return show_switched(options, service::switch_nodes(connection, policy, nodes, action.is("on")));
 }
 
 }  // namespace evenkeel::cli

@@ -149,11 +149,13 @@ class Powered::Annotation {
       if (!node.closure->ours)
         power_info.notice =
             "evenkeel stopped it, but its mark is gone, so it is left alone. evenkeel power on wakes it.";
-    } else if (node.power != Power::kOn && (is_spare || known.pool->power_off)) {
+    } else if (node.power != Power::kOn && node.manager.empty() && (is_spare || known.pool->power_off)) {
       power_info.notice =
           "It is down, and evenkeel did not stop it, so it is left alone. evenkeel power on wakes it.";
       power_info.not_to_wake = "evenkeel did not stop it";
     }
+    if (memory.power == Power::kOn && node.power != Power::kOn && !node.manager.empty())
+      power_info.not_to_wake = "another controller manages it";
     if (!wakes) power_info.not_to_wake = "it has no driver that can wake it";
     if (!driver || !(driver->can(PowerCommand::kShutDown) ||
                      (known.drivers->force_off && driver->can(PowerCommand::kCut)))) {

@@ -66,14 +66,14 @@ set_working_mc 0x20
 """
 
 
-def enter_namespaces():
+def enter_namespaces(programs=PROGRAMS, servers="SLURM AND BMC"):
     """Runs this program again as the first process of new namespaces, so that everything ends with it."""
     if os.getpid() == 1:
         return
-    missing = [name for name in PROGRAMS if not shutil.which(name)]
+    missing = [name for name in programs if not shutil.which(name)]
     if missing or subprocess.run([*SEALED, "true"], check=False).returncode != 0:
         cause = f"{', '.join(missing)} not found" if missing else "namespaces are not permitted, or this is not root"
-        print(f"SKIPPED: ALL TESTS ON A REAL SLURM AND BMC, because {cause}.", file=sys.stderr)
+        print(f"SKIPPED: ALL TESTS ON A REAL {servers}, because {cause}.", file=sys.stderr)
         sys.exit(77)
     sys.exit(subprocess.run([*SEALED, sys.executable, "-B", *sys.argv], check=False).returncode)
 
@@ -97,7 +97,7 @@ def bmc_port(node):
 
 
 class SlurmStand(contextlib.ExitStack):
-    def start(self, nodes=PLAIN_NODES, site=PLAIN_SITE, gpus=(), bmcs=True):
+    def start(self, nodes=PLAIN_NODES, site=PLAIN_SITE, gpus=(), bmcs=True, scripts=lambda _: {}):
         """`nodes` has each node's keys in slurm.conf, and `site` the other lines. `gpus` lists (node, type, count)."""
         self.nodes = tuple(nodes)
         folder = self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
@@ -117,6 +117,9 @@ class SlurmStand(contextlib.ExitStack):
             SLURM_CONF.format(folder=folder, nodes="\n".join(lines), site=site.format(folder=folder))
         )
         self.add_gpus(gpus)
+        for name, text in scripts(folder).items():
+            (folder / name).write_text(text)
+            (folder / name).chmod(0o700)
         os.environ["SLURM_CONF"] = str(folder / "slurm.conf")
         agents = Path(shutil.which("fence_ipmilan")).parents[1] / "share/fence"
         os.environ["PYTHONPATH"] = str(agents)

@@ -65,7 +65,8 @@ class Slurm final : public batch::BatchSystem {
     const bool rival = !cluster.notes.empty();
     return {{"other controllers", rival ? Health::kWarning : Health::kOk,
              rival ? cluster.notes.front() : "Slurm's power saving is off",
-             "To have evenkeel stop nodes instead, remove every SuspendTime from slurm.conf."}};
+             "Make evenkeel its SuspendProgram and ResumeProgram, as in docs/slurm.md, or remove every "
+             "SuspendTime from slurm.conf."}};
   }
 
  private:
