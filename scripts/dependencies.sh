@@ -12,14 +12,16 @@ export TEST_SLOTS=$((2 * $(nproc)))
 
 BUILD_PACKAGES=(g++ cmake ninja-build ccache pkg-config libcli11-dev libfmt-dev libsimdjson-dev libyaml-dev
   nlohmann-json3-dev zlib1g-dev libcurl4-openssl-dev libssl-dev libsqlite3-dev libcctz-dev tzdata libmicrohttpd-dev
-  prometheus-cpp-dev libsystemd-dev libgtest-dev libgmock-dev python3)
+  prometheus-cpp-dev libsystemd-dev libpugixml-dev libinih-dev libgtest-dev libgmock-dev python3)
 TEST_PACKAGES=(coinor-cbc python3-yaml python3-jsonschema openssl chromium git dpkg-dev faketime fish zsh mandoc time
-  slurmctld slurmd slurm-client munge iproute2 ipmitool libopenipmi0 libpopt0 python3-pexpect python3-pycurl)
+  slurmctld slurmd slurm-client munge iproute2 ipmitool libopenipmi0 libpopt0 python3-pexpect python3-pycurl
+  libjemalloc2)
 command -v systemd-analyze >/dev/null || TEST_PACKAGES+=(systemd)
 LINT_PACKAGES=(clang-format-19 clang-22 clang-tidy-22 shellcheck mypy)
 
 # Each entry is PROGRAM:PACKAGE.
-TEST_SERVERS=(etcd:etcd-server prometheus:prometheus ipmi_sim:openipmi fence_ipmilan:fence-agents)
+TEST_SERVERS=(etcd:etcd-server prometheus:prometheus ipmi_sim:openipmi fence_ipmilan:fence-agents
+  sge_qmaster:gridengine-master sge_execd:gridengine-exec qconf:gridengine-client qconf:gridengine-common)
 TEST_PROGRAMS=(kube-apiserver:kubernetes-server=1.34 kubectl:kubernetes-client=1.34 helm:kubernetes-helm
   kubectl-krew:kubectl-krew)
 LINT_PROGRAMS=(ruff:ruff)

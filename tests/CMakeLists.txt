@@ -29,7 +29,7 @@ foreach(suite ${suites})
   # Suites with servers mostly wait, so twice as many of them run at once. The longest tests start first.
   if(name MATCHES "^live/")
     set_tests_properties(${name} PROPERTIES COST 3)
-  elseif(name MATCHES "^(proxmox/|power/test_slurm)")
+  elseif(name MATCHES "^(proxmox/|power/test_(slurm|gridengine|htcondor))")
     set_tests_properties(${name} PROPERTIES COST 2)
   else()
     set_tests_properties(${name} PROPERTIES COST 1 PROCESSORS 2)

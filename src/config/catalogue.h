@@ -35,6 +35,8 @@ struct Importer {
   std::string_view kind;
   /// Returns nothing if the documents are not of that kind. Throws InputError if they are, but are wrong.
   std::function<std::optional<Config>(const std::vector<io::Yaml>& documents)> import;
+  /// The same in its place, for a kind of file that is not YAML.
+  std::function<std::optional<Config>(const std::string& file, std::string_view text)> import_text;
 };
 
 struct Catalogue {

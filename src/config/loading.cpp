@@ -61,6 +61,7 @@ class Application {
   Applied run(const Config& config) {
     for (const io::Yaml& tree : config.sections) {
       const Section& section = section_of(tree, catalogue_);
+      if (is_other_source(section.traits.source)) continue;
       // load_config() has collected these warnings already.
       std::vector<std::string> repeated;
       section.store(tree, repeated);
@@ -83,6 +84,11 @@ class Application {
     return std::ranges::count(line_.topics, topic) + std::ranges::count(line_.file_topics, topic) > 0;
   }
 
+  /// Whether a flag names another cluster than this one.
+  [[nodiscard]] bool is_other_source(std::string_view source) const {
+    return !source.empty() && !sources_.empty() && !sources_.contains(source);
+  }
+
   void store(const Config::Entry& entry) {
     const std::vector<std::size_t> namesakes = settings_called(entry, catalogue_);
     for (const std::size_t at : namesakes) {
@@ -90,9 +96,8 @@ class Application {
       note_paths(setting, entry.value);
       // Whichever command reads the file must know that it asks for a dry run.
       const bool taken = setting.topic == Topic::kSecret || entry.key == "dry-run" || takes(setting.topic);
-      const std::string_view source = setting.traits.source;
       const bool beaten = std::ranges::count(line_.flags, at, &Line::Flag::setting) > 0 ||
-                          (!source.empty() && !sources_.empty() && !sources_.contains(source));
+                          is_other_source(setting.traits.source);
       if (!taken || beaten) continue;
       if (is_left_empty(setting, entry)) left_empty_.emplace_back(&setting, entry.value.place);
       if (entry.value.texts.empty() && !entry.is_list) continue;
@@ -140,10 +145,15 @@ class Application {
 }  // namespace
 
 Config read_config(const std::string& file, std::string_view text, const Catalogue& catalogue) {
+  for (const Importer& importer : catalogue.importers) {
+    if (auto imported = importer.import_text ? importer.import_text(file, text) : std::nullopt)
+      return std::move(*imported);
+  }
   const std::vector<io::Yaml> documents = io::parse_yaml(file, text);
   std::vector<std::string> kinds;
   for (const Importer& importer : catalogue.importers) {
-    if (auto imported = importer.import(documents)) return std::move(*imported);
+    if (auto imported = importer.import ? importer.import(documents) : std::nullopt)
+      return std::move(*imported);
     kinds.emplace(kinds.begin(), importer.kind);
   }
   if (documents.size() > 1)

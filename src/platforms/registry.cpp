@@ -1,5 +1,7 @@
 #include "platforms/registry.h"
 
+#include "platforms/commanded/module.h"
+#include "platforms/gridengine/module.h"
 #include "platforms/kubernetes/module.h"
 #include "platforms/proxmox/module.h"
 #include "platforms/simulated/module.h"
@@ -13,6 +15,8 @@ platform::Modules all_modules() {
   all.push_back(kubernetes::make_module());
   all.push_back(proxmox::make_module());
   all.push_back(slurm::make_module());
+  all.push_back(gridengine::make_module());
+  all.push_back(commanded::make_module());
   return all;
 }
 

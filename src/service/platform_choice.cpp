@@ -27,6 +27,10 @@ std::vector<std::string> flags_that_name(const Configuration& configuration, con
     if (setting.platform == platform.name && !setting.traits.source.empty())
       flags.push_back("--" + setting.name());
   }
+  for (const config::Section& section : configuration.catalogue.sections) {
+    if (section.platform == platform.name && !section.traits.source.empty())
+      flags.push_back(fmt::format("the key {}", section.key));
+  }
   return flags;
 }
 

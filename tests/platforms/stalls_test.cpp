@@ -63,7 +63,7 @@ TEST_F(StalledJobs, GetOtherKindsThenMoreNodesAndThenNothingForLongerAndLonger) 
     EXPECT_EQ(after_a_stall(), "l");
     EXPECT_EQ(after_a_stall(), "bcd");
     EXPECT_EQ(after_a_stall(), "");
-    EXPECT_THAT(findings, ::testing::HasSubstr("It wakes no node for"));
+    EXPECT_THAT(findings, ::testing::HasSubstr("wakes no node for"));
     close_all();
     EXPECT_EQ(after(rest - 1), "");
     ++now;
@@ -79,11 +79,14 @@ TEST_F(StalledJobs, AreNoticedSoonerOnceTheSchedulerHasTriedThem) {
   EXPECT_EQ(after(5), "");
   EXPECT_EQ(after(30), "");
   state.pending[0].tried_at = 20;
+  state.pending[0].tries_apart = 30;
+  EXPECT_EQ(after(0), "");
+  state.pending[0].tries_apart = 0;
   EXPECT_EQ(after(0), "k");
 }
 
 TEST_F(StalledJobs, WakeNothingMoreIfTheSchedulerKnowsBetter) {
-  objection = "its quota is used up";
+  objection = "exceeds a quota";
   EXPECT_EQ(after(0), "a");
   EXPECT_EQ(after_a_stall(), "");
   EXPECT_THAT(findings, ::testing::HasSubstr(objection));

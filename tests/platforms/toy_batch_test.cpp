@@ -78,7 +78,8 @@ TEST_F(ToyPlatform, GetsItsFlagDoctorAndPlan) {
 }
 
 TEST_F(ToyPlatform, IsPolicedLikeAnyOther) {
-  EXPECT_THAT(evenkeel({"plan", "--toy", "--slurm"}, 1), HasSubstr("--slurm, --toy and"));
+  EXPECT_THAT(evenkeel({"plan", "--toy", "--slurm"}, 1),
+              HasSubstr("--slurm, --gridengine, the key batch, --toy and"));
   EXPECT_THAT(evenkeel({"doctor", "--toy", "--steer", "gate"}), HasSubstr("and this is Toy"));
 }
 

@@ -53,6 +53,9 @@ Node lower_node(const std::string& name, const BatchNode& own) {
     node.closure = own.purpose().empty() ? Closure{own.drain->state} : our_closure(own.purpose());
     node.closure->reason += fmt::format(" ({})", own.drain->reason);
   }
+  // Without a boot id, only its absence and return can show that a node has booted.
+  if (own.boot_id.empty() && own.responds && !own.purpose().empty())
+    node.power_info.not_to_wake = "its batch system has yet to notice that it is off";
   return node;
 }
 

@@ -10,13 +10,7 @@ class BatchModule final : public platform::PlatformModule {
   BatchModule(Naming naming, std::string_view help, Opener open)
       : naming_(naming), help_(help), open_(std::move(open)) {}
 
-  [[nodiscard]] platform::Description describe() const override {
-    // No job moves, so none is stopped early for the lack of a surge.
-    return {.name = naming_.name,
-            .moot_features = {config::Feature::kSurge},
-            .keeps_state_locally = true,
-            .pool_labels = {"partition"}};
-  }
+  [[nodiscard]] platform::Description describe() const override { return description_of(naming_); }
 
   config::Catalogue catalogue() override {
     return {{{config::Topic::kLive,
@@ -40,6 +34,14 @@ class BatchModule final : public platform::PlatformModule {
 };
 
 }  // namespace
+
+platform::Description description_of(const Naming& naming) {
+  // No job moves, so none is stopped early for the lack of a surge.
+  return {.name = naming.name,
+          .moot_features = {config::Feature::kSurge},
+          .keeps_state_locally = true,
+          .pool_labels = {"partition"}};
+}
 
 std::unique_ptr<platform::PlatformModule> module_for(Naming naming, std::string_view help, Opener open) {
   return std::make_unique<BatchModule>(naming, help, std::move(open));

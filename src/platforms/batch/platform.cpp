@@ -38,7 +38,8 @@ std::optional<platform::Progress> ending_without_change(const Step& step, const 
 std::string boot_id_in(BatchSystem& system, const std::string& node) {
   const BatchNodes nodes = system.read_nodes();
   const auto found = nodes.find(node);
-  return found != nodes.end() && found->second.responds ? found->second.boot_id : "";
+  if (found == nodes.end() || !found->second.responds) return {};
+  return found->second.boot_id.empty() ? "up" : found->second.boot_id;
 }
 
 class Draining final : public platform::Actuator {

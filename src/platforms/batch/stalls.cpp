@@ -140,8 +140,9 @@ class StallTreatment {
       stall.room_since = now_;
       stall.tried_at = job.tried_at;
     }
-    const bool tried = job.lacks_nodes && job.tried_at - stall.tried_at >= kPatienceOnceTried;
-    if (now_ - stall.room_since < (tried ? kPatienceOnceTried : kPatience) || inquiries_ == kMostInquiries)
+    const std::int64_t least = kPatienceOnceTried + 3 * job.tries_apart;
+    const bool tried = job.lacks_nodes && job.tried_at - stall.tried_at >= least;
+    if (now_ - stall.room_since < std::max(least, tried ? 0 : kPatience) || inquiries_ == kMostInquiries)
       return;
     ++inquiries_;
     stall.objection = join(words_in(inquire_(job), "\r\n"), " ");
@@ -251,18 +252,16 @@ class StallTreatment {
     profile.gang = true;
     if (stall.phase != Phase::kResting) {
       profile.job = trial_of(profile.job, stall);
-      profile.job.notice = fmt::format(
-          "{} has not started it on the nodes that seemed to suit it, so {} are being tried.",
-          cluster_.platform, stall.phase == Phase::kOtherKinds ? "other nodes" : "more nodes at once");
+      profile.job.notice =
+          fmt::format("It has not started on the nodes that seemed to suit it, so {} are being tried.",
+                      stall.phase == Phase::kOtherKinds ? "other nodes" : "more nodes at once");
       return;
     }
     const std::string cause =
-        stall.objection.empty()
-            ? fmt::format("{} has not started it on any of the nodes that were tried", cluster_.platform)
-            : fmt::format("{} says that no node would let it start: {}", cluster_.platform, stall.objection);
-    profile.protections.push_back({ProtectionKind::kUnjudged, cause});
+        stall.objection.empty() ? "has not started on any of the nodes that were tried" : stall.objection;
+    profile.protections.push_back({ProtectionKind::kUnjudged, "it " + cause});
     profile.job.notice = fmt::format(
-        "{}. It wakes no node for {}. Check its request, or wake a node for it with evenkeel power on.",
+        "It {}, and wakes no node for {}. Check its request, or wake a node for it with evenkeel power on.",
         cause, duration_text(static_cast<double>(stall.rest())));
   }
 
@@ -293,7 +292,7 @@ state::Notes treat_stalls(const BatchState& state, Cluster& cluster, const state
   const std::string none;
   for (const PendingJob& job : state.pending) {
     const auto id = cluster.find_workload(workload_name(job));
-    if (!id) continue;
+    if (!id || job.is_reservation) continue;
     const auto stored = notes.find(job.id);
     const std::string& before = stored == notes.end() ? none : stored->second;
     std::string after = treatment.treat(job, cluster.profiles[cluster.workloads[*id].profile], before);

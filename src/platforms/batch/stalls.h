@@ -16,7 +16,8 @@ namespace evenkeel::batch {
 /// The topic of the notes, which are by job.
 inline constexpr std::string_view kStalls = "stalled";
 
-/// Asks the scheduler why no node would let the job start. Returns an empty text if it knows of no reason.
+/// Asks the scheduler why no node would let the job start. Returns words that follow "it", or an empty text
+/// if it knows of no reason.
 using Inquiry = std::function<std::string(const PendingJob&)>;
 
 /// Changes the requests of stalled jobs in `cluster`, which was lowered from `state`, and gives each a

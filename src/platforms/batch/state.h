@@ -43,9 +43,9 @@ struct BatchNode {
   std::string traits;
 
   Power power = Power::kOn;
-  /// Whether its daemon answers, and a text that changes each time that the daemon starts.
+  /// Whether its daemon answers, and a text that changes each time that the daemon starts, if there is one.
   bool responds = true;
-  std::string boot_id = "up";
+  std::string boot_id;
   std::optional<Drain> drain;
   /// If set, a state that evenkeel does not understand, and so leaves the node alone in.
   std::string unknown_state;
@@ -115,6 +115,10 @@ struct PendingJob {
   bool is_outranked = false;
   /// When the system last tried to start it, by its own clock. Zero if it does not say.
   std::int64_t tried_at = 0;
+  /// If only some of those tries could start it, the seconds between two that could.
+  std::int64_t tries_apart = 0;
+  /// It is no job, but keeps nodes open for one that is to come.
+  bool is_reservation = false;
 };
 
 struct BatchState {

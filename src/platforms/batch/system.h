@@ -32,8 +32,8 @@ class BatchSystem {
   /// `responds` and `boot_id` are used.
   [[nodiscard]] virtual std::string read_name() { return read().name; }
   [[nodiscard]] virtual BatchNodes read_nodes() { return read().nodes; }
-  /// Asks the scheduler about a job that waits although there seems to be room for it. Returns its reason if
-  /// no other node would help, and otherwise an empty text.
+  /// Asks the scheduler about a job that waits although there seems to be room for it. Returns its reason, to
+  /// follow "it", if no other node would help, and otherwise an empty text.
   [[nodiscard]] virtual std::string objection_to(const PendingJob& /*job*/) { return {}; }
   /// Returns lines for `doctor` beyond the one which says that the cluster could be read.
   [[nodiscard]] virtual std::vector<Diagnosis> diagnose(const Cluster& /*cluster*/) { return {}; }
@@ -42,6 +42,8 @@ class BatchSystem {
 [[nodiscard]] std::unique_ptr<platform::Platform> platform_for(std::unique_ptr<BatchSystem> system,
                                                                Naming naming,
                                                                const platform::Environment& environment);
+
+[[nodiscard]] platform::Description description_of(const Naming& naming);
 
 /// Opens a system without sending a request.
 using Opener =

@@ -301,6 +301,9 @@ void parse_config(std::string_view text, Records& records) {
   const std::string selection = lower_case(values["SelectTypeParameters"]);
   records.counts_memory = selection.find("memory") != std::string::npos;
   records.one_task_per_core = selection.find("one_task_per_core") != std::string::npos;
+  constexpr std::string_view kInterval = "bf_interval=";
+  if (const std::size_t at = text.find(kInterval); at != std::string_view::npos)
+    records.backfill_interval = leading_number(text.substr(at + kInterval.size()));
   records.allots_whole_nodes = values["SelectType"] == "select/linear";
 }
 

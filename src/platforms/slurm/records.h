@@ -123,6 +123,7 @@ struct Records {
   bool counts_memory = true;
   bool allots_whole_nodes = false;
   bool one_task_per_core = false;
+  std::int64_t backfill_interval = 30;
   std::map<std::string, PartitionRecord> partitions;
   std::map<std::string, ReservationRecord> reservations;
   /// When these were read, in Unix seconds.

@@ -119,7 +119,7 @@ void add_pending(const std::shared_ptr<const Records>& records, batch::BatchStat
     pending.lacks_nodes = pending.lacks_nodes || lacks_nodes(*job);
     pending.is_outranked = pending.is_outranked || job->reason == "Priority";
     // Only the backfill scheduler starts a heterogeneous job, so the other one's attempts say nothing.
-    if (!fresh) pending.tried_at = 0;
+    if (!fresh) pending.tries_apart = records->backfill_interval;
     if (!would_start(*job, *records)) pending.hold = "Slurm holds it for " + job->reason;
   }
 }
