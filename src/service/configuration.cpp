@@ -7,6 +7,7 @@
 #include "io/os/files.h"
 #include "io/os/inputs.h"
 #include "io/os/machine.h"
+#include "power/clues.h"
 #include "service/platform_choice.h"
 #include "state/journal.h"
 
@@ -60,6 +61,7 @@ bool is_state_file(const std::filesystem::path& path, const std::string& folder)
 
 void Configuration::assemble(std::vector<config::Settings> tables) {
   catalogue.sections = {power::pools_section(pools)};
+  catalogue.importers = {power::clues_importer()};
   for (const auto& module : modules) {
     const std::string_view name = module->describe().name;
     config::Catalogue own = module->catalogue();
