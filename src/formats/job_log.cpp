@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "formats/accounting.h"
 #include "io/lines.h"
 
 namespace evenkeel::formats {
@@ -14,47 +16,69 @@ namespace {
 
 /// Thirty years of seconds, which is also far more processors than any machine has.
 constexpr double kLargest = 1e9;
+constexpr std::string_view kKindsOfLog =
+    "Give the output of sacct with its header, Grid Engine's accounting file, or the Standard Workload "
+    "Format";
 
 std::optional<double> number_in(std::string_view text) {
   const auto number = parse_number<double>(text);
   return number && std::abs(*number) <= 1e15 ? number : std::nullopt;
 }
 
+void read_workload_line(std::string_view line, JobLog& log) {
+  if (const std::size_t comment = line.find_first_of(";#"); comment != std::string_view::npos) {
+    const auto words = words_in(lower_case(line.substr(comment + 1)), " \t:");
+    if (words.size() == 2 && words[0] == "maxprocs")
+      log.processors = std::llround(std::clamp(number_in(words[1]).value_or(0), 0.0, kLargest));
+    if (words.size() == 2 && words[0] == "unixstarttime")
+      log.start = std::llround(std::clamp(number_in(words[1]).value_or(0), 1e8, 4e9));
+    line = line.substr(0, comment);
+  }
+  const std::vector<std::string> words = words_in(line, " \t");
+  if (words.empty()) return;
+  if (words.size() != 18)
+    throw InputError(fmt::format("a job has 18 fields, and this line has {}. {}", words.size(), kKindsOfLog));
+  const auto field = [&](std::size_t position) {
+    const auto value = number_in(words[position - 1]);
+    if (!value || *value > kLargest) {
+      throw InputError(fmt::format("field {} is \"{}\", not a number within reason. {}", position,
+                                   words[position - 1].substr(0, 40), kKindsOfLog));
+    }
+    return *value;
+  };
+  log.jobs.push_back(
+      {field(2), field(4), std::max(field(9), field(4)), std::llround(field(5) > 0 ? field(5) : field(8))});
+}
+
 }  // namespace
 
 JobLog read_job_log(io::ByteSource& source) {
   JobLog log;
+  AccountingReader accounted;
+  bool knows_kind = false;
   io::read_lines(source, [&](std::string_view line, std::size_t number) {
-    const auto fail = [&](std::string_view problem) {
-      throw InputError(fmt::format("{}:{}: {}. Give a log in the Standard Workload Format.", source.name(),
-                                   number, problem));
-    };
-    if (const std::size_t comment = line.find_first_of(";#"); comment != std::string_view::npos) {
-      const auto words = words_in(lower_case(line.substr(comment + 1)), " \t:");
-      if (words.size() == 2 && words[0] == "maxprocs")
-        log.processors = std::llround(std::clamp(number_in(words[1]).value_or(0), 0.0, kLargest));
-      if (words.size() == 2 && words[0] == "unixstarttime")
-        log.start = std::llround(std::clamp(number_in(words[1]).value_or(0), 1e8, 4e9));
-      line = line.substr(0, comment);
+    const std::size_t first = line.find_first_not_of(" \t");
+    if (first == std::string_view::npos) return;
+    const bool is_comment = line[first] == '#' || (line[first] == ';' && !accounted);
+    try {
+      if (!is_comment && !std::exchange(knows_kind, true)) accounted = accounting_reader(line);
+      if (!accounted) {
+        read_workload_line(line, log);
+      } else if (const auto job = is_comment ? std::nullopt : accounted(line)) {
+        log.jobs.push_back(*job);
+      }
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}:{}: {}.", source.name(), number, error.what()));
     }
-    const std::vector<std::string> words = words_in(line, " \t");
-    if (words.empty()) return;
-    if (words.size() != 18) fail(fmt::format("a job has 18 fields, and this line has {}", words.size()));
-    const auto field = [&](std::size_t position) {
-      const auto value = number_in(words[position - 1]);
-      if (!value || *value > kLargest)
-        fail(fmt::format("field {} is \"{}\", not a number within reason", position,
-                         words[position - 1].substr(0, 40)));
-      return value.value_or(0);
-    };
-    const LoggedJob job{field(2), field(4), std::max(field(9), field(4)),
-                        std::llround(field(5) > 0 ? field(5) : field(8))};
-    if (job.submitted >= 0 && job.seconds > 0 && job.processors > 0) log.jobs.push_back(job);
+  });
+  std::erase_if(log.jobs, [](const LoggedJob& job) {
+    return job.submitted < 0 || job.seconds <= 0 || job.seconds > kLargest || job.processors <= 0;
   });
   if (log.jobs.empty())
-    throw InputError(fmt::format("{}: it holds no job that ran. Give a log in the Standard Workload Format.",
-                                 source.name()));
+    throw InputError(fmt::format("{}: it holds no job that ran. {}.", source.name(), kKindsOfLog));
   std::ranges::stable_sort(log.jobs, {}, &LoggedJob::submitted);
+  // The times in these logs are Unix times already.
+  if (accounted) log.start = 0;
   return log;
 }
 

@@ -16,10 +16,10 @@ constexpr double kWeek = 7 * 86'400;
 
 }  // namespace
 
-Replayed replay_jobs(const std::vector<LoggedJob>& jobs, std::int64_t nodes, const PowerModel& model,
-                     const PoolAt& pool_at, bool has_schedules, std::int64_t start) {
+Replayed replay_jobs(const std::vector<LoggedJob>& jobs, const std::vector<std::int64_t>& sizes,
+                     const PowerModel& model, const PoolAt& pool_at, bool has_schedules, std::int64_t start) {
   const auto clock = std::make_shared<io::ManualClock>(static_cast<double>(start));
-  auto owned = std::make_unique<simulated::Batch>(jobs, nodes, model, *clock);
+  auto owned = std::make_unique<simulated::Batch>(jobs, sizes, model, *clock);
   simulated::Batch& batch = *owned;
   Policy policy{.goal = Goal::kMend, .resources = {"cpu"}};
   power::DriversByPool drivers;

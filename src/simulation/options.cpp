@@ -30,9 +30,10 @@ config::Settings flags_for(Options& options) {
   using enum config::Shape;
   return {
       {kSimulate, "trace", kList, "FILE",
-       "A job log in the Standard Workload Format, or a folder of usage traces",
+       "Output of sacct, Grid Engine's accounting, an SWF log, or a folder of usage traces",
        [&](const SettingValue& v) { options.traces = v.texts; }},
-      {kSimulate, "nodes", kValue, "N", "For a job log, each has one processor [as the log says]",
+      {kSimulate, "nodes", kValue, "N",
+       "For a job log, each has one processor [as the log or the cluster says]",
        [&](const SettingValue& v) { options.nodes = v.count(1, 1'000'000); }},
       {kSimulate, "idle-timeout", kList, "TIMES", "Before a node is switched off. Several give a table [30m]",
        [&](const SettingValue& v) { store_timeouts(options, v); }},

@@ -4,24 +4,58 @@
 #include <cmath>
 #include <filesystem>
 #include <future>
+#include <numeric>
 
 #include "formats/job_log.h"
 #include "formats/usage_trace.h"
 #include "io/os/machine.h"
+#include "service/source.h"
 #include "simulation/job_replay.h"
 #include "simulation/usage_replay.h"
 
 namespace evenkeel::simulation {
 
+namespace {
+
+/// The processors of each node that the replay has.
+std::vector<std::int64_t> sizes_for(const Options& options, const service::Configuration& configuration,
+                                    const JobLog& log) {
+  constexpr std::int64_t kMostNodes = 1'000'000;
+  const auto names_a_cluster = [&](const config::Use& use) {
+    return !use.traits.source.empty() && (use.is_flag || log.processors == 0);
+  };
+  std::vector<std::int64_t> sizes;
+  if (options.nodes > 0 || std::ranges::none_of(configuration.uses, names_a_cluster)) {
+    const std::int64_t nodes = options.nodes > 0 ? options.nodes : log.processors;
+    if (nodes < 1 || nodes > kMostNodes) {
+      throw PolicyError(
+          "--nodes: the log does not say how many there were, so give it, or name the cluster with --slurm, "
+          "--gridengine or -f SNAPSHOT.");
+    }
+    sizes.assign(static_cast<std::size_t>(nodes), 1);
+    return sizes;
+  }
+  const service::Source source(configuration, configuration.request(), {});
+  const std::vector<PowerPool>& pools = configuration.pools.pools;
+  for (const Node& node : source.cluster().nodes) {
+    if (node.capacity[kCpu] >= 1000 && (pools.empty() || pools.front().holds(node)))
+      sizes.push_back(node.capacity[kCpu] / 1000);
+  }
+  if (sizes.empty())
+    throw PolicyError("simulate: the pool holds no node of this cluster. Check its nodes and its selector.");
+  return sizes;
+}
+
+}  // namespace
+
 JobReplay simulate_jobs(const Options& options, const service::Configuration& configuration) {
   io::ByteSource source = io::ByteSource::open(options.traces.front());
   JobLog log = formats::read_job_log(source);
-  JobReplay replay{std::filesystem::path(source.name()).filename().string(),
-                   options.nodes > 0 ? options.nodes : log.processors};
-  if (replay.nodes < 1 || replay.nodes > 1'000'000)
-    throw PolicyError("--nodes: the log does not say how many there were, so give it.");
+  const std::vector<std::int64_t> sizes = sizes_for(options, configuration, log);
+  const std::int64_t processors = std::reduce(sizes.begin(), sizes.end());
+  JobReplay replay{std::filesystem::path(source.name()).filename().string(), std::ssize(sizes)};
   replay.jobs_left_out = static_cast<std::int64_t>(
-      std::erase_if(log.jobs, [&](const LoggedJob& job) { return job.processors > replay.nodes; }));
+      std::erase_if(log.jobs, [&](const LoggedJob& job) { return job.processors > processors; }));
   replay.jobs = std::ssize(log.jobs);
   if (log.jobs.empty()) throw PolicyError("--nodes: every job of the log needs more. Give more.");
 
@@ -36,7 +70,7 @@ JobReplay simulate_jobs(const Options& options, const service::Configuration& co
   pool.grows = false;
   const auto run = [&](const PoolAt& pool_at) {
     const std::int64_t start = log.start + std::llround(log.jobs.front().submitted);
-    return replay_jobs(log.jobs, replay.nodes, options.power_model, pool_at, !pools.schedules.empty(), start);
+    return replay_jobs(log.jobs, sizes, options.power_model, pool_at, !pools.schedules.empty(), start);
   };
   const auto run_with = [&](double timeout) {
     power::Pools own = pools;

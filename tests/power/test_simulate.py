@@ -67,6 +67,46 @@ class Simulate(unittest.TestCase):
         self.assertGreater(saved[0], saved[1])
         self.assertEqual(self.simulate(*flags, output="html").count('<svg class="plot"'), 2)
 
+    def test_accounting_logs_of_every_form_give_what_their_workload_log_gives(self):
+        wanted = self.simulate(job(0, 3600, 2) + job(36000, 60, 1), "--nodes", "2")
+        day = "2026-01-05T"
+        rows = [
+            ("AllocCPUS", "End", "JobID", "Start", "Submit"),
+            ("2", day + "01:00:00", "1", day + "00:00:00", day + "00:00:00"),
+            ("2", day + "01:00:00", "1.batch", day + "00:00:00", day + "00:00:00"),
+            ("1", day + "10:31:00", "2_7", day + "10:30:00", day + "10:00:00"),
+            ("1", "Unknown", "3", "None", day + "11:00:00"),
+        ]
+        logs = [
+            "".join(gap.join(row) + end for row in rows) for gap, end in (("|", "|\n"), ("\t", "\r\n"), ("::", "\n"))
+        ]
+        logs.append("\ufeff" + "".join('"' + '";"'.join(row) + '"\r\n' for row in rows))
+        ruled = [rows[0], ["-" * 19] * 5, *rows[1:]]
+        logs.append("".join("".join(f"{cell:>19} " for cell in row) + "\n" for row in ruled))
+        line = "all.q:n1:g:u:job:1:sge:0:{0}:{0}:{1}" + ":0" * 23 + ":{2}" + ":0" * 6 + ":{3}:0:0:0\n"
+        ended = ((1000, 4600, 2, "NONE"), (1000, 4600, 1, "1.n1"), (37000, 37060, 1, "NONE"), (0, 0, 1, "NONE"))
+        logs.append("# Version: 8.1.9\n" + "".join(line.format(*fields) for fields in ended))
+        for log in logs:
+            result = self.simulate(log, "--nodes", "2")
+            self.assertIsInstance(result, dict, log)
+            for key in ("jobs", "boots", "kwh", "added_wait_seconds"):
+                self.assertAlmostEqual(result[key], wanted[key], 3, log)
+        self.assertIn("log:1: columns are missing. Run: sacct", self.simulate("JobID|State\n1|FAILED\n"))
+        self.assertIn('log:2: "May" is not a time', self.simulate("Submit|NCPUS|Elapsed\nMay|1|00:01\n"))
+
+    def test_sizes_come_from_the_cluster_and_jobs_share_a_node(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        nodes = [{"name": name, "cpus": 8, "up": True, "busy": False} for name in "ab"]
+        listing = json.dumps({"format": "evenkeel.batch/1", "name": "c", "nodes": nodes, "jobs": []})
+        (folder / "c").write_text(json.dumps({"format": "evenkeel.config/1", "batch": {"read": ["echo", listing]}}))
+        command = [EVENKEEL, "snapshot", "-c", folder / "c", "--state-dir", folder]
+        (folder / "snapshot").write_bytes(subprocess.run(command, capture_output=True, check=True).stdout)
+        log = "Submit|NCPUS|Elapsed\n" + "2026-01-05T00:00:00|2|01:00:00\n" * 2
+        result = self.simulate(log, "-f", folder / "snapshot", "--idle-timeout", "0")
+        self.assertAlmostEqual(result["always_on_kwh"], ((BUSY + IDLE) / 2 + IDLE) / 1000)
+        joules = 3600 * (BUSY + IDLE) / 2 + STOP[0] * STOP[1] + (3600 - STOP[0]) * OFF
+        self.assertAlmostEqual(result["kwh"], joules / 3.6e6, 4)
+
     def test_a_bad_line_is_named(self):
         self.assertIn("log:2: a job has 18 fields", self.simulate(job(0, 1, 1) + "2 3 4\n", "--nodes", "1"))
         self.assertIn("--nodes", self.simulate(job(0, 1, 1)))

@@ -8,13 +8,13 @@
 namespace evenkeel::simulated {
 namespace {
 
-constexpr ProfileId kRunning{0};
 constexpr double kHour = 3600;
 /// Adding and subtracting times may leave the clock this little short of an event.
 constexpr double kRounding = 1e-4;
 
-Profile piece_of_job() {
-  return {.requests = {{kCpu, 1000}}, .protections = {{ProtectionKind::kNever, "jobs never move"}}};
+Profile running_on(std::int64_t processors) {
+  return {.requests = {{kCpu, 1000 * processors}},
+          .protections = {{ProtectionKind::kNever, "jobs never move"}}};
 }
 
 }  // namespace
@@ -60,8 +60,8 @@ class Batch::Acting final : public platform::Actuator {
   Batch* batch_;
 };
 
-Batch::Batch(const std::vector<LoggedJob>& jobs, std::int64_t nodes, const PowerModel& model,
-             io::Clock& clock)
+Batch::Batch(const std::vector<LoggedJob>& jobs, const std::vector<std::int64_t>& sizes,
+             const PowerModel& model, io::Clock& clock)
     : jobs_(&jobs),
       model_(&model),
       clock_(&clock),
@@ -72,17 +72,16 @@ Batch::Batch(const std::vector<LoggedJob>& jobs, std::int64_t nodes, const Power
              .platform = "Simulated",
              .noun = "job",
              .work_moves = false,
-             .knows_idle_times = true},
-      machines_(static_cast<std::size_t>(nodes), Machine{.idle_since = start_}) {
+             .knows_idle_times = true} {
   blank_.resources.add({"cpu", Unit::kMillicores});
   blank_.resources.add({"memory", Unit::kBytes});
-  for (std::int64_t number = 0; number < nodes; ++number) {
-    Node node{.name = fmt::format("n{:0{}}", number, std::to_string(nodes).size()),
+  for (const std::int64_t processors : sizes) {
+    Node node{.name = fmt::format("n{:0{}}", machines_.size(), std::to_string(sizes.size()).size()),
               .capacity = Table<ResourceId, Amount>(2)};
-    node.capacity[kCpu] = 1000;
+    node.capacity[kCpu] = 1000 * processors;
     blank_.nodes.add(std::move(node));
+    machines_.push_back({.idle_since = start_, .processors = processors});
   }
-  blank_.profiles.add(piece_of_job());
 }
 
 Batch::Machine& Batch::machine(const std::string& node) { return machines_.at(std::stoul(node.substr(1))); }
@@ -104,7 +103,8 @@ void Batch::meter(double now) {
   double watts = 0;
   double on = 0;
   for (const Machine& own : machines_) {
-    watts += own.busy ? model_->busy_watts : by_power.at(index(own.power));
+    const double load = static_cast<double>(own.in_use) / static_cast<double>(own.processors);
+    watts += std::lerp(by_power.at(index(own.power)), model_->busy_watts, load);
     on += own.power == Power::kOff ? 0 : 1;
   }
   result_.kwh += watts * (now - metered_) / kHour / 1000;
@@ -126,8 +126,8 @@ void Batch::catch_up() {
     news_ = true;
   }
   for (; !running_.empty() && running_.begin()->first <= now + kRounding; running_.erase(running_.begin())) {
-    for (const std::size_t at : running_.begin()->second.machines) {
-      machines_[at].busy = false;
+    for (const auto& [at, processors] : running_.begin()->second.shares) {
+      machines_[at].in_use -= processors;
       machines_[at].idle_since = now;
     }
     news_ = true;
@@ -144,11 +144,11 @@ bool Batch::has_news() { return std::exchange(news_, false); }
 
 std::pair<double, std::int64_t> Batch::reservation(double now) const {
   std::vector<std::pair<double, std::int64_t>> freed;
-  for (const auto& [end, job] : running_) freed.emplace_back(job.expected_end, std::ssize(job.machines));
+  for (const auto& [end, job] : running_) freed.emplace_back(job.expected_end, job.processors);
   for (const Machine& own : machines_) {
-    if (own.busy) continue;
+    if (own.in_use == own.processors) continue;
     const double boot = own.power == Power::kOn || own.power == Power::kBooting ? 0 : model_->boot_seconds;
-    freed.emplace_back(std::max(now, own.due) + boot, 1);
+    freed.emplace_back(std::max(now, own.due) + boot, own.processors - own.in_use);
   }
   std::ranges::sort(freed);
   std::int64_t over = -queue_.front()->processors;
@@ -161,18 +161,38 @@ std::pair<double, std::int64_t> Batch::reservation(double now) const {
   return {when, over};
 }
 
+void Batch::start(const LoggedJob& job, std::vector<std::size_t>& free, double now) {
+  Running started{now + job.estimate, job.processors};
+  for (std::int64_t missing = job.processors; missing > 0;) {
+    Machine& own = machines_[free.back()];
+    const std::int64_t share = std::min(missing, own.processors - own.in_use);
+    started.shares.emplace_back(free.back(), share);
+    own.in_use += share;
+    missing -= share;
+    if (own.in_use == own.processors) free.pop_back();
+  }
+  running_.emplace(now + job.seconds, std::move(started));
+  waited_ += now - job.submitted - offset_;
+}
+
 void Batch::schedule(double now) {
   if (queue_.empty()) return;
   std::vector<std::size_t> free;
+  std::int64_t room = 0;
   for (std::size_t at = 0; at < machines_.size(); ++at) {
-    if (machines_[at].power == Power::kOn && !machines_[at].busy && !machines_[at].closed) free.push_back(at);
+    const Machine& own = machines_[at];
+    if (own.power != Power::kOn || own.in_use == own.processors || own.closed) continue;
+    free.push_back(at);
+    room += own.processors - own.in_use;
   }
-  // The node that was freed last is used first, so that the others can reach their idle time.
-  std::ranges::stable_sort(free, {}, [&](std::size_t at) { return machines_[at].idle_since; });
+  // Nodes in use come first, and then the one that was freed last, so that the others can reach their idle
+  // time.
+  std::ranges::stable_sort(
+      free, {}, [&](std::size_t at) { return std::pair{machines_[at].in_use, machines_[at].idle_since}; });
   std::optional<std::pair<double, std::int64_t>> reserved;
-  for (auto job = queue_.begin(); job != queue_.end() && !free.empty();) {
+  for (auto job = queue_.begin(); job != queue_.end() && room > 0;) {
     const LoggedJob& own = **job;
-    const bool fits = own.processors <= std::ssize(free);
+    const bool fits = own.processors <= room;
     if (!fits && !reserved) reserved = reservation(now);
     const bool delays = reserved && now + own.estimate > reserved->first;
     if (!fits || (delays && own.processors > reserved->second)) {
@@ -180,11 +200,8 @@ void Batch::schedule(double now) {
       continue;
     }
     if (delays) reserved->second -= own.processors;
-    const Running started{now + own.estimate, {free.end() - own.processors, free.end()}};
-    for (const std::size_t at : started.machines) machines_[at].busy = true;
-    free.resize(free.size() - started.machines.size());
-    running_.emplace(now + own.seconds, started);
-    waited_ += now - own.submitted - offset_;
+    room -= own.processors;
+    start(own, free, now);
     job = queue_.erase(job);
   }
 }
@@ -198,28 +215,31 @@ Replayed Batch::result() const {
 
 Cluster Batch::observe() {
   Cluster cluster = blank_;
+  std::map<std::int64_t, ProfileId> profiles;
+  std::int64_t room = 0;
   for (const NodeId id : cluster.nodes.ids()) {
     const Machine& own = machines_[index(id)];
     Node& node = cluster.nodes[id];
+    room += own.processors - own.in_use;
     if (own.power != Power::kOn) node.power = Power::kUnknown;
     if (own.closed) node.closure = Closure{.reason = "spare", .ours = true};
-    if (own.busy) cluster.workloads.add({.name = node.name, .profile = kRunning, .node = id});
-    if (!own.busy)
+    if (own.in_use == 0) {
       node.power_info.idle = static_cast<std::int64_t>(clock_->now() - own.idle_since + kRounding);
+      continue;
+    }
+    const auto [profile, fresh] = profiles.try_emplace(own.in_use);
+    if (fresh) profile->second = cluster.profiles.add(running_on(own.in_use));
+    cluster.workloads.add({.name = node.name, .profile = profile->second, .node = id});
   }
-  // A job that could not start even with every node that is not busy has no bearing on a plan.
-  std::int64_t room = std::ssize(machines_) - std::ssize(cluster.workloads);
+  // A job that could not start even with every processor that is not in use has no bearing on a plan.
   std::int32_t rank = 0;
   for (const LoggedJob* job : queue_) {
     if (job->processors > room) continue;
     room -= job->processors;
-    Profile profile = piece_of_job();
-    profile.priority = --rank;
-    profile.gang = true;
-    const ProfileId shared = cluster.profiles.add(std::move(profile));
-    for (std::int64_t piece = 0; piece < job->processors; ++piece) {
-      cluster.workloads.add({.name = fmt::format("q{:07}", cluster.workloads.size()), .profile = shared});
-    }
+    const Layout layout{.portions = {{{{kCpu, 1000}}, job->processors}}};
+    cluster.workloads.add(
+        {.name = fmt::format("q{:07}", cluster.workloads.size()),
+         .profile = cluster.profiles.add({.priority = --rank, .gang = true, .job = {{{layout}}}})});
   }
   return cluster;
 }
@@ -227,7 +247,7 @@ Cluster Batch::observe() {
 std::string Batch::boot_id(const std::string& node) { return machine(node).power == Power::kOn ? "up" : ""; }
 
 std::string Batch::objection_to_stopping(const std::string& node) {
-  return machine(node).busy || !machine(node).closed ? "it is in use" : "";
+  return machine(node).in_use > 0 || !machine(node).closed ? "it is in use" : "";
 }
 
 std::shared_ptr<const platform::PowerDriver> Batch::power_driver(const std::string& node) {

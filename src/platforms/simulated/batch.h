@@ -13,12 +13,14 @@
 /// The batch system on which `simulate` replays a job log.
 namespace evenkeel::simulated {
 
-/// A batch system with one processor in each node, and backfilling that never delays the first job in
-/// the queue. It runs a job log in virtual time, and meters the energy.
+/// A batch system whose jobs may share nodes and span them, with backfilling that never delays the first job
+/// in the queue. It runs a job log in virtual time, and meters the energy.
 class Batch final : public platform::Platform, public platform::NodeLifecycle {
  public:
-  /// The log's time starts at the clock's present. All three must outlive it.
-  Batch(const std::vector<LoggedJob>& jobs, std::int64_t nodes, const PowerModel& model, io::Clock& clock);
+  /// The log's time starts at the clock's present. `sizes` has the processors of each node. The other three
+  /// must outlive it.
+  Batch(const std::vector<LoggedJob>& jobs, const std::vector<std::int64_t>& sizes, const PowerModel& model,
+        io::Clock& clock);
 
   /// When something next happens by itself. Nothing if only waking a node could change anything.
   [[nodiscard]] std::optional<double> next_event() const;
@@ -52,19 +54,24 @@ class Batch final : public platform::Platform, public platform::NodeLifecycle {
     /// When its boot or shutdown ends.
     double due = 0;
     double idle_since = 0;
-    bool busy = false;
+    std::int64_t processors = 1;
+    std::int64_t in_use = 0;
     bool closed = false;
   };
 
   struct Running {
     double expected_end = 0;
-    std::vector<std::size_t> machines;
+    std::int64_t processors = 0;
+    /// Each machine, with the processors that the job has there.
+    std::vector<std::pair<std::size_t, std::int64_t>> shares;
   };
 
   [[nodiscard]] Machine& machine(const std::string& node);
   void meter(double now);
   void schedule(double now);
-  /// When the first job in the queue can start, and how many nodes it will then leave over.
+  /// Takes processors from the machines at the end of `free`, and drops those that it fills.
+  void start(const LoggedJob& job, std::vector<std::size_t>& free, double now);
+  /// When the first job in the queue can start, and how many processors it will then leave over.
   [[nodiscard]] std::pair<double, std::int64_t> reservation(double now) const;
 
   const std::vector<LoggedJob>* jobs_;
