@@ -93,7 +93,8 @@ class Queue {
     return found == records_.complexes.end() ? unknown : found->second;
   }
 
-  /// What the job asks for, with the defaults of the consumables that it does not name.
+  /// What the job asks for, with the defaults of the consumables that it does not name. Even a request for
+  /// none of a resource needs a host that has it.
   [[nodiscard]] Requests requests_of(const WaitingJob& job) const {
     Requests requests = job.requests;
     for (const auto& [name, complex] : records_.complexes) {
@@ -101,9 +102,6 @@ class Queue {
         requests.emplace(name, complex.default_request);
     }
     requests.erase("slots");
-    std::erase_if(requests, [&](const auto& request) {
-      return complex_named(request.first).is_consumable && quantity_in(request.second) == 0;
-    });
     return requests;
   }
 
@@ -199,7 +197,7 @@ class Queue {
   void add_amounts(const Requests& requests, batch::Shape& shape) {
     for (const auto& [name, text] : requests) {
       const Complex& complex = complex_named(name);
-      shape.exclusive = shape.exclusive || complex.relation == "EXCL";
+      shape.exclusive = shape.exclusive || (complex.relation == "EXCL" && quantity_in(text) != 0);
       // What is taken once for a job is taken on its first host, which is known only if it has but one.
       if (!is_counted(complex) || global_.contains(name) || (complex.is_per_job && shape.most_nodes > 1))
         continue;
