@@ -47,6 +47,8 @@ target_compile_definitions(evenkeel_cli PRIVATE EVENKEEL_VERSION="${PROJECT_VERS
 
 # The scans over bins rely on the compiler's vectoriser.
 target_compile_options(evenkeel_search PRIVATE $<$<CONFIG:Release>:-O3>)
+# A fused multiply-add rounds differently, and plans must not depend on the processor.
+target_compile_options(evenkeel_search PRIVATE -ffp-contract=off)
 
 add_executable(evenkeel main.cpp)
 target_link_libraries(evenkeel PRIVATE evenkeel_cli evenkeel_platforms)

@@ -50,6 +50,7 @@ class Planner {
     ending_.stopped = round_->search.stopped();
     plan.cut_short = ending_.over_budget || ending_.stopped || ending_.unsettled;
     if (ending_.stopped) plan.fewest_moves.reset();
+    if (plan.fewest_nodes) note_awaited_nodes();
 
     commit_round();
     std::optional<TaskRun> descheduling;
@@ -84,6 +85,18 @@ class Planner {
       for (const WorkloadId id : round.mapping.members(item)) {
         if (motives_[id] == Motive::kNone) motives_[id] = round.motives[item];
       }
+    }
+  }
+
+  /// A node that a packing clears for waiting work is not emptied, whichever step moved its workloads.
+  void note_awaited_nodes() {
+    const ProblemMapping& mapping = round_->mapping;
+    const std::vector<bool> awaited = awaited_bins(mapping, round_->placement());
+    const NodeSet in_use = nodes_in_use(context_.cluster(), end_of(*round_));
+    for (const WorkloadId id : motives_.ids()) {
+      const auto home = context_.cluster().workloads[id].node;
+      if (home && !in_use[*home] && (motives_[id] == Motive::kRoom || motives_[id] == Motive::kPack))
+        motives_[id] = awaited[mapping.bin(*home)] ? Motive::kRoom : Motive::kPack;
     }
   }
 

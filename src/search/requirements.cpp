@@ -3,6 +3,7 @@
 #include <set>
 
 #include "search/ejection.h"
+#include "search/packing/shapes.h"
 #include "search/repair.h"
 
 namespace evenkeel::search {
@@ -100,7 +101,7 @@ class Requirements {
   }
 
   void squeeze(Item item, Contest& contest) {
-    if (!allowance_.remains() || out_of_moves() || !could_ever_fit(item)) return;
+    if (!allowance_.remains() || out_of_moves() || !could_ever_fit(placement_, item, goal_.bins)) return;
     const Bin to = ejection_.best_bin(item, 1, kMeetsARequirement);
     if (to == kNoBin) return;
     placement_.move(item, to);
@@ -136,19 +137,6 @@ class Requirements {
     return over_budget_ && placement_.cost().moves >= goal_.max_moves;
   }
 
-  [[nodiscard]] bool could_ever_fit(Item item) const {
-    const auto demand = placement_.demand(item);
-    for (Bin bin = goal_.bins.first; bin < goal_.bins.last; ++bin) {
-      bool fits = bin != placement_.bin_of(item) && placement_.permits(item, bin);
-      for (std::size_t d = 0; fits && d < demand.size(); ++d) {
-        fits = demand[d] <= 0 ||
-               placement_.fixed_load(d, bin) + demand[d] <= placement_.loads().cell(d, bin).high;
-      }
-      if (fits) return true;
-    }
-    return false;
-  }
-
   Search& search_;
   Placement& placement_;
   const RequirementGoal& goal_;
@@ -159,6 +147,17 @@ class Requirements {
 };
 
 }  // namespace
+
+bool could_ever_fit(const Placement& placement, Item item, BinRange bins) {
+  const auto demand = placement.demand(item);
+  for (Bin bin = bins.first; bin < bins.last; ++bin) {
+    bool fits = bin != placement.bin_of(item) && placement.permits(item, bin);
+    for (std::size_t d = 0; fits && d < demand.size(); ++d)
+      fits = demand[d] <= 0 || placement.fixed_load(d, bin) + demand[d] <= limit_of(placement, d, bin);
+    if (fits) return true;
+  }
+  return false;
+}
 
 bool meet_requirements(Search& search, const RequirementGoal& goal) {
   Requirements requirements(search, goal);

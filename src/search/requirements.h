@@ -19,6 +19,10 @@ struct RequirementGoal {
   Work work = 0;
 };
 
+/// Returns whether some other bin of `bins` would take the item if all that is movable left it. The targets
+/// must be those of squeeze_in().
+[[nodiscard]] bool could_ever_fit(const Placement& placement, Item item, BinRange bins);
+
 /// Meets requirements by plain moves and ejection chains, never passing a cap. Returns whether `max_moves`
 /// kept one from being met.
 bool meet_requirements(Search& search, const RequirementGoal& goal);

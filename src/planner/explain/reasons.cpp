@@ -53,7 +53,8 @@ class Reasons {
         limit != passed_limits_.end() && motive == Motive::kMend)
       return "mends " + limit_in_words(cluster_, limit->second, move.from);
     if (context_.relieved() == move.from) return "relieves " + from;
-    if (context_.goal() == Goal::kPack && !in_use_[move.from]) return "empties " + from;
+    if (context_.goal() == Goal::kPack && !in_use_[move.from] && motive != Motive::kRoom)
+      return "empties " + from;
     if (motive == Motive::kBalance) return for_balance(move, evened);
     if (motive == Motive::kSurvive) return "helps the cluster survive the loss of a node";
     if (motive == Motive::kRoom) return "helps to make room for waiting work";

@@ -1,9 +1,40 @@
+#include "planner/constraints/terms.h"
 #include "planner/problem/aims.h"
+#include "planner/problem/ruled_items.h"
 #include "planner/steps/round.h"
-#include "search/packing.h"
+#include "search/packing/packing.h"
 #include "search/polish.h"
+#include "search/requirements.h"
 
 namespace evenkeel::planner {
+namespace {
+
+/// Waiting work that found no room before will take any that the packing has cleared.
+void seat_in_cleared_room(Round& round) {
+  search::Placement& placement = round.placement();
+  search::RequirementGoal goal{.bins = round.mapping.pooled_bins(), .weight = kRoomWeight};
+  for (Item item = 0; item < round.mapping.problem().items.size(); ++item) {
+    if (placement.bin_of(item) == search::kNoBin && placement.spec(item).movable) goal.items.push_back(item);
+  }
+  if (goal.items.empty()) return;
+  std::ranges::stable_sort(goal.items, std::greater{},
+                           [&](Item item) { return round.mapping.profile(item).priority; });
+  for (Bin bin = goal.bins.first; bin < goal.bins.last; ++bin) placement.set_shut(bin, false);
+  placement.loads().set_targets(capped(round.mapping, Ceiling::kMaxLoad));
+  search::meet_requirements(round.search, goal);
+}
+
+}  // namespace
+
+std::vector<bool> awaited_bins(const ProblemMapping& mapping, const search::Placement& placement) {
+  const NodeSet in_use = nodes_in_use(mapping.cluster(), mapping.positions(placement.bins()));
+  std::vector<bool> awaited(mapping.problem().bins);
+  for (const Item item : placement.moved()) {
+    const Bin bin = placement.bin_of(item);
+    if (placement.spec(item).origin == search::kNoBin && !in_use[mapping.node(bin)]) awaited[bin] = true;
+  }
+  return awaited;
+}
 
 std::vector<bool> pinned_bins(const ProblemMapping& mapping) {
   std::vector<bool> pinned(mapping.problem().bins);
@@ -22,7 +53,9 @@ void pack_nodes(Round& round) {
   search::Placement& placement = round.placement();
   placement.loads().set_targets(overfillable(mapping, placement, Ceiling::kMaxLoad));
 
-  search::PackGoal goal{.pinned = pinned_bins(mapping), .max_moves = round.max_moves};
+  search::PackGoal goal{.pinned = pinned_bins(mapping),
+                        .ruled = ruled_items(mapping, placement.terms()),
+                        .max_moves = round.max_moves};
   const std::int64_t all_items = std::max<std::int64_t>(1, round.items_in(mapping.pooled_bins()));
   std::int64_t fewest_nodes = 0;
   round.fewest_moves = 0;
@@ -37,6 +70,7 @@ void pack_nodes(Round& round) {
     round.over_budget = round.over_budget || result.over_budget;
     round.open_ended = round.open_ended || !result.at_bound;
   }
+  seat_in_cleared_room(round);
   round.packed = true;
   // The search also counts a node that only holds room for waiting work, or work that is dormant.
   const Positions end = mapping.positions(placement.bins());

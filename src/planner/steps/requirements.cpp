@@ -1,8 +1,11 @@
+#include <set>
 #include <tuple>
 
 #include "planner/constraints/terms.h"
 #include "planner/problem/aims.h"
+#include "planner/problem/ruled_items.h"
 #include "planner/steps/round.h"
+#include "search/packing/seating.h"
 #include "search/polish.h"
 #include "search/reinsertion.h"
 #include "search/requirements.h"
@@ -14,7 +17,7 @@ using search::kMillion;
 using search::kNoBin;
 
 /// Returns a goal for each pool that has items with an unmet requirement of this weight. Large items go
-/// first, while there is room, and waiting work goes by priority before that. Where any member's move would
+/// first, while there is room. Where any member's move would
 /// mend a rule, the cheapest member goes first.
 std::vector<search::RequirementGoal> goals_for(Round& round, std::int64_t weight) {
   const ProblemMapping& mapping = round.mapping;
@@ -26,9 +29,7 @@ std::vector<search::RequirementGoal> goals_for(Round& round, std::int64_t weight
     if (weight == kMendWeight) {
       ranked.emplace_back(placement.bin_of(item) == spec.origin ? spec.moves : 0, spec.disruption, item);
     } else {
-      const bool waiting = spec.origin == kNoBin;
-      ranked.emplace_back(waiting ? -std::int64_t{mapping.profile(item).priority} : 0,
-                          -bulk_of(mapping, item, waiting ? 0 : spec.origin), item);
+      ranked.emplace_back(0, -bulk_of(mapping, item, spec.origin == kNoBin ? 0 : spec.origin), item);
     }
   }
   std::ranges::sort(ranked);
@@ -85,33 +86,112 @@ void meet(Round& round, const search::RequirementGoal& goal, Ceiling ceiling) {
   if (placement.mark() != mark && ceiling == Ceiling::kMaxLoad) trim(round, goal);
 }
 
-void meet_requirements_of(Round& round, std::int64_t weight) {
-  const std::vector<search::RequirementGoal> goals = goals_for(round, weight);
-  if (goals.empty()) return;
+void meet_all(Round& round, const std::vector<search::RequirementGoal>& goals) {
   for (const Ceiling ceiling : {Ceiling::kMaxLoad, Ceiling::kCapacity}) {
-    aim_at_few_moves(round.mapping, round.placement(), ceiling);
     for (const search::RequirementGoal& goal : goals) {
       // The higher ceiling is only for requirements that have no other way. It is not used to save moves when
       // the budget is what stood in the way.
-      if (is_unmet(round, goal) && (ceiling == Ceiling::kMaxLoad || !round.over_budget))
-        meet(round, goal, ceiling);
+      if (!is_unmet(round, goal) || (ceiling == Ceiling::kCapacity && round.over_budget)) continue;
+      aim_at_few_moves(round.mapping, round.placement(), ceiling);
+      meet(round, goal, ceiling);
     }
   }
+}
+
+std::int64_t count_unseated(Round& round, const std::vector<Item>& items) {
+  return std::ranges::count_if(items, [&](Item item) { return round.placement().bin_of(item) == kNoBin; });
+}
+
+void seat_by_chains(Round& round, search::RequirementGoal goal, search::Work work) {
+  goal.work = work;
+  aim_at_few_moves(round.mapping, round.placement(), Ceiling::kMaxLoad);
+  search::meet_requirements(round.search, goal);
+}
+
+/// Searches for room for all of a pool's waiting items at once. Returns false if they are too few for that.
+bool seat_together(Round& round, search::RequirementGoal goal) {
+  // Up to this many, chains do as well, and they also compare how much the moves disturb.
+  constexpr std::int64_t kFewWaiting = 3;
+  search::Placement& placement = round.placement();
+  if (std::ssize(goal.items) <= kFewWaiting || count_unseated(round, goal.items) == 0) return false;
+  const search::Targets targets = overfillable(round.mapping, placement, Ceiling::kMaxLoad);
+  placement.loads().set_targets(targets);
+  std::erase_if(goal.items, [&](Item item) {
+    const Bin at = placement.bin_of(item);
+    return at == kNoBin ? !search::could_ever_fit(placement, item, goal.bins) : !goal.bins.contains(at);
+  });
+  const std::int64_t all = std::ssize(goal.items);
+  const std::int64_t unseated = count_unseated(round, goal.items);
+  if (unseated == 0 || all <= kFewWaiting) return false;
+
+  const auto work_for = [&](std::int64_t items) {
+    return round.scaled(
+        std::min<search::Work>(800 * kMillion, 18'000 * items * std::max<std::int64_t>(items, 25)));
+  };
+  search::SeatingGoal seating{.bins = goal.bins,
+                              .items = goal.items,
+                              .ruled = ruled_items(round.mapping, placement.terms()),
+                              .max_moves = goal.max_moves};
+  // If most have found room, the rest may too once those are placed better.
+  if (2 * unseated <= all) {
+    seating.without_moves = true;
+    seating.work = work_for(all) / 2;
+    search::seat(round.search, seating);
+  }
+  const std::int64_t left = count_unseated(round, goal.items);
+  if (left == 0) return true;
+  if (left <= kFewWaiting) seat_by_chains(round, goal, goal.work / 8);
+  seating.without_moves = false;
+  seating.work = work_for(left);
+  placement.loads().set_targets(targets);
+  search::seat(round.search, seating);
+  return true;
+}
+
+/// Seats waiting work of one priority: first where there is room, in any pool, and then by making room.
+void seat_alike(Round& round, std::vector<search::RequirementGoal> goals) {
+  aim_at_few_moves(round.mapping, round.placement(), Ceiling::kMaxLoad);
+  for (search::RequirementGoal plain : goals) {
+    plain.work = 0;
+    search::meet_requirements(round.search, plain);
+  }
+  for (search::RequirementGoal& goal : goals) {
+    const std::int64_t moves = round.placement().cost().moves;
+    if (!seat_together(round, goal)) continue;
+    // The search has left little for chains and reinsertion to find, but it is blind to disruption.
+    goal.work /= 16;
+    aim_at_few_moves(round.mapping, round.placement(), Ceiling::kMaxLoad);
+    if (round.placement().cost().moves > moves) search::polish(round.search, goal.bins, goal.work);
+  }
+  meet_all(round, goals);
 }
 
 }  // namespace
 
 void drain_nodes(Round& round) {
   round.max_moves = search::kUnlimited;
-  meet_requirements_of(round, kDrainWeight);
+  meet_all(round, goals_for(round, kDrainWeight));
   round.drain_moves = round.placement().cost().moves + round.search.most_parked;
   round.max_moves = round.drain_moves + round.policy().max_moves;
 }
 
-void mend_rules(Round& round) { meet_requirements_of(round, kMendWeight); }
+void mend_rules(Round& round) { meet_all(round, goals_for(round, kMendWeight)); }
 
 void make_room(Round& round) {
-  meet_requirements_of(round, kRoomWeight);
+  const std::vector<search::RequirementGoal> goals = goals_for(round, kRoomWeight);
+  const auto priority_of = [&](Item item) { return round.mapping.profile(item).priority; };
+  std::set<std::int64_t, std::greater<>> priorities;
+  for (const search::RequirementGoal& goal : goals) {
+    for (const Item item : goal.items) priorities.insert(priority_of(item));
+  }
+  for (const std::int64_t priority : priorities) {
+    std::vector<search::RequirementGoal> alike = goals;
+    for (search::RequirementGoal& goal : alike) {
+      std::erase_if(goal.items, [&](Item item) { return priority_of(item) != priority; });
+      goal.work /= std::ssize(priorities);
+    }
+    seat_alike(round, std::move(alike));
+  }
   round.max_moves = round.drain_moves + round.policy().max_moves - round.search.most_parked;
 }
 

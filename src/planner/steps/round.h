@@ -68,6 +68,9 @@ void try_every_short_plan(Round& round);
 [[nodiscard]] bool is_even(const Round& round, const search::Band& band);
 /// Marks each bin that stays in use whatever the plan does.
 [[nodiscard]] std::vector<bool> pinned_bins(const ProblemMapping& mapping);
+/// Marks each bin in which nothing runs, but which holds room for waiting work.
+[[nodiscard]] std::vector<bool> awaited_bins(const ProblemMapping& mapping,
+                                             const search::Placement& placement);
 
 /// Returns a placement with every item at its origin, and with `--max-load` as the ceiling.
 [[nodiscard]] search::Placement starting_placement(const ProblemMapping& mapping);

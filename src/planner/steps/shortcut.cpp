@@ -31,6 +31,11 @@ class Shortcut {
       const search::ItemSpec& spec = placement_.spec(item);
       if (spec.origin == kNoBin && spec.movable && !context_.relieved()) waiting_.push_back(item);
     }
+    const auto priority = [&](Item item) { return mapping_.profile(item).priority; };
+    std::ranges::stable_sort(waiting_, std::greater{}, priority);
+    std::ranges::copy_if(waiting_, std::back_inserter(privileged_), [&](Item item) {
+      return placement_.bin_of(item) != kNoBin && priority(item) > priority(waiting_.back());
+    });
   }
 
   void run() {
@@ -112,8 +117,9 @@ class Shortcut {
       }
     }
     round_.search.spend(search::kWorkPerStep * (2 + std::ssize(waiting_)));
-    if (placement_.cost().unmet <= best_score_.unmet && wins(score(), placement_.cost()) &&
-        round_.search.verify()) {
+    const auto is_seated = [&](Item item) { return placement_.bin_of(item) != kNoBin; };
+    if (placement_.cost().unmet <= best_score_.unmet && std::ranges::all_of(privileged_, is_seated) &&
+        wins(score(), placement_.cost()) && round_.search.verify()) {
       best_score_ = score();
       best_cost_ = placement_.cost();
       best_.clear();
@@ -138,6 +144,8 @@ class Shortcut {
   std::vector<search::Band> bands_;
   std::vector<bool> pinned_ = pinned_bins(mapping_);
   std::vector<Item> waiting_;
+  /// These waiting items have room, and must not lose it to several of a lower priority.
+  std::vector<Item> privileged_;
   Score perfect_;
   Score best_score_;
   search::Cost best_cost_;

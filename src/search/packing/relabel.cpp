@@ -1,4 +1,5 @@
-#include "search/packing.h"
+#include "search/packing/packing.h"
+#include "search/packing/shapes.h"
 
 namespace evenkeel::search {
 namespace {

@@ -15,6 +15,8 @@ struct PackGoal {
   BinRange all;
   /// Marks each bin that stays in use whatever leaves it.
   std::vector<bool> pinned;
+  /// Marks each item that a term may refuse a move or require one of.
+  std::vector<bool> ruled;
   std::int64_t max_moves = kUnlimited;
   Work work = 0;
 };
@@ -33,13 +35,6 @@ struct PackResult {
 /// Empties as many bins as it can, then shortens the plan. Emptied bins are left shut. The targets must
 /// penalise load above the limits instead of capping it, and the placement must start on target.
 PackResult pack(Search& search, const PackGoal& goal);
-
-/// Returns the most that a bin may hold under the targets that pack() needs.
-[[nodiscard]] Amount limit_of(const Placement& placement, std::size_t dimension, Bin bin);
-/// Returns a number of bins that no packing beats.
-[[nodiscard]] std::int64_t bound_bins(const Placement& placement, const PackGoal& goal);
-/// Returns a lower bound on the moves that leave `empty` bins empty.
-[[nodiscard]] std::int64_t bound_moves(const Placement& placement, const PackGoal& goal, std::size_t empty);
 
 /// Swaps the whole contents of bins wherever that lets more items stay at their origin. Only with
 /// `may_shrink` does it give up a bin for a smaller one.

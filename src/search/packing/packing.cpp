@@ -1,4 +1,4 @@
-#include "search/packing.h"
+#include "search/packing/packing.h"
 
 #include <set>
 #include <tuple>
@@ -6,12 +6,59 @@
 
 #include "search/band.h"
 #include "search/ejection.h"
+#include "search/packing/repacking.h"
 #include "search/repair.h"
 
 namespace evenkeel::search {
 namespace {
 
 constexpr Work kQuickPatience = 300'000;
+/// Up to this many items, emptying one bin after another with patience packs as tightly as anything.
+const std::size_t kFewItems = getenv("T_few") ? 0 : 600;
+/// Beyond this many, a patient repair is too slow to help.
+constexpr std::int64_t kManyItems = 2000;
+
+/// What is known once each independent part has been bounded, and repacked where that pays.
+struct Outlook {
+  std::int64_t fewest_bins = 0;
+  bool repacked = false;
+  /// Some part is far enough from its bound for the emptying of single bins to be worth trying.
+  bool promising = false;
+};
+
+/// Counts the bins that would be in use without the items that began unplaced.
+std::int64_t occupied_bins(const Placement& placement, const PackGoal& goal, const Shapes& shapes) {
+  const auto began_placed = [&](Item item) { return placement.spec(item).origin != kNoBin; };
+  return std::ranges::count_if(shapes.bins(), [&](Bin bin) {
+    return goal.pinned[bin] || std::ranges::any_of(placement.items_in(bin), began_placed);
+  });
+}
+
+/// The margins keep a large part from being reshuffled for a sliver of its bins. They also let the next plan
+/// see at once that there is nothing to do, though it seats unplaced items afresh and less tightly.
+void bound_and_repack(Search& search, const PackGoal& goal, const Shapes& shapes, Work work,
+                      Outlook& outlook) {
+  const Placement& placement = search.placement;
+  const std::size_t items = shapes.items().size();
+  constexpr std::size_t kFewShapes = 40;
+  const bool by_shape = items > kFewItems || (items > kFewItems / 2 && shapes.size() <= items / 3);
+  const auto relaxation = (by_shape || shapes.size() <= kFewShapes) && shapes.bins().size() > 1
+                              ? relax(search, shapes, goal, work)
+                              : std::nullopt;
+  const std::int64_t fewest = bound_bins(placement, shapes, goal, relaxation);
+  const std::int64_t wide_margin = items > kFewItems ? fewest * 3 / 200 : 0;
+  const std::int64_t narrow_margin = wide_margin / 3;
+  const std::int64_t occupied = occupied_bins(placement, goal, shapes);
+  if (by_shape && occupied > fewest + wide_margin && !search.condition &&
+      repack(search, goal, shapes, relaxation, {fewest, occupied - 1 - narrow_margin, work})) {
+    outlook.repacked = true;
+  }
+  const bool seating =
+      std::ranges::any_of(shapes.items(), [&](Item item) { return placement.spec(item).origin == kNoBin; });
+  outlook.promising = outlook.promising || occupied_bins(placement, goal, shapes) >
+                                               fewest + (seating ? wide_margin : narrow_margin);
+  outlook.fewest_bins += fewest;
+}
 
 class Packer {
  public:
@@ -23,16 +70,28 @@ class Packer {
         repair_(search) {}
 
   PackResult run() {
+    std::vector<Part> parts = independent_parts(placement_, goal_.all, goal_.open);
+    std::int64_t items = 0;
+    for (const Part& part : parts) items += std::ssize(part.items);
+    large_ = items > kManyItems;
+    Outlook outlook;
+    for (Part& part : parts) {
+      const Work share = goal_.work / std::max<std::int64_t>(1, items) * std::ssize(part.items);
+      bound_and_repack(search_, goal_, Shapes(placement_, std::move(part), goal_.open), share, outlook);
+    }
+    fewest_bins_ = outlook.fewest_bins;
     shut_empty_bins();
-    fewest_bins_ = bound_bins(placement_, goal_);
     const std::size_t at_start = in_use();
-    empty_quickly();
-    use_larger_bins();
-    // If no bin could be emptied quickly, the bins were tight from the start. Few reshuffles then have a
-    // legal order, so less effort is spent.
-    empty_with_patience(in_use() < at_start ? goal_.work : goal_.work / 10);
+    if (outlook.promising) {
+      empty_quickly();
+      if (!outlook.repacked) use_larger_bins();
+      // If no bin could be emptied quickly, the bins were tight from the start. Few reshuffles then have a
+      // legal order, so less effort is spent.
+      if (!large_)
+        empty_with_patience(outlook.repacked || in_use() < at_start ? goal_.work : goal_.work / 10);
+    }
     const std::int64_t fewest_moves = bound_moves(placement_, goal_, goal_.all.size() - in_use());
-    shorten(fewest_moves);
+    if (!large_ || !outlook.repacked) shorten(fewest_moves);
     return {fewest_bins_, fewest_moves, at_bound(), over_budget_ && !at_bound()};
   }
 
@@ -132,7 +191,8 @@ class Packer {
     }
     const Placement::Mark mark = placement_.mark();
     RepairGoal goal{.bins = goal_.open, .max_moves = goal_.max_moves, .patience = patience, .frugal = frugal};
-    goal.tidy = [this] { relabel(search_, goal_, false); };
+    // Relabelling visits every item, which would cost a large problem more than the repair itself.
+    if (!large_) goal.tidy = [this] { relabel(search_, goal_, false); };
     if (scatter(victim) && repair_.run(goal)) {
       shut_empty_bins();
       return true;
@@ -275,6 +335,7 @@ class Packer {
   Ejection ejection_;
   Repair repair_;
   std::int64_t fewest_bins_ = 0;
+  bool large_ = false;
   bool over_budget_ = false;
 };
 
