@@ -12,7 +12,7 @@ export TEST_SLOTS=$((2 * $(nproc)))
 
 BUILD_PACKAGES=(g++ cmake ninja-build ccache pkg-config libcli11-dev libfmt-dev libsimdjson-dev libyaml-dev
   nlohmann-json3-dev zlib1g-dev libcurl4-openssl-dev libssl-dev libsqlite3-dev libcctz-dev tzdata libmicrohttpd-dev
-  prometheus-cpp-dev libsystemd-dev libpugixml-dev libinih-dev libgtest-dev libgmock-dev python3)
+  prometheus-cpp-dev libsystemd-dev libpugixml-dev libinih-dev libcsv-dev libgtest-dev libgmock-dev python3)
 TEST_PACKAGES=(coinor-cbc python3-yaml python3-jsonschema openssl chromium git dpkg-dev faketime fish zsh mandoc time
   slurmctld slurmd slurm-client munge iproute2 ipmitool libopenipmi0 libpopt0 python3-pexpect python3-pycurl
   libjemalloc2)

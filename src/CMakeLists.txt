@@ -13,7 +13,7 @@ add_layer(search Threads::Threads)
 add_layer(planner evenkeel_model evenkeel_search)
 add_layer(check evenkeel_model)
 add_layer(io evenkeel_base simdjson::simdjson nlohmann_json::nlohmann_json PkgConfig::yaml ZLIB::ZLIB CURL::libcurl OpenSSL::SSL
-          SQLite::SQLite3 ${CCTZ} PkgConfig::inih PkgConfig::microhttpd PkgConfig::systemd Threads::Threads)
+          SQLite::SQLite3 ${CCTZ} ${CSV} PkgConfig::inih PkgConfig::microhttpd PkgConfig::systemd Threads::Threads)
 add_layer(state evenkeel_model evenkeel_io)
 add_layer(config evenkeel_model evenkeel_io)
 add_layer(platform evenkeel_state evenkeel_config)

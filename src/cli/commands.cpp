@@ -35,21 +35,32 @@ std::vector<Command> commands() {
       {"status", "Show loads, broken rules, waiting work and groups",
        "evenkeel status -f cluster.json\n"
        "evenkeel status -f cluster.json --group-by zone -o html > status.html",
-       source + Topics{kView, kFailure, kReportOutput}, run_status},
+       source + Topics{kScenario, kView, kFailure, kReportOutput}, run_status},
       {"plan", "Show what to move, and why. Changes nothing",
        "evenkeel plan --context production\n"
        "kubectl get nodes,pods,pdb,pvc,pv,csinodes,namespaces -A -o json | evenkeel plan -f -\n"
        "pvesh get /cluster/resources --output-format json | evenkeel plan -f - --resources memory\n"
        "evenkeel plan -f cluster.json --drain node-3 --out plan.json\n"
-       "evenkeel plan -f cluster.json --goal pack --max-moves 100",
-       source + goals + Topics{kMoving, kReportOutput, kPlanFile}, run_plan},
+       "evenkeel plan -f cluster.json --goal pack --max-moves 100\n"
+       "evenkeel plan -f cluster.json --lose topology.kubernetes.io/zone=a",
+       source + goals + Topics{kScenario, kMoving, kReportOutput, kPlanFile}, run_plan},
       {"explain",
        "Say why a workload or node moves or stays, and where it could go",
        "evenkeel explain -f cluster.json shop/web-1\n"
        "evenkeel explain -f cluster.json --goal pack node-3",
-       source + goals + Topics{kMoving, kPlainOutput},
+       source + goals + Topics{kScenario, kMoving, kReportOutput},
        run_explain,
        {{"NAME", "A workload, its owner, or a node"}}},
+      {"fit", "Say how many more replicas fit, now and after a few moves, and what runs out",
+       "evenkeel fit --demo --like shop/web\n"
+       "evenkeel fit --cpus 2 --memory 4Gi --lose topology.kubernetes.io/zone=a\n"
+       "helm template shop ./chart | evenkeel fit --manifest -",
+       source + goals + Topics{kFit, kSize, kScenario, kMoving, kReportOutput}, run_fit},
+      {"size", "Find the cheapest nodes that hold today's work, and a price that none can beat",
+       "evenkeel size --demo\n"
+       "evenkeel size --catalog types.csv --survive node -o html > fleet.html\n"
+       "evenkeel size --catalog types.csv --types 'm6*,c6*' --max-types 2",
+       source + goals + Topics{kFleet, kScenario, kReportOutput}, run_size},
       {"check",
        "Replay a saved plan against a cluster. Exits 1 if it is not legal",
        "evenkeel plan -f cluster.json --out plan.json\n"

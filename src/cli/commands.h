@@ -43,6 +43,8 @@ int run_demo(Options& options);
 int run_doctor(Options& options);
 int run_drain(Options& options);
 int run_explain(Options& options);
+int run_fit(Options& options);
+int run_size(Options& options);
 int run_history(Options& options);
 int run_init(Options& options);
 int run_place(Options& options);

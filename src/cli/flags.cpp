@@ -59,6 +59,33 @@ config::Settings node_flags(NewWorkload& size, RollOrders& roll, service::DrainO
   };
 }
 
+config::Settings question_flags(service::FitSubject& fit, FleetWishes& fleet) {
+  return {
+      {kFit, "like", kValue, "OWNER",
+       "Count replicas of this owner, such as shop/web, or copies of this workload",
+       [&](const SettingValue& v) { fit.like = v.name(); }},
+      {kFit,
+       "manifest",
+       kValue,
+       "FILE",
+       "Count replicas of the one workload in this manifest",
+       [&](const SettingValue& v) { fit.manifest = v.name(); },
+       {.needs = config::Feature::kManifests, .essential = true}},
+      {kFleet,
+       "types",
+       kList,
+       "PATTERN",
+       "Only the types that match, in which * stands for any text. Repeatable",
+       [&](const SettingValue& v) { fleet.types = v.words(); },
+       {.absence = "every type"}},
+      {kFleet, "max-types", kValue, "N", "At most so many different types",
+       [&](const SettingValue& v) { fleet.max_types = v.count(1, 1000); }},
+      {kFleet, "any-architecture", kToggle, "",
+       "Let work change its architecture, unless its own rules name one",
+       [&](const SettingValue& v) { fleet.any_architecture = v.flag(); }},
+  };
+}
+
 config::Settings power_flags(PowerOptions& power, HistoryOptions& history) {
   return {
       {kPower, "all", kToggle, "", "With on: every node of every pool, even if the platform is down",

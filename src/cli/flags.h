@@ -8,6 +8,7 @@
 #include "model/new_workload.h"
 #include "model/roll.h"
 #include "service/drain.h"
+#include "service/questions.h"
 
 /// The options that single commands have, and their tables. Each table stores into its arguments, which must
 /// outlive it.
@@ -38,6 +39,7 @@ struct HistoryOptions {
 };
 
 [[nodiscard]] config::Settings node_flags(NewWorkload& size, RollOrders& roll, service::DrainOrders& drain);
+[[nodiscard]] config::Settings question_flags(service::FitSubject& fit, FleetWishes& fleet);
 [[nodiscard]] config::Settings power_flags(PowerOptions& power, HistoryOptions& history);
 [[nodiscard]] config::Settings output_flags(OutputOptions& output, HistoryOptions& history);
 

@@ -12,6 +12,7 @@ Options::Options(Invocation given) : invocation(std::move(given)), shared(invoca
                    config::source_settings(shared.source, shared.planning, shared.acting),
                    power_flags(power, history), simulation::flags_for(simulation),
                    config::planning_settings(shared.planning), config::house_settings(shared.planning),
+                   config::question_settings(shared.planning), question_flags(fit, fleet),
                    config::acting_settings(shared.acting), output_flags(output, history)});
 }
 

@@ -30,6 +30,8 @@ struct Options {
   OutputOptions output;
   /// Of the workload to place, or of the room to reserve.
   NewWorkload size;
+  service::FitSubject fit;
+  FleetWishes fleet;
   RollOrders roll;
   service::DrainOrders drain;
   PowerOptions power;

@@ -5,6 +5,7 @@
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "cli/watched_search.h"
+#include "formats/json_answers.h"
 #include "formats/json_output.h"
 #include "formats/snapshot.h"
 #include "io/os/files.h"
@@ -22,7 +23,9 @@ namespace evenkeel::cli {
 namespace {
 
 service::Source source_of(const Options& options, bool whole = true) {
-  return {options.shared, options.shared.request(), terminal_host(), whole};
+  service::Source source(options.shared, options.shared.request(), terminal_host(), whole);
+  source.assume(options.shared.planning.scenario, options.shared.policy.house.prices);
+  return source;
 }
 
 Format format_for(const std::string& path) {
@@ -118,6 +121,20 @@ int run_place(Options& options) {
   }
   if (options.output.format == Format::kText)
     io::write_standard_output(report::printable(cluster.nodes[nodes.possible.front()].name) + "\n");
+  return 0;
+}
+
+int run_fit(Options& options) {
+  options.fit.size = options.size;
+  const auto fit = service::ask_fit(options.shared, options.fit, terminal_host(), planner_for(options));
+  print(options, formats::fit_json(fit.context(), fit.answer), report::fit_view(fit.context(), fit.answer));
+  return 0;
+}
+
+int run_size(Options& options) {
+  const auto size = service::ask_size(options.shared, options.fleet, terminal_host());
+  print(options, formats::size_json(size.context(), size.answer),
+        report::size_view(size.context(), size.answer));
   return 0;
 }
 

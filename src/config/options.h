@@ -10,6 +10,7 @@
 #include "config/setting.h"
 #include "io/weekly.h"
 #include "model/policy.h"
+#include "model/scenario.h"
 
 /// The options that belong to no one platform and no one command, with their tables of settings. Each table
 /// stores into the options that it was made for, which must outlive it. Times are in seconds.
@@ -36,6 +37,7 @@ struct PlanningOptions {
   Policy policy;
   std::vector<std::pair<std::string, io::Weekly>> maintenance_windows;
   std::optional<std::int64_t> keep_closed;
+  Scenario scenario;
   /// The user has set the cooldown, so the daemon's default does not apply.
   bool has_cooldown = false;
   /// The user has set these limits, so they also hold for a plan that was saved under others.
@@ -60,6 +62,7 @@ struct ActingOptions {
                                        ActingOptions& acting);
 [[nodiscard]] Settings planning_settings(PlanningOptions& options);
 [[nodiscard]] Settings house_settings(PlanningOptions& options);
+[[nodiscard]] Settings question_settings(PlanningOptions& options);
 [[nodiscard]] Settings acting_settings(ActingOptions& options);
 
 }  // namespace evenkeel::config

@@ -44,10 +44,14 @@ std::string_view Setting::heading() const {
   switch (topic) {
     case Topic::kSize:
     case Topic::kPlace:
+    case Topic::kFit:
+    case Topic::kFleet:
     case Topic::kPower:
       return "What is asked for";
     case Topic::kSimulate:
       return "Simulation";
+    case Topic::kScenario:
+      return "What if";
     case Topic::kDrain:
       return "Draining";
     case Topic::kRoll:

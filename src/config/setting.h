@@ -27,6 +27,9 @@ enum class Topic : std::uint8_t {
   kSize,
   kPlace,
   kDrain,
+  kScenario,
+  kFit,
+  kFleet,
   kRoll,
   kPower,
   kSimulate,
@@ -65,6 +68,8 @@ enum class Feature : std::uint8_t {
   /// The platform's rules can be applied to a workload that does not exist yet.
   kPlacing,
   kReboot,
+  /// Workloads can be read from the files that would create them.
+  kManifests,
 };
 
 /// Which clusters a setting is for, and how it is treated beyond storing its value.

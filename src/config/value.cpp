@@ -113,6 +113,13 @@ Amount SettingValue::bytes() const {
   return std::llround(bytes);
 }
 
+Money SettingValue::money() const {
+  const std::optional<double> price = parse_number<double>(text());
+  if (!price || !(*price >= 1e-6 && *price <= 1e6))
+    fail(fmt::format("give the price of an hour as a number above zero, not \"{}\"", text()));
+  return std::llround(*price * kOneUnit);
+}
+
 std::vector<std::string> SettingValue::fingerprints() const {
   std::vector<std::string> all;
   for (const SettingValue& word : each_word()) {

@@ -42,6 +42,8 @@ struct SettingValue {
   [[nodiscard]] Amount millicores() const;
   /// Such as `4Gi` or `4G`, which Proxmox VE's users write for the same. A bare number is MiB.
   [[nodiscard]] Amount bytes() const;
+  /// A price above zero.
+  [[nodiscard]] Money money() const;
   /// SHA-256, in lower-case hex.
   [[nodiscard]] std::vector<std::string> fingerprints() const;
   [[nodiscard]] io::Weekly weekly() const;

@@ -59,6 +59,7 @@ void anonymize(Cluster& cluster) {
   }
   for (const FilterId id : cluster.filters.ids()) {
     cluster.filters[id].words = fmt::format("{} filter {}", name_of(cluster.filters[id].kind), index(id) + 1);
+    cluster.filters[id].selectors.reset();
   }
   for (const RuleId id : cluster.rules.ids()) {
     cluster.rules[id].words = fmt::format("{} rule {}", name_of(cluster.rules[id].kind), index(id) + 1);

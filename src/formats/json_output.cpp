@@ -3,6 +3,7 @@
 #include <set>
 
 #include "formats/house_rules_json.h"
+#include "formats/json_parts.h"
 #include "formats/json_writing.h"
 #include "model/failures.h"
 #include "model/names.h"
@@ -16,21 +17,6 @@ double as_points(Share share) { return static_cast<double>(share) / kPoint; }
 template <typename Enum>
 OrderedJson spelt_out(const std::vector<Enum>& values) {
   return list_of(values, [](Enum value) { return name_of(value); });
-}
-
-OrderedJson workload_names(const Cluster& cluster, const std::vector<WorkloadId>& workloads) {
-  return list_of(workloads, [&](WorkloadId id) { return cluster.workloads[id].name; });
-}
-
-OrderedJson opening(std::string_view format, const PlanningContext& context) {
-  const Cluster& cluster = context.cluster();
-  return {{"format", format},
-          {"cluster", cluster.name},
-          {"cluster_identity", cluster.identity},
-          {"platform", cluster.platform},
-          {"usage", name_of(context.figure())},
-          {"input_lacks", cluster.gaps},
-          {"notes", cluster.notes}};
 }
 
 OrderedJson policy_json(const Policy& policy) {
@@ -88,14 +74,6 @@ OrderedJson node_entry(const PlanningContext& context, NodeId id) {
           {"pool", context.node_set_of(id).name}};
 }
 
-OrderedJson refusals_json(const Cluster& cluster, const FitResult& options) {
-  return list_of(options.refusals, [&](const Refusal& refusal) {
-    return OrderedJson{{"kind", name_of(refusal.obstacle)},
-                       {"cause", refusal.words},
-                       {"nodes", names_of(cluster, refusal.nodes)}};
-  });
-}
-
 }  // namespace
 
 std::string plan_json(const PlanningContext& context, const Plan& plan) {
@@ -114,16 +92,18 @@ std::string plan_json(const PlanningContext& context, const Plan& plan) {
                      {"nodes_in_use_after", count_in_use(context, end)},
                      {"fewest_nodes", or_null(plan.fewest_nodes)},
                      {"cut_short", plan.cut_short}};
-  json["actions"] = list_of(plan.actions, [&](const Action& action) {
-    OrderedJson step = step_json(step_of(cluster, action));
-    if (action.passes_max_load) step["passes_max_load"] = true;
-    if (action.for_drain) step["for_drain"] = true;
-    if (const MoveCost* cost = move_cost_of(cluster, action)) step["cost"] = move_cost_json(*cost);
-    const bool has_owner =
-        takes_a_workload(action.kind) && !cluster.profile_of(action.workload).owner.empty();
-    if (has_owner) step["owner"] = cluster.profile_of(action.workload).owner;
-    return step;
+  if (has_prices(cluster)) {
+    const Bill today = bill_for(context, start);
+    json["summary"]["price_before"] = money_json(today.total());
+    json["summary"]["price_after"] = money_json(bill_for(context, end).total());
+    json["summary"]["unpriced_nodes"] = names_of(cluster, today.unpriced);
+  }
+  json["waiting"] = list_of(plan.waiting, [&](const Fate& fate) {
+    return OrderedJson{{"workload", cluster.workloads[fate.workload].name},
+                       {"node", fate.node ? OrderedJson(cluster.nodes[*fate.node].name) : OrderedJson()},
+                       {"reason", fate.reason}};
   });
+  json["actions"] = actions_json(cluster, plan.actions);
   json["findings"] = list_of(plan.findings, [&](const Finding& finding) {
     std::set<WorkloadId> named;
     for (const auto& workloads : finding.mentions) named.insert(workloads.begin(), workloads.end());
@@ -188,6 +168,7 @@ std::string status_json(const PlanningContext& context, const Status& status) {
 
 std::string explanation_json(const Cluster& cluster, const Explanation& explanation) {
   OrderedJson json{{"format", "evenkeel.explanation/1"},
+                   {"assumes", cluster.assumes},
                    {"subject", explanation.subject},
                    {"verdict", explanation.verdict}};
   if (explanation.options) {

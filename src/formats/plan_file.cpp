@@ -89,6 +89,7 @@ SavedPlan read_document(io::Json json) {
       .identity = json["cluster_identity"].string(),
       .has_policy = json["policy"].present(),
       .policy = read_policy(json["policy"]),
+      .assumes = read_strings(json["assumes"]),
       .steps = read_list(json.required("actions"), read_step),
       .findings = read_list(
           json["findings"],

@@ -18,6 +18,7 @@ struct SavedPlan {
   /// A hand-written plan may have none. Then `policy` holds only what its actions drain and open.
   bool has_policy = false;
   Policy policy;
+  std::vector<std::string> assumes;
   std::vector<Step> steps;
   std::vector<Finding> findings;
   bool cut_short = false;

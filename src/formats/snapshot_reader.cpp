@@ -92,6 +92,8 @@ void read_node(Json json, Cluster& cluster) {
                        own["notice"].string()};
   }
   node.labels = read_labels(json["labels"]);
+  if (const Json price = json["price_in_millionths"]; price.present())
+    node.price = price.integer_within(1, kOneUnit * kOneUnit);
   for (const Json amount : json["capacity"].elements()) node.capacity.add(read_amount(amount));
   require_size(json, "capacity", node.capacity.size(), cluster.resources.size());
   if (const Json closure = json["closure"]; closure.present()) {
@@ -108,6 +110,15 @@ void read_filter(Json json, Cluster& cluster) {
     filter.allowed.add(mark == 'y');
   }
   require_size(json, "allowed", filter.allowed.size(), cluster.nodes.size());
+  filter.holds_data = json["holds_data"].flag();
+  if (json["selectors"].present()) {
+    filter.selectors = read_list(json["selectors"], [](Json selector) {
+      return read_list(selector, [](Json need) {
+        return Requirement{need["key"].string(), read_enum<Match>(need.required("match")),
+                           read_strings(need["values"])};
+      });
+    });
+  }
   cluster.filters.add(std::move(filter));
 }
 
@@ -144,6 +155,7 @@ void require_distinct(Json list, Values values, Key key) {
 void read_profile(Json json, Cluster& cluster) {
   Profile profile{.labels = read_labels(json["labels"]),
                   .owner = json["owner"].string(),
+                  .not_restarted = json["not_restarted"].string(),
                   .priority = json["priority"].int32(),
                   .per_node = json["per_node"].flag(),
                   .dormant = json["dormant"].flag(),

@@ -37,6 +37,7 @@ OrderedJson record(const Node& node) {
   if (!node.node_set.empty()) json["node_set"] = node.node_set;
   if (!node.vital.empty()) json["vital"] = node.vital;
   if (!node.holds_data.empty()) json["holds_data"] = node.holds_data;
+  if (node.price) json["price_in_millionths"] = *node.price;
   if (node.votes > 0) json["votes"] = node.votes;
   if (const PowerInfo& own = node.power_info; own != PowerInfo{}) {
     json["vigil"] = {
@@ -50,8 +51,16 @@ OrderedJson record(const Node& node) {
 OrderedJson record(const Filter& filter) {
   std::string allowed;
   for (const bool passes : filter.allowed) allowed += passes ? 'y' : 'n';
-  return {
+  OrderedJson json{
       {"record", "filter"}, {"kind", name_of(filter.kind)}, {"words", filter.words}, {"allowed", allowed}};
+  if (filter.holds_data) json["holds_data"] = true;
+  if (!filter.selectors) return json;
+  json["selectors"] = list_of(*filter.selectors, [](const Selector& selector) {
+    return list_of(selector, [](const Requirement& need) {
+      return OrderedJson{{"key", need.key}, {"match", name_of(need.match)}, {"values", need.values}};
+    });
+  });
+  return json;
 }
 
 OrderedJson record(const Topology& topology) {
@@ -84,6 +93,7 @@ OrderedJson record(const Profile& profile) {
                    {"dormant", profile.dormant},
                    {"keeps_identity", profile.keeps_identity}};
   if (!profile.owner.empty()) json["owner"] = profile.owner;
+  if (!profile.not_restarted.empty()) json["not_restarted"] = profile.not_restarted;
   if (const std::optional<Failover>& own = profile.failover) {
     json["failover"] = {
         {"unmanaged", own->unmanaged}, {"needs_room", own->needs_room}, {"examined", own->examined}};

@@ -21,6 +21,10 @@
 /// plain data, which the planner, the checker and the reports only read.
 namespace evenkeel {
 
+/// Money is in millionths of any one currency, so that a sum is the same in any order.
+using Money = std::int64_t;
+inline constexpr Money kOneUnit = 1'000'000;
+
 enum class Unit : std::uint8_t { kMillicores, kBytes, kCount };
 /// Whether a load is taken from what workloads request or from what they are measured to use.
 enum class Figure : std::uint8_t { kRequested, kMeasured };
@@ -104,6 +108,8 @@ struct Node {
   std::string holds_data;
   /// The node's votes in the cluster's quorum.
   std::int64_t votes = 0;
+  /// What an hour of the node costs, if that is known.
+  std::optional<Money> price;
   PowerInfo power_info;
 
   /// Whether evenkeel closed the node for lack of demand, and so may open it again.
@@ -175,6 +181,8 @@ struct Profile {
   /// What an operator calls the thing that these workloads are replicas of, such as "shop/web". It may be
   /// empty.
   std::string owner;
+  /// If set, why nothing would start such a workload again after the loss of its node.
+  std::string not_restarted;
   std::int32_t priority = 0;
   /// The workload runs on every node, so it neither moves nor keeps a node in use.
   bool per_node = false;
@@ -230,6 +238,15 @@ struct Workload {
   bool operator==(const Workload&) const = default;
 };
 
+/// A workload that is gone with a node that a scenario has lost.
+struct LostWork {
+  std::string name;
+  std::string owner;
+  std::string reason;
+
+  bool operator==(const LostWork&) const = default;
+};
+
 /// One observation of a cluster. Nodes and workloads are sorted by name, so that the order of the
 /// input never reaches a plan.
 struct Cluster {
@@ -244,6 +261,9 @@ struct Cluster {
   std::vector<std::string> gaps;
   /// Whole sentences that a reader of any plan for it should see.
   std::vector<std::string> notes;
+  /// The flags of the scenario that has edited the cluster. No plan for such a cluster may be executed.
+  std::vector<std::string> assumes;
+  std::vector<LostWork> lost;
   /// This is false on a batch system, where work can only be left to end.
   bool work_moves = true;
   /// The platform itself says how long each node has been idle.

@@ -196,6 +196,7 @@ void impose(const HouseRules& house, Cluster& cluster) {
   limit_overcommit(kCpu, house.cpu_overcommit, cluster);
   limit_overcommit(kMemory, house.memory_overcommit, cluster);
   note_unknown_names(house, cluster);
+  attach_prices(house.prices, cluster);
 }
 
 }  // namespace evenkeel

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/cluster.h"
+#include "model/questions/prices.h"
 
 /// House rules are the operator's own rules for a cluster. They are written into the model before planning,
 /// so the planner and the checker treat them like the platform's.
@@ -62,6 +63,8 @@ struct HouseRules {
   /// The most that may be configured on a node, in percent of its size. Zero means no limit.
   std::int64_t cpu_overcommit = 0;
   std::int64_t memory_overcommit = 0;
+  /// Prices make no plan legal or illegal, so a saved plan leaves them out.
+  Prices prices;
 
   bool operator==(const HouseRules&) const = default;
 };

@@ -31,6 +31,9 @@ constexpr auto names(Shrink /*tag*/) { return spelt("wait", "move"); }
 constexpr auto names(Order /*tag*/) { return spelt("count", "load", "label"); }
 constexpr auto names(FilterKind /*tag*/) { return spelt("placement", "taint", "hardware", "pin"); }
 constexpr auto names(HouseRuleKind /*tag*/) { return spelt("apart", "together", "pin", "ignore", "allow"); }
+constexpr auto names(Match /*tag*/) {
+  return spelt("in", "not-in", "exists", "absent", "above", "below", "never");
+}
 constexpr auto names(RuleKind /*tag*/) { return spelt("apart", "near", "spread", "together"); }
 constexpr auto names(ActionKind /*tag*/) {
   return spelt("move", "close", "open", "power-on", "power-off", "grow", "evict", "start");

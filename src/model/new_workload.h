@@ -22,4 +22,11 @@ struct NewWorkload {
   bool starts = false;
 };
 
+/// Files in the platform's own format, whose workloads it adds as waiting ones.
+struct Manifests {
+  std::vector<std::string> added;
+  /// This one must describe a single workload, of which one replica is added under NewWorkload::kName.
+  std::string of_new_workload;
+};
+
 }  // namespace evenkeel

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "model/words.h"
 
@@ -63,6 +64,29 @@ std::vector<WorkloadId> replicas_of(const Cluster& cluster, std::string_view own
     if (!own.empty() && (own == owner || own.ends_with(ending))) matches[own].push_back(id);
   }
   return matches.size() == 1 ? matches.begin()->second : std::vector<WorkloadId>{};
+}
+
+std::vector<WorkloadId> require_replicas_of(const Cluster& cluster, const std::string& owner,
+                                            std::string_view flag) {
+  if (std::vector<WorkloadId> replicas = replicas_of(cluster, owner); !replicas.empty()) return replicas;
+  std::set<std::string> owners;
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    const std::string& own = cluster.profile_of(id).owner;
+    if (own.empty()) continue;
+    if (owner.starts_with(own + "-") && cluster.workloads[id].name.starts_with(owner + "-"))
+      return replicas_of(cluster, own);
+    owners.insert(own);
+  }
+  if (owners.empty())
+    throw PolicyError(fmt::format("{}: no {} here has an owner with replicas.", flag, cluster.noun));
+  std::vector<std::string> namesakes;
+  std::ranges::copy_if(owners, std::back_inserter(namesakes),
+                       [&](const std::string& own) { return own.ends_with("/" + owner); });
+  if (!namesakes.empty())
+    throw PolicyError(
+        fmt::format("{}: \"{}\" could be {}. Give the full name.", flag, owner, some_of(namesakes)));
+  throw PolicyError(fmt::format("{}: no {} belongs to \"{}\". The nearest owner is {}.", flag, cluster.noun,
+                                owner, nearest(owner, {owners.begin(), owners.end()})));
 }
 
 }  // namespace evenkeel

@@ -26,5 +26,9 @@ using Mentions = std::vector<std::vector<WorkloadId>>;
 
 /// The workloads of the owner of this name, which may lack its namespace if that leaves no doubt.
 [[nodiscard]] std::vector<WorkloadId> replicas_of(const Cluster& cluster, std::string_view owner);
+/// The same, which also takes the name of a revision such as a ReplicaSet. Throws PolicyError, naming `flag`
+/// and the nearest owner, if there are none.
+[[nodiscard]] std::vector<WorkloadId> require_replicas_of(const Cluster& cluster, const std::string& owner,
+                                                          std::string_view flag);
 
 }  // namespace evenkeel

@@ -56,10 +56,22 @@ struct Finding {
   bool operator==(const Finding&) const = default;
 };
 
+/// What becomes of a waiting workload once a plan has run.
+struct Fate {
+  WorkloadId workload{};
+  /// The nodes of all fates hold together under every hard rule. This is unset if the workload goes on
+  /// waiting.
+  std::optional<NodeId> node;
+  std::string reason;
+
+  bool operator==(const Fate&) const = default;
+};
+
 struct Plan {
   /// The actions are in wave order, and those of one wave may run at once.
   std::vector<Action> actions;
   std::vector<Finding> findings;
+  std::vector<Fate> waiting;
   /// No plan that reaches the same goal has fewer moves. It is unset where no bound is known.
   std::optional<std::int64_t> fewest_moves;
   /// No packing keeps fewer nodes in use.

@@ -42,6 +42,8 @@ struct PowerPool {
   std::int64_t min = 0;
   std::int64_t max = kNoLimit;
   std::int64_t keep_closed = 0;
+  /// What an hour of each node costs, in millionths.
+  std::optional<std::int64_t> price;
   std::optional<Band> band;
   std::int64_t spare_nodes = 0;
   std::int64_t spare_slots = 0;

@@ -2,9 +2,12 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "model/ids.h"
+#include "model/labels.h"
 
 /// The few kinds of constraint into which every platform's placement rules are lowered: filters on nodes,
 /// rules over groups of workloads, and disruption budgets.
@@ -22,6 +25,10 @@ struct Filter {
   FilterKind kind = FilterKind::kPlacement;
   std::string words;  ///< A noun phrase: "node selector disk=ssd".
   NodeSet allowed;
+  /// If set, a node that does not exist yet passes if any of these selects its labels.
+  std::optional<std::vector<Selector>> selectors;
+  /// The workload's data is on these nodes, and is lost with the last of them.
+  bool holds_data = false;
 
   bool operator==(const Filter&) const = default;
 };

@@ -4,176 +4,240 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
+#include <set>
 #include <utility>
 
-#include "base/text.h"
+#include "model/owners.h"
 #include "model/policy.h"
+#include "model/questions/new_nodes.h"
+#include "model/questions/reordering.h"
+#include "model/words.h"
 
 namespace evenkeel {
 namespace {
 
-constexpr std::int64_t kMostCopies = 10'000;
-
-/// The new id of each old one. A removed workload has none.
-template <typename Id>
-using Renumbering = Table<Id, std::optional<Id>>;
-
-template <typename Id, typename Value>
-Table<Id, Value> in_order(const Table<Id, Value>& table, const std::vector<Id>& order) {
-  Table<Id, Value> result;
-  for (const Id id : order) result.add(table[id]);
-  return result;
+std::vector<std::string> node_names(const Cluster& cluster) {
+  std::vector<std::string> names;
+  for (const Node& node : cluster.nodes) names.push_back(node.name);
+  return names;
 }
 
-template <typename Id>
-Renumbering<Id> renumbering_of(const std::vector<Id>& order, std::size_t old_size) {
-  Renumbering<Id> ids(old_size);
-  for (std::size_t at = 0; at < order.size(); ++at) ids[order[at]] = static_cast<Id>(at);
-  return ids;
+std::string nearest_among(const std::string& word, const std::vector<std::string>& names) {
+  return names.empty() ? "There is none at all." : fmt::format("The nearest is {}.", nearest(word, names));
 }
 
-template <typename Id>
-void renumber(std::vector<Id>& list, const Renumbering<Id>& ids) {
-  for (const Id old : std::exchange(list, {})) {
-    if (const auto id = ids[old]) list.push_back(*id);
+std::vector<NodeId> nodes_named_by(const Cluster& cluster, const std::string& what) {
+  if (const auto node = cluster.find_node(what)) return {*node};
+  const std::size_t equals = what.find('=');
+  if (equals == std::string::npos) {
+    throw PolicyError(
+        fmt::format("--lose: there is no node \"{}\". {}", what, nearest_among(what, node_names(cluster))));
   }
-}
-
-template <typename Id, typename Value>
-void renumber(std::map<Id, Value>& map, const Renumbering<Id>& ids) {
-  for (auto& [old, value] : std::exchange(map, {})) {
-    if (const auto id = ids[old]) map.emplace(*id, std::move(value));
+  const Labels::value_type wanted{what.substr(0, equals), what.substr(equals + 1)};
+  std::vector<NodeId> nodes;
+  for (const NodeId id : cluster.nodes.ids()) {
+    if (std::ranges::binary_search(cluster.nodes[id].labels, wanted)) nodes.push_back(id);
   }
-}
-
-void sort_nodes(Cluster& cluster) {
-  std::vector<NodeId> order;
-  for (const NodeId id : cluster.nodes.ids()) order.push_back(id);
-  std::ranges::sort(order, {}, [&](NodeId id) -> const std::string& { return cluster.nodes[id].name; });
-  const Renumbering<NodeId> ids = renumbering_of(order, order.size());
-  cluster.nodes = in_order(cluster.nodes, order);
-  for (Filter& filter : cluster.filters) filter.allowed = in_order(filter.allowed, order);
-  for (Topology& topology : cluster.topologies) topology.domain = in_order(topology.domain, order);
-  for (Workload& workload : cluster.workloads) {
-    if (workload.node) workload.node = ids[*workload.node];
+  if (!nodes.empty()) return nodes;
+  std::set<std::string> labels;
+  for (const Node& node : cluster.nodes) {
+    for (const auto& [key, value] : node.labels) labels.insert(fmt::format("{}={}", key, value));
   }
-  if (!cluster.descheduling) return;
-  cluster.descheduling->nodes = in_order(cluster.descheduling->nodes, order);
-  for (DeschedulingTask& task : cluster.descheduling->list) {
-    for (Watermarks& marks : task.marks) renumber(marks.unowned, ids);
-  }
-}
-
-/// Drops every workload that `kept` does not list, and sorts the rest.
-void keep_workloads(Cluster& cluster, std::vector<WorkloadId> kept) {
-  std::ranges::sort(kept, {},
-                    [&](WorkloadId id) -> const std::string& { return cluster.workloads[id].name; });
-  const Renumbering<WorkloadId> ids = renumbering_of(kept, cluster.workloads.size());
-  cluster.workloads = in_order(cluster.workloads, kept);
-  if (!cluster.descheduling) return;
-  renumber(cluster.descheduling->demands, ids);
-  for (DeschedulingTask& task : cluster.descheduling->list) {
-    renumber(task.workloads, ids);
-    renumber(task.spared, ids);
-    renumber(task.counted, ids);
-  }
-  std::erase_if(cluster.descheduling->list,
-                [](const DeschedulingTask& task) { return task.workloads.empty(); });
-}
-
-/// The first `count` names of the form `LIKE+N` that `is_taken` does not know.
-template <typename IsTaken>
-std::vector<std::string> names_for_copies(const std::string& like, std::int64_t count, IsTaken is_taken) {
-  if (count < 1 || count > kMostCopies) {
-    throw PolicyError(fmt::format("the scenario asks for {} copies of {}. Give a number from 1 to {}.", count,
-                                  like, grouped(kMostCopies)));
-  }
-  std::vector<std::string> unused;
-  for (std::int64_t number = 1; std::ssize(unused) < count; ++number) {
-    if (std::string name = fmt::format("{}+{}", like, number); !is_taken(name))
-      unused.push_back(std::move(name));
-  }
-  return unused;
-}
-
-template <typename Id>
-Id known(std::optional<Id> id, std::string_view noun, const std::string& name) {
-  if (id) return *id;
+  // People leave out the key's prefix, as in zone=a.
+  const auto whole =
+      std::ranges::find_if(labels, [&](const std::string& own) { return own.ends_with("/" + what); });
   throw PolicyError(
-      fmt::format("the scenario names the {} \"{}\", which the cluster lacks. Check the name.", noun, name));
+      fmt::format("--lose: no node has the label {}. {}", what,
+                  nearest_among(whole == labels.end() ? what : *whole, {labels.begin(), labels.end()})));
 }
 
-void apply_edit(const AddNodes& edit, Cluster& cluster) {
-  const NodeId model = known(cluster.find_node(edit.like), "node", edit.like);
-  const auto is_taken = [&](const std::string& name) { return cluster.find_node(name).has_value(); };
-  for (const std::string& name : names_for_copies(edit.like, edit.count, is_taken)) {
-    Node& node = cluster.nodes[append_copy(cluster, model)];
-    // The copy has the model's hardware and labels, and none of its present state.
-    node = {.name = name,
-            .labels = node.labels,
-            .capacity = node.capacity,
-            .own_use = node.own_use,
-            .manager = node.manager,
-            .outside_spread = node.outside_spread,
-            .node_set = node.node_set,
-            .power_info = {.idle_watts = node.power_info.idle_watts}};
-    for (auto& label : node.labels) {
-      if (label.second == edit.like) label.second = name;
+/// Returns one node for each zone, or whatever else the labels of ordinary nodes tell apart, on which a node
+/// of a new type can be modelled. Ordinary are the nodes that the most workloads may use.
+std::vector<NodeId> ordinary_nodes(const Cluster& cluster) {
+  Table<FilterId, std::int64_t> users(cluster.filters.size());
+  for (const Workload& workload : cluster.workloads) {
+    for (const FilterId id : cluster.profiles[workload.profile].filters) ++users[id];
+  }
+  std::map<std::pair<bool, std::int64_t>, std::map<std::string, NodeId>> by_refusals;
+  for (const NodeId id : cluster.nodes.ids()) {
+    const Node& node = cluster.nodes[id];
+    std::int64_t refused = 0;
+    for (const FilterId filter : users.ids()) {
+      const Filter& own = cluster.filters[filter];
+      if (own.kind == FilterKind::kTaint && !own.allowed[id]) refused += 1 + users[filter];
     }
-    if (!node.own_use &&
-        std::ranges::any_of(cluster.nodes, [](const Node& other) { return !!other.own_use; }))
-      node.own_use = Reading{};
+    const auto zone =
+        std::ranges::find_if(node.labels, [](const auto& label) { return label.first.ends_with("zone"); });
+    by_refusals[{!node.aside.empty() || node.outside_spread, refused}].try_emplace(
+        zone == node.labels.end() ? "" : zone->second, id);
   }
-  sort_nodes(cluster);
+  if (by_refusals.empty())
+    throw PolicyError("--add-nodes: the cluster has no node that a new one could resemble.");
+  std::vector<NodeId> models;
+  for (const auto& entry : by_refusals.begin()->second) models.push_back(entry.second);
+  return models;
 }
 
-void apply_edit(const RemoveNode& edit, Cluster& cluster) {
-  Node& node = cluster.nodes[known(cluster.find_node(edit.node), "node", edit.node)];
-  node.closure = Closure{.reason = "being removed", .drains = true};
-  node.permanent = false;
-}
-
-void apply_edit(const FailNode& edit, Cluster& cluster) {
-  const NodeId id = known(cluster.find_node(edit.node), "node", edit.node);
-  Node& node = cluster.nodes[id];
-  if (cluster.spare_votes && node.power == Power::kOn) *cluster.spare_votes -= node.votes;
-  node.power = Power::kUnknown;
-  node.own_use.reset();
-  for (Workload& workload : cluster.workloads) {
-    if (workload.node == id && cluster.profiles[workload.profile].occupies()) workload.node.reset();
-  }
-}
-
-void apply_edit(const ScaleWorkload& edit, Cluster& cluster) {
-  Workload copy = cluster.workloads[known(cluster.find_workload(edit.like), cluster.noun, edit.like)];
-  if (edit.by >= 0) {
-    copy.node.reset();
-    copy.alias.clear();
-    const auto is_taken = [&](const std::string& name) { return cluster.find_workload(name).has_value(); };
-    for (const std::string& name : names_for_copies(edit.like, edit.by, is_taken)) {
-      copy.name = name;
-      cluster.workloads.add(copy);
+void add_nodes(const std::vector<Scenario::Counted>& additions, const Catalog& catalog, Cluster& cluster) {
+  if (additions.empty()) return;
+  const Cluster before = cluster;
+  NodeMaker maker(before);
+  std::map<std::string, std::int64_t> numbers;
+  for (const auto& [like, count] : additions) {
+    const std::optional<NodeId> model = before.find_node(like);
+    const MachineType* type = model ? nullptr : find_type(catalog, like);
+    if (!model && type == nullptr) {
+      std::vector<std::string> names = node_names(before);
+      for (const MachineType& own : catalog) names.push_back(own.name);
+      throw PolicyError(fmt::format("--add-nodes: there is no node \"{}\", and {}. {}", like,
+                                    catalog.empty() ? "no --catalog of types" : "no such type",
+                                    nearest_among(like, names)));
+    }
+    const std::vector<NodeId> models = model ? std::vector{*model} : ordinary_nodes(before);
+    for (std::int64_t made = 0; made < count;) {
+      const std::string name = fmt::format("{}+{}", like, ++numbers[like]);
+      if (before.find_node(name)) continue;
+      const NodeId own = models[static_cast<std::size_t>(made++) % models.size()];
+      maker.add(maker.draft(own, type, name), own, cluster);
     }
   }
-  std::vector<WorkloadId> kept;
-  std::vector<WorkloadId> alike;
-  for (const WorkloadId id : cluster.workloads.ids())
-    (cluster.workloads[id].profile == copy.profile ? alike : kept).push_back(id);
-  if (edit.by < -std::ssize(alike)) {
-    throw PolicyError(fmt::format("the scenario scales {} by {}, but the cluster has only {} like it.",
-                                  edit.like, edit.by, count_of(std::ssize(alike), cluster.noun)));
+}
+
+/// Adds the new replicas to the cluster, and marks those that go.
+void scale(const Scenario::Counted& scaling, Cluster& cluster, std::set<WorkloadId>& dropped) {
+  std::vector<WorkloadId> replicas = require_replicas_of(cluster, scaling.name, "--scale");
+  if (cluster.profile_of(replicas.front()).per_node) {
+    throw PolicyError(fmt::format("--scale: {} has one {} on each node. Use --add-nodes or --lose.",
+                                  scaling.name, cluster.noun));
   }
-  std::ranges::stable_sort(alike, {}, [&](WorkloadId id) { return !cluster.workloads[id].node; });
-  kept.insert(kept.end(), alike.begin(), alike.end() + std::min<std::int64_t>(edit.by, 0));
-  keep_workloads(cluster, std::move(kept));
+  std::erase_if(replicas, [&](WorkloadId id) { return dropped.contains(id); });
+  std::ranges::stable_sort(replicas, {}, [&](WorkloadId id) { return !cluster.workloads[id].node; });
+  if (scaling.count <= std::ssize(replicas)) {
+    dropped.insert(replicas.begin() + scaling.count, replicas.end());
+    return;
+  }
+  if (replicas.empty()) throw PolicyError(fmt::format("--scale: {} is given twice. Drop one.", scaling.name));
+  Workload copy = fresh_replica(cluster, replicas.front());
+  const std::string owner = cluster.profiles[copy.profile].owner;
+  for (std::int64_t number = std::ssize(replicas) + 1; number <= scaling.count; ++number) {
+    copy.name = fmt::format("{}+{}", owner, number);
+    cluster.workloads.add(copy);
+  }
+}
+
+/// Says why a workload is gone for good with its node. The text is empty if something starts it again.
+std::string why_lost(const Cluster& cluster, const Profile& profile, const Node& node,
+                     const Table<FilterId, bool>& lost_data) {
+  if (!cluster.work_moves) return "it was running on " + node.name;
+  if (!profile.not_restarted.empty()) return profile.not_restarted;
+  if (profile.failover) return profile.failover->unmanaged;
+  if (std::ranges::any_of(profile.filters, [&](FilterId id) { return lost_data[id]; }))
+    return "its volume is on " + node.name;
+  return profile.dormant ? "it is stopped, so nothing takes it off " + node.name : "";
+}
+
+/// Says why the platform's own failover cannot start a workload on any node that is left, if it cannot.
+std::string why_no_failover(const Cluster& cluster, const Failover& failover, const NodeSet& gone) {
+  std::int64_t votes = 0;
+  std::vector<NodeId> left;
+  for (const NodeId id : gone.ids()) {
+    if (!gone[id]) left.push_back(id);
+    if (gone[id] && cluster.nodes[id].power == Power::kOn) votes += cluster.nodes[id].votes;
+  }
+  if (cluster.failover_votes && votes > *cluster.failover_votes) return "the cluster loses quorum";
+  for (const FilterId id : failover.filters) {
+    const Filter& filter = cluster.filters[id];
+    std::erase_if(left, [&](NodeId node) { return !filter.allowed[node]; });
+    if (left.empty()) return "no node is left that suits its " + filter.words;
+  }
+  return "";
+}
+
+/// A start from cold is bound by less than a migration.
+void restart_by_failover(Profile& profile) {
+  if (!profile.failover) return;
+  profile.filters = profile.failover->filters;
+  profile.protections.clear();
+}
+
+void lose_work(const NodeSet& gone, Cluster& cluster, std::set<WorkloadId>& dropped) {
+  Table<FilterId, bool> lost_data;
+  for (const Filter& filter : cluster.filters) {
+    lost_data.add(filter.holds_data && std::ranges::none_of(gone.ids(), [&](NodeId id) {
+                    return filter.allowed[id] && !gone[id];
+                  }));
+  }
+  std::vector<WorkloadId> failing_over;
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    const std::optional<NodeId> node = cluster.workloads[id].node;
+    if (!node || !gone[*node] || dropped.contains(id)) continue;
+    const Profile& profile = cluster.profile_of(id);
+    std::string reason = profile.per_node ? "" : why_lost(cluster, profile, cluster.nodes[*node], lost_data);
+    if (reason.empty() && profile.failover) reason = why_no_failover(cluster, *profile.failover, gone);
+    if (reason.empty() && profile.failover) failing_over.push_back(id);
+    if (profile.per_node || !reason.empty()) dropped.insert(id);
+    if (!reason.empty())
+      cluster.lost.push_back({cluster.workloads[id].name, profile.owner, std::move(reason)});
+  }
+  amend(cluster, failing_over, restart_by_failover);
 }
 
 }  // namespace
 
-Cluster edited(Cluster cluster, std::span<const Edit> edits) {
-  for (const Edit& edit : edits) std::visit([&](const auto& own) { apply_edit(own, cluster); }, edit);
-  return cluster;
+std::vector<std::string> Scenario::flags() const {
+  std::vector<std::string> all;
+  for (const std::string& what : lose) all.push_back("--lose " + what);
+  for (const auto& [like, count] : add_nodes) all.push_back(fmt::format("--add-nodes {}:{}", count, like));
+  for (const auto& [owner, count] : scale) all.push_back(fmt::format("--scale {}={}", owner, count));
+  for (const std::string& file : add_work) all.push_back("--add-work " + file);
+  return all;
+}
+
+NodeSet lost_nodes(const Cluster& cluster, const Scenario& scenario) {
+  NodeSet gone(cluster.nodes.size());
+  for (const std::string& what : scenario.lose) {
+    for (const NodeId id : nodes_named_by(cluster, what)) gone[id] = true;
+  }
+  return gone;
+}
+
+void assume(const Scenario& scenario, const Prices& prices, Cluster& cluster) {
+  cluster.assumes = scenario.flags();
+  if (cluster.assumes.empty()) return;
+  NodeSet gone = lost_nodes(cluster, scenario);
+  const Catalog none;
+  add_nodes(scenario.add_nodes, prices.catalog ? *prices.catalog : none, cluster);
+  while (gone.size() < cluster.nodes.size()) gone.add(false);
+  std::set<WorkloadId> dropped;
+  for (const Scenario::Counted& scaling : scenario.scale) scale(scaling, cluster, dropped);
+  lose_work(gone, cluster, dropped);
+
+  std::vector<NodeId> nodes;
+  for (const NodeId id : gone.ids()) {
+    const Node& node = cluster.nodes[id];
+    if (!gone[id]) nodes.push_back(id);
+    if (!gone[id] || node.power != Power::kOn) continue;
+    if (cluster.spare_votes) *cluster.spare_votes -= node.votes;
+    if (cluster.failover_votes) *cluster.failover_votes -= node.votes;
+  }
+  if (nodes.empty()) throw PolicyError("--lose: no node would be left. Lose fewer, or use --add-nodes too.");
+  keep_nodes(cluster, std::move(nodes));
+  std::vector<WorkloadId> workloads;
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    if (!dropped.contains(id)) workloads.push_back(id);
+  }
+  keep_workloads(cluster, std::move(workloads));
+}
+
+Workload fresh_replica(Cluster& cluster, WorkloadId like) {
+  Workload copy{.measured = cluster.workloads[like].measured, .disk = cluster.workloads[like].disk};
+  Profile profile = cluster.profile_of(like);
+  std::erase_if(profile.filters, [&](FilterId id) { return cluster.filters[id].holds_data; });
+  std::erase_if(profile.protections,
+                [](const Protection& own) { return own.kind != ProtectionKind::kUnjudged; });
+  profile.dormant = false;
+  copy.profile = cluster.profiles.add(std::move(profile));
+  return copy;
 }
 
 NodeId append_isolated(Cluster& cluster, Node node) {

@@ -1,57 +1,44 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "model/cluster.h"
+#include "model/questions/prices.h"
 
-/// A scenario edits a cluster before it is planned, to answer a question such as "what if this node
+/// A scenario edits a cluster before it is planned, to answer a question such as "what if this zone
 /// failed?". A plan for an edited cluster can be shown, but never executed.
 namespace evenkeel {
 
-/// Adds open, empty nodes that resemble the node `like`. They are called `LIKE+1`, `LIKE+2` and so on.
-struct AddNodes {
-  std::string like;
-  std::int64_t count = 1;
+struct Scenario {
+  struct Counted {
+    std::string name;
+    std::int64_t count = 0;
+  };
 
-  bool operator==(const AddNodes&) const = default;
+  /// Each is a node, or `LABEL=VALUE`. None of them names a node that the scenario adds.
+  std::vector<std::string> lose;
+  /// So many nodes like the one, or of the type, of each name. They are called `NAME+1` and so on.
+  std::vector<Counted> add_nodes;
+  /// Each owner has so many replicas. New ones wait, and the waiting ones are the first to go.
+  std::vector<Counted> scale;
+  /// The platform reads these manifests while it observes, so assume() only notes them.
+  std::vector<std::string> add_work;
+
+  /// The scenario as it is typed. The list is empty for the cluster as it is.
+  [[nodiscard]] std::vector<std::string> flags() const;
 };
 
-/// Takes a node out of service in good order: it is drained, so a plan moves its work away.
-struct RemoveNode {
-  std::string node;
+/// Edits the cluster, and sets Cluster::assumes and Cluster::lost. No old id holds afterwards. Throws
+/// PolicyError for an unknown name.
+void assume(const Scenario& scenario, const Prices& prices, Cluster& cluster);
 
-  bool operator==(const RemoveNode&) const = default;
-};
+/// The nodes that the scenario loses. Throws PolicyError for an unknown name.
+[[nodiscard]] NodeSet lost_nodes(const Cluster& cluster, const Scenario& scenario);
 
-/// Makes a node unreachable. The work that kept it in use then waits for another node.
-struct FailNode {
-  std::string node;
-
-  bool operator==(const FailNode&) const = default;
-};
-
-/// Changes the number of workloads that share the profile of `like`. A positive `by` adds waiting copies,
-/// called `LIKE+1` and so on. A negative one removes workloads, the waiting ones first and then the last
-/// by name.
-struct ScaleWorkload {
-  std::string like;
-  std::int64_t by = 1;
-
-  bool operator==(const ScaleWorkload&) const = default;
-};
-
-using Edit = std::variant<AddNodes, RemoveNode, FailNode, ScaleWorkload>;
-/// An empty scenario stands for the cluster as it is.
-using Scenario = std::vector<Edit>;
-
-/// Applies the edits in order, so a later one may name what an earlier one added. The result is sorted by
-/// name, with its filters, topologies and descheduling tasks in step, so the old ids do not hold for it.
-/// Throws PolicyError for an unknown name or a count that is out of range.
-[[nodiscard]] Cluster edited(Cluster cluster, std::span<const Edit> edits);
+/// Returns an unnamed, waiting replica of a workload, and adds its profile. It has yet to get any volume.
+[[nodiscard]] Workload fresh_replica(Cluster& cluster, WorkloadId like);
 
 /// Appends a copy of `model` with the room that its per-node workloads leave. The copy passes the same
 /// filters, except for pins. Existing ids stay valid, and its name starts with a tilde in order to sort last.

@@ -8,6 +8,7 @@
 #include "planner/descheduling/tasks.h"
 #include "planner/explain/findings.h"
 #include "planner/explain/reasons.h"
+#include "planner/questions/fates.h"
 #include "planner/sizing/power_plan.h"
 #include "planner/steps/round.h"
 #include "planner/waves.h"
@@ -74,6 +75,7 @@ class Planner {
       std::ranges::move(into_waves(context_, descheduling->evictions, plan.waves() + 1),
                         std::back_inserter(plan.actions));
     FitAnalysis analysis(round_->mapping, round_->placement());
+    plan.waiting = fates_after(plan, analysis);
     plan.findings = findings_of(analysis, plan, ending_);
     if (descheduling) std::ranges::move(descheduling->findings(analysis), std::back_inserter(plan.findings));
     return plan;

@@ -79,6 +79,7 @@ struct Request {
   Policy policy;
   /// If set, observations include it as a waiting workload.
   std::optional<NewWorkload> new_workload;
+  Manifests manifests;
   double timeout = 60;
   /// How far measured usage looks back.
   double window = 3600;

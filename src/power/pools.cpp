@@ -169,6 +169,7 @@ PowerPool read_pool(const Yaml& entry) {
                  .also_stop = entry["also-stop"].names(),
                  .grows = !command_in(entry["grow"]).empty()};
   if (pool.name.empty()) entry.fail("give each pool a name");
+  if (entry["price"].present()) pool.price = given(entry["price"]).money();
   pool.min = pool.grows ? 1 : 0;
   for (const auto& [field, number] : numbers_in(entry)) pool.*field = number;
   if (pool.min > pool.max) entry["min"].fail("it is above max. Lower it");
@@ -211,6 +212,7 @@ std::vector<std::string> pool_keys() {
                            "shrink",
                            "order",
                            "priority-label",
+                           "price",
                            "critical-namespaces",
                            "critical-labels",
                            "power-off",

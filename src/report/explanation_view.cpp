@@ -8,6 +8,8 @@ namespace evenkeel::report {
 Document explanation_view(const Cluster& cluster, const Explanation& explanation) {
   constexpr std::size_t kMostNames = 8;
   Document document{explanation.subject};
+  if (!cluster.assumes.empty())
+    document.title = fmt::format("Assuming {}: {}", join(cluster.assumes, " "), document.title);
   for (const std::string& sentence : explanation.verdict)
     document.blocks.emplace_back(Paragraph{by_owner(cluster, sentence, explanation.mentions)});
   if (!explanation.options) return document;

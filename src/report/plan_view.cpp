@@ -48,6 +48,12 @@ std::string verdict(const PlanningContext& context, const Plan& plan,
     if (count > 0) work += fmt::format(", {} {}", count_of(count, "node"), words);
   }
   if (leaves_drain_incomplete(context, plan)) work += ", drain incomplete";
+  const auto seated =
+      std::ranges::count_if(plan.waiting, [](const Fate& fate) { return fate.node.has_value(); });
+  if (!context.cluster().assumes.empty() && !plan.waiting.empty())
+    work += fmt::format(", room for {} of {} waiting", grouped(seated), grouped(std::ssize(plan.waiting)));
+  if (!context.cluster().lost.empty())
+    work += fmt::format(", {} lost", grouped(std::ssize(context.cluster().lost)));
   if (!plan.findings.empty()) work += ", " + count_of(std::ssize(plan.findings), "finding");
   return fmt::format("Plan for {}: {}; {}", context.cluster().name, work, outcome(context, plan, states));
 }
@@ -103,6 +109,29 @@ std::string cost_in_words(const Cluster& cluster, const std::vector<Action>& act
                      all->is_guess ? "which is a guess for lack of past moves" : "going by past moves", down);
 }
 
+/// Where a plan does more than the drain that was asked for, the two parts are shown apart.
+void add_all_actions(const PlanningContext& context, const Plan& plan, Document& document) {
+  std::vector<Action> drain;
+  std::vector<Action> others;
+  for (const Action& action : plan.actions) {
+    const NodeId source = takes_a_workload(action.kind) ? action.from : action.node;
+    const bool closes_or_takes = action.kind == ActionKind::kClose || takes_a_workload(action.kind);
+    (action.for_drain || (closes_or_takes && context.role(source).drained) ? drain : others)
+        .push_back(action);
+  }
+  const auto is_disruptive = [](const Action& action) { return takes_a_workload(action.kind); };
+  if (context.policy().drain.empty() || std::ranges::none_of(others, is_disruptive)) {
+    add_actions(context.cluster(), plan.actions, "Actions", document);
+    return;
+  }
+  add_actions(context.cluster(), drain, "Actions for the drain", document);
+  add_actions(context.cluster(), others, "Actions for other goals", document);
+  document.blocks.emplace_back(Paragraph{
+      fmt::format("For the drain alone, use: evenkeel drain {}", join(context.policy().drain, " "))});
+}
+
+}  // namespace
+
 void add_actions(const Cluster& cluster, const std::vector<Action>& actions, std::string heading,
                  Document& document) {
   if (actions.empty()) return;
@@ -135,29 +164,6 @@ void add_actions(const Cluster& cluster, const std::vector<Action>& actions, std
   if (!costs.empty()) document.blocks.emplace_back(Paragraph{costs});
 }
 
-/// Where a plan does more than the drain that was asked for, the two parts are shown apart.
-void add_all_actions(const PlanningContext& context, const Plan& plan, Document& document) {
-  std::vector<Action> drain;
-  std::vector<Action> others;
-  for (const Action& action : plan.actions) {
-    const NodeId source = takes_a_workload(action.kind) ? action.from : action.node;
-    const bool closes_or_takes = action.kind == ActionKind::kClose || takes_a_workload(action.kind);
-    (action.for_drain || (closes_or_takes && context.role(source).drained) ? drain : others)
-        .push_back(action);
-  }
-  const auto is_disruptive = [](const Action& action) { return takes_a_workload(action.kind); };
-  if (context.policy().drain.empty() || std::ranges::none_of(others, is_disruptive)) {
-    add_actions(context.cluster(), plan.actions, "Actions", document);
-    return;
-  }
-  add_actions(context.cluster(), drain, "Actions for the drain", document);
-  add_actions(context.cluster(), others, "Actions for other goals", document);
-  document.blocks.emplace_back(Paragraph{
-      fmt::format("For the drain alone, use: evenkeel drain {}", join(context.policy().drain, " "))});
-}
-
-}  // namespace
-
 Document plan_view(const PlanningContext& context, const Plan& plan) {
   const Cluster& cluster = context.cluster();
   std::vector<BalancedLoads> states{balanced_loads(context, positions_of(cluster))};
@@ -165,8 +171,11 @@ Document plan_view(const PlanningContext& context, const Plan& plan) {
   Document document{verdict(context, plan, states)};
   add_provenance(context, document);
   add_bounds(context, plan, document);
+  add_bill(context, positions_after(cluster, plan), document);
   add_loads(context, states, document);
   add_all_actions(context, plan, document);
+  add_fates(cluster, plan.waiting, "Waiting work", document);
+  add_assumptions(cluster, document);
   if (!plan.findings.empty()) {
     Notes notes;
     for (const Finding& finding : plan.findings) {

@@ -108,8 +108,8 @@ struct HtmlWriter {
       x += 1;
     }
     if (names.empty())
-      names = fmt::format("<span>{} nodes, in order of load before the plan</span>",
-                          grouped(std::ssize(chart.columns)));
+      names = fmt::format("<span>{} nodes, in order of load{}</span>", grouped(std::ssize(chart.columns)),
+                          when.empty() ? "" : " before the plan");
     out += fmt::format(
         R"(<line x1="0" x2="{0}" y1="{1:.1f}" y2="{1:.1f}"><title>--max-load</title></line></svg><div class="names">{2}</div></figure>)",
         count, 100 - extent(limit), names);

@@ -72,6 +72,7 @@ Document status_view(const PlanningContext& context, const Status& status) {
                                 grouped(std::ssize(status.waiting)), join(spreads, ", "))};
   add_provenance(context, document);
   if (!cluster.nodes.empty()) document.blocks.emplace_back(Paragraph{failover_summary(context, status)});
+  add_bill(context, positions_of(cluster), document);
   add_loads(context, {load}, document);
   add_section(document, "Broken rules", status.broken, [&](const BrokenRule& broken) {
     return Note{broken.words,
@@ -85,6 +86,7 @@ Document status_view(const PlanningContext& context, const Status& status) {
   });
   add_section(document, "Groups", status.groups,
               [&](const Group& group) { return group_note(cluster, group); });
+  add_assumptions(cluster, document);
   return document;
 }
 

@@ -113,6 +113,7 @@ platform::Request Configuration::request() const {
   std::string own_node = source.own_node.empty() ? io::environment_variable("NODE_NAME") : source.own_node;
   if (own_node.empty()) own_node = io::host_name();
   return {.policy = policy,
+          .manifests = {.added = planning.scenario.add_work},
           .timeout = source.request_timeout,
           .window = source.window,
           .settle = acting.settle,
@@ -142,6 +143,9 @@ Policy policy_at(const config::PlanningOptions& planning, const power::Pools& po
   policy.pools = pools.at(time);
   if (planning.keep_closed && policy.pools.empty()) policy.pools = {{.name = "all"}};
   for (PowerPool& pool : policy.pools) pool.keep_closed = planning.keep_closed.value_or(pool.keep_closed);
+  for (const PowerPool& pool : policy.pools) {
+    if (pool.price) policy.house.prices.nodes.push_back({pool.nodes, pool.selector, *pool.price});
+  }
   return policy;
 }
 

@@ -42,7 +42,7 @@ RunReport Execution::execute(const Proposal& proposal, const Approval& approval,
   connection_->require_may_act("this command");
   if (supervision.replanner || std::ranges::any_of(proposal.plan.actions, takes_a_workload, &Action::kind))
     connection_->require_may_move();
-  if (proposal.is_hypothetical)
+  if (!proposal.cluster.assumes.empty())
     throw PolicyError("this plan is for a scenario, not for the cluster. Nothing was done.");
   if (approval.proposal != proposal.id()) throw PolicyError("another plan was approved. Nothing was done.");
   if (const Problems problems = validate(proposal.cluster, proposal.policy, proposal.plan); !problems.empty())

@@ -24,6 +24,11 @@ class Observer {
 
   [[nodiscard]] const Cluster& cluster() const { return cluster_; }
   [[nodiscard]] bool lacks_details() const { return platform_->details() != nullptr; }
+  /// Edits the present cluster, and each later one in place of `amend`.
+  void keep_editing(std::function<void(Cluster&)> edit) {
+    amend_ = std::move(edit);
+    amend_(cluster_);
+  }
   /// Has the platform fetch what it left out about these steps. Returns whether that changed the cluster.
   bool fetch_details(const std::vector<Step>& steps);
   /// Returns a plan for cluster(), none of whose moves rests on details that were not fetched.

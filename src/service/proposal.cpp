@@ -15,14 +15,9 @@ ProposalId Proposal::id() const {
   return ProposalId{std::hash<std::string>{}(content)};
 }
 
-Proposal propose(Source&& source, const Policy& policy, const Planner& planner, const Scenario& scenario) {
-  if (scenario.empty()) {
-    Plan plan = source.plan(policy, planner);
-    return {std::move(source).take(), policy, std::move(plan)};
-  }
-  Proposal proposal{edited(std::move(source).take(), scenario), policy, {}, true};
-  proposal.plan = planner(proposal.context());
-  return proposal;
+Proposal propose(Source&& source, const Policy& policy, const Planner& planner) {
+  Plan plan = source.plan(policy, planner);
+  return {std::move(source).take(), policy, std::move(plan)};
 }
 
 Problems validate(const Cluster& cluster, const Policy& policy, const Plan& plan) {

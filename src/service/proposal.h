@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include "model/scenario.h"
 #include "model/step.h"
 #include "service/source.h"
 
@@ -16,8 +15,6 @@ struct Proposal {
   Cluster cluster;
   Policy policy;
   Plan plan;
-  /// A scenario has edited the cluster, so the plan can be shown but never executed.
-  bool is_hypothetical = false;
 
   /// Within one process, proposals have the same id if they take the same steps on the same cluster.
   [[nodiscard]] ProposalId id() const;
@@ -25,9 +22,8 @@ struct Proposal {
   [[nodiscard]] PlanningContext context() const { return {cluster, policy}; }
 };
 
-/// Plans for the source's cluster, after the scenario's edits if there are any.
-[[nodiscard]] Proposal propose(Source&& source, const Policy& policy, const Planner& planner,
-                               const Scenario& scenario = {});
+/// Plans for the source's cluster.
+[[nodiscard]] Proposal propose(Source&& source, const Policy& policy, const Planner& planner);
 
 /// Returns every reason for which the independent checker refuses the plan on this cluster.
 [[nodiscard]] Problems validate(const Cluster& cluster, const Policy& policy, const Plan& plan);

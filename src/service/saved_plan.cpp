@@ -53,6 +53,11 @@ formats::SavedPlan load_plan(const std::string& path, Configuration& configurati
   }
   io::ByteSource file = io::ByteSource::open(path);
   formats::SavedPlan saved = formats::read_plan(file, chatter_of(configuration.modules));
+  if (!saved.assumes.empty()) {
+    throw PolicyError(
+        fmt::format("{} assumes {}, so it is not for the cluster as it is. Plan again without that.", path,
+                    some_of(saved.assumes)));
+  }
   const Policy given = std::exchange(configuration.policy, saved.policy);
   Policy& policy = configuration.policy;
   // Where today's configuration sets a limit, the stricter one holds. A plan without a policy has none of its
@@ -72,6 +77,7 @@ formats::SavedPlan load_plan(const std::string& path, Configuration& configurati
   // The rules of today's configuration hold besides those of the day on which the plan was made.
   policy.pools = given.pools;
   HouseRules& house = policy.house;
+  house.prices = given.house.prices;
   append(house.rules, given.house.rules);
   append(house.maintenance, given.house.maintenance);
   append(house.ignored_nodes, given.house.ignored_nodes);

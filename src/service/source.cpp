@@ -24,8 +24,24 @@ Source::Source(Connection& connection, const Policy& policy, std::function<void(
     : observer_(std::in_place, *connection.platform, policy, connection.environment.clock->now(),
                 std::move(amend)) {}
 
-void Source::fetch_details(const std::vector<Step>& steps) {
-  if (observer_) observer_->fetch_details(steps);
+void Source::assume(const Scenario& scenario, const Prices& prices) {
+  if (scenario.flags().empty()) return;
+  if (!observer_) {
+    evenkeel::assume(scenario, prices, dump_);
+    return;
+  }
+  // Whether work outlives its node rests on its details.
+  const NodeSet lost = lost_nodes(cluster(), scenario);
+  std::vector<Step> steps;
+  for (const Workload& workload : cluster().workloads) {
+    if (workload.node && lost[*workload.node]) steps.push_back({.workload = workload.name});
+  }
+  observer_->fetch_details(steps);
+  observer_->keep_editing([scenario, prices](Cluster& own) { evenkeel::assume(scenario, prices, own); });
+}
+
+bool Source::fetch_details(const std::vector<Step>& steps) {
+  return observer_ && observer_->fetch_details(steps);
 }
 
 Plan Source::plan(const Policy& policy, const Planner& planner) {

@@ -23,8 +23,10 @@ class Source {
   [[nodiscard]] const Cluster& cluster() const { return observer_ ? observer_->cluster() : dump_; }
   /// Whether the platform leaves details out until it is asked for them.
   [[nodiscard]] bool lacks_details() const { return observer_ && observer_->lacks_details(); }
-  /// Has the platform fetch what it left out about these steps' workloads.
-  void fetch_details(const std::vector<Step>& steps);
+  /// Edits the cluster, now and whenever details arrive. Throws PolicyError for an unknown name.
+  void assume(const Scenario& scenario, const Prices& prices);
+  /// Has the platform fetch what it left out about these steps' workloads. Returns whether there was any.
+  bool fetch_details(const std::vector<Step>& steps);
   /// Returns a plan for cluster(), none of whose moves rests on details that were not fetched.
   [[nodiscard]] Plan plan(const Policy& policy, const Planner& planner);
   /// Gives up the cluster, which saves copying a large one.

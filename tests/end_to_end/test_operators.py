@@ -2,40 +2,10 @@
 
 import unittest
 
+from objects import node, pods
 from program_case import ProgramCase
 
 SCRATCH = {"volumes": [{"name": "tmp", "emptyDir": {}}]}
-
-
-def node(name):
-    return {
-        "kind": "Node",
-        "metadata": {"name": name},
-        "status": {
-            "allocatable": {"cpu": "10", "memory": "64Gi", "pods": "110"},
-            "conditions": [{"type": "Ready", "status": "True"}],
-        },
-    }
-
-
-def pods(owner, homes, **spec):
-    """The replicas of a Deployment, one on each node of `homes`."""
-    space, name = owner.split("/")
-    made_by = {"kind": "ReplicaSet", "name": f"{name}-7d9f", "uid": owner, "controller": True}
-    return [
-        {
-            "kind": "Pod",
-            "metadata": {
-                "name": f"{name}-7d9f-{at}",
-                "namespace": space,
-                "labels": {"app": name, "pod-template-hash": "7d9f"},
-                "ownerReferences": [made_by],
-            },
-            "spec": {"nodeName": home, "containers": [{"resources": {"requests": {"cpu": "1"}}}]} | spec,
-            "status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]},
-        }
-        for at, home in enumerate(homes)
-    ]
 
 
 class Operators(ProgramCase):

@@ -1,114 +1,155 @@
 #include "model/scenario.h"
 
-#include "model/cost.h"
-#include "model/planning_context.h"
-#include "model/words.h"
+#include <fmt/core.h>
+
+#include "model/questions/prices.h"
 #include "support/cluster_builder.h"
+#include "support/dumps.h"
 #include "support/expect.h"
 
 namespace evenkeel::testing {
 namespace {
 
-/// Each workload as "NAME@NODE", in the cluster's order.
-std::vector<std::string> homes_in(const Cluster& cluster) {
-  std::vector<std::string> lines;
-  for (const Workload& workload : cluster.workloads)
-    lines.push_back(workload.name + "@" + (workload.node ? cluster.nodes[*workload.node].name : ""));
-  return lines;
+Cluster assuming(const Scenario& scenario, Cluster cluster, const Prices& prices = {}) {
+  assume(scenario, prices, cluster);
+  return cluster;
 }
 
-void on_every_node(Profile& profile) { profile.per_node = true; }
+std::vector<std::string> homes_in(const Cluster& cluster) {
+  std::vector<std::string> homes;
+  for (const Workload& workload : cluster.workloads)
+    homes.push_back(workload.name + " " + (workload.node ? cluster.nodes[*workload.node].name : "waits"));
+  return homes;
+}
+
+std::vector<std::string> fates_in(const Planned& planned) {
+  std::vector<std::string> fates;
+  for (const auto& [workload, node, reason] : planned.plan.waiting)
+    fates.push_back(fmt::format("{} {}: {}", planned.cluster.title(workload),
+                                node ? planned.cluster.nodes[*node].name : "-", reason));
+  return fates;
+}
+
+constexpr const char* kOfDaemons = "ownerReferences: [{kind: DaemonSet, name: agent}]";
 
 TEST(AScenario, WithoutEditsChangesNothing) {
-  const Cluster cluster = ClusterBuilder("ab").app("web", "ab", 10).build();
-  EXPECT_TRUE(edited(cluster, Scenario{}) == cluster);
+  const Cluster cluster = random_case(3).read();
+  EXPECT_TRUE(assuming({}, cluster) == cluster);
 }
 
-TEST(AScenario, AddsOpenCopiesOfANodeAndKeepsEveryTableInStep) {
-  Cluster before = ClusterBuilder("abc")
-                       .node('a', [](Node& node) { node.labels = {{"host", "a"}, {"rack", "1"}}; })
-                       .node('a', [](Node& node) { node.closure = Closure{"cordoned"}; })
-                       .app("agent", "a", 5)
-                       .with(on_every_node)
-                       .app("db", "c", 10)
-                       .only_on("ac")
-                       .only_on("ac", FilterKind::kPin)
-                       .rule(RuleKind::kApart, "hosts")
-                       .rule(RuleKind::kSpread, "zones", "001")
-                       .build();
-  before.descheduling = {.list = {{.workloads = {WorkloadId{1}}, .marks = {{.unowned = {{NodeId{2}, 7}}}}}},
-                         .nodes = NodeSet(3, true)};
-  const Cluster cluster = edited(before, Scenario{AddNodes{"a"}, AddNodes{"a"}});
-
-  EXPECT_THAT(names_of(cluster, pooled_nodes(PlanningContext(cluster, {}))),
-              ElementsAre("a", "a+1", "a+2", "b", "c"));
-  EXPECT_THAT(homes_in(cluster), ElementsAre("agent-0@a", "db-0@c"));
-  const Node& added = cluster.nodes[NodeId{1}];
-  EXPECT_FALSE(added.closure.has_value());
-  EXPECT_EQ(added.capacity[kCpu], 95);
-  EXPECT_EQ(added.labels, (Labels{{"host", "a+1"}, {"rack", "1"}}));
-  const auto listed = [](const auto& table) { return std::vector(table.begin(), table.end()); };
-  EXPECT_EQ(listed(cluster.filters[FilterId{0}].allowed), (std::vector{true, true, true, false, true}));
-  EXPECT_EQ(listed(cluster.filters[FilterId{1}].allowed), (std::vector{true, false, false, false, true}));
-  EXPECT_THAT(listed(cluster.topologies[TopologyId{0}].domain), ElementsAre(0, 3, 4, 1, 2));
-  EXPECT_THAT(listed(cluster.topologies[TopologyId{1}].domain), ElementsAre(0, 0, 0, 0, 1));
-  const DeschedulingTasks tasks = cluster.descheduling.value_or(DeschedulingTasks{});
-  EXPECT_EQ(tasks.nodes.size(), 5);
-  EXPECT_EQ(tasks.list.at(0).marks.at(0).unowned.at(NodeId{4}), 7);
+TEST(AScenario, LeavesWaitingWhatWouldRestartAndNamesWhatIsLost) {
+  Dump dump;
+  dump.node("a", "zone: x")
+      .node("b", "zone: x")
+      .node("c", "zone: y")
+      .pod("web-0", "a")
+      .pod("agent-0", "a", "", kOfDaemons)
+      .pod("bare-0", "b", "", "ownerReferences: []")
+      .pod("db-0", "b", "volumes: [{persistentVolumeClaim: {claimName: data}}]")
+      .object("kind: PersistentVolumeClaim, metadata: {name: data}, spec: {volumeName: data}")
+      .object(
+          "kind: PersistentVolume, metadata: {name: data}, spec: {nodeAffinity: {required: "
+          "{nodeSelectorTerms: "
+          "[{matchExpressions: [{key: zone, operator: In, values: [x]}]}]}}}");
+  const Cluster without_zone = assuming({.lose = {"zone=x"}}, dump.read());
+  EXPECT_THAT(homes_in(without_zone), ElementsAre("default/web-0 waits"));
+  EXPECT_THAT(without_zone.lost,
+              ElementsAre(LostWork{"default/bare-0", "", "no controller would recreate it"},
+                          LostWork{"default/db-0", "default/db", "its volume is on b"}));
+  EXPECT_THAT(without_zone.assumes, ElementsAre("--lose zone=x"));
+  EXPECT_THAT(fates_in(Planned(assuming({.lose = {"b"}}, dump.read()), {.goal = Goal::kMend})),
+              ElementsAre("default/db-0 a: fits now"));
 }
 
-TEST(AScenario, ThatReplacesANodeIsPlannedAsADrainOntoTheNewOne) {
-  const Cluster cluster = ClusterBuilder("ab").app("web", "ab", 60).build();
-  EXPECT_THAT(Planned(edited(cluster, Scenario{AddNodes{"a"}, RemoveNode{"b"}}), {}).moves(),
-              ElementsAre("1 web-1 b>a+1"));
+TEST(AScenario, AddsNodesWithTheModelsLabelsTaintsAndPerNodePodsButNotItsName) {
+  Dump dump;
+  dump.node("a", "zone: x, gpu: big")
+      .node("b", "zone: y", "taints: [{key: k, effect: NoSchedule}]")
+      .pod("agent-0", "a", "", kOfDaemons)
+      .pod("tied-0", "a", "nodeSelector: {kubernetes.io/hostname: a}")
+      .pod("gpu-0", "a", "nodeSelector: {gpu: big}");
+  const Cluster cluster = assuming({.add_nodes = {{"a", 2}, {"b", 1}}}, dump.read());
+  const auto allowed_for = [&](const std::string& pod) {
+    std::string names;
+    for (const NodeId id : cluster.nodes.ids()) {
+      const auto& filters =
+          cluster.profile_of(cluster.find_workload("default/" + pod).value_or(WorkloadId{99})).filters;
+      if (std::ranges::all_of(filters, [&](FilterId own) { return cluster.filters[own].allowed[id]; }))
+        names += cluster.nodes[id].name + " ";
+    }
+    return names;
+  };
+  EXPECT_EQ(allowed_for("tied-0"), "a ");
+  EXPECT_EQ(allowed_for("gpu-0"), "a a+1 a+2 ");
+  EXPECT_THAT(homes_in(cluster), Contains("default/agent-0@a+2 a+2"));
 }
 
-TEST(AScenario, LeavesTheWorkOfAFailedNodeWaiting) {
-  const Cluster before =
-      ClusterBuilder("ab").app("agent", "a", 1).with(on_every_node).app("web", "ab", 9).build();
-  const Cluster cluster = edited(before, Scenario{FailNode{"a"}});
-  EXPECT_THAT(homes_in(cluster), ElementsAre("agent-0@a", "web-0@", "web-1@b"));
-  EXPECT_EQ(PlanningContext(cluster, {}).role(NodeId{0}).refusal, "unreachable");
+TEST(AScenario, KeepsANewNodeInTheZoneOfItsModelEvenIfThatIsAloneThere) {
+  const auto apart_by = [](const char* key) {
+    const std::string rule = fmt::format(
+        "affinity: {{podAntiAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: "
+        "[{{labelSelector: {{matchLabels: {{app: web}}}}, topologyKey: {}}}]}}}}",
+        key);
+    const Cluster cluster = Dump()
+                                .node("a", "zone: x")
+                                .node("b", "zone: y")
+                                .pod("web-0", "a", rule)
+                                .pod("web-1", "b", rule)
+                                .read();
+    return fates_in(Planned(assuming({.add_nodes = {{"a", 1}}, .scale = {{"web", 3}}}, cluster), {}));
+  };
+  EXPECT_THAT(apart_by("kubernetes.io/hostname"), ElementsAre("default/web+3 a+1: fits now"));
+  EXPECT_THAT(apart_by("zone"), ElementsAre(StartsWith("default/web+3 -: no node has room: anti-affinity")));
 }
 
-TEST(AScenario, ScalesAWorkloadUpWithWaitingCopiesAndDownFromTheWaitingOnes) {
-  Cluster cluster = ClusterBuilder("ab").app("api", "a.b", 1).app("web", "b", 1).build();
-  cluster.descheduling = {.list = {{.workloads = {WorkloadId{2}}}, {.workloads = {WorkloadId{3}}}},
-                          .nodes = NodeSet(2, true)};
-  EXPECT_THAT(homes_in(edited(cluster, Scenario{ScaleWorkload{"api-0", 1}})),
-              ElementsAre("api-0@a", "api-0+1@", "api-1@", "api-2@b", "web-0@b"));
-  EXPECT_THAT(homes_in(edited(cluster, Scenario{ScaleWorkload{"api-0", -1}})),
-              ElementsAre("api-0@a", "api-2@b", "web-0@b"));
-  const auto tasks =
-      edited(cluster, Scenario{ScaleWorkload{"api-0", -2}}).descheduling.value_or(DeschedulingTasks{}).list;
-  ASSERT_THAT(tasks, SizeIs(1));
-  EXPECT_THAT(tasks.front().workloads, ElementsAre(WorkloadId{1}));
+TEST(AScenario, ScalesDownFromTheWaitingReplicas) {
+  const Cluster cluster = Dump().node("a").pod("web-0", "").pod("web-1", "a").pod("web-2", "a").read();
+  EXPECT_THAT(homes_in(assuming({.scale = {{"default/web", 2}}}, cluster)),
+              ElementsAre("default/web-1 a", "default/web-2 a"));
+  EXPECT_THAT(homes_in(assuming({.scale = {{"default/web", 0}}}, cluster)), IsEmpty());
 }
 
-TEST(AScenario, RefusesUnknownNamesAndSenselessCounts) {
-  const Cluster cluster = ClusterBuilder("a").app("web", "a", 1).build();
-  for (const Edit& edit :
-       Scenario{AddNodes{"z"}, AddNodes{"a", 0}, AddNodes{"a", 10'001}, RemoveNode{"z"}, FailNode{"z"},
-                ScaleWorkload{"db-0"}, ScaleWorkload{"web-0", 0}, ScaleWorkload{"web-0", -2}}) {
-    EXPECT_THROW(static_cast<void>(edited(cluster, Scenario{edit})), PolicyError);
-  }
+TEST(AScenario, NamesTheNearestToAnUnknownName) {
+  const Cluster cluster = Dump().node("worker", "topology.io/zone: a").pod("web-0", "worker").read();
+  const auto error_for = [&](const Scenario& scenario) -> std::string {
+    try {
+      assuming(scenario, cluster,
+               {.catalog = std::make_shared<const Catalog>(Catalog{{.name = "m5.large"}})});
+    } catch (const PolicyError& error) {
+      return error.what();
+    }
+    return "";
+  };
+  EXPECT_THAT(error_for({.lose = {"wroker"}}), HasSubstr("nearest is worker"));
+  EXPECT_THAT(error_for({.lose = {"zone=a"}}), HasSubstr("nearest is topology.io/zone=a"));
+  EXPECT_THAT(error_for({.lose = {"worker"}}), HasSubstr("no node would be left"));
+  EXPECT_THAT(error_for({.add_nodes = {{"m5.larg", 1}}}), HasSubstr("nearest is m5.large"));
+  EXPECT_THAT(error_for({.scale = {{"default/wbe", 1}}}), HasSubstr("nearest owner is default/web"));
 }
 
-TEST(HourlyCost, IsTheFirstMatchingPriceOfEachNodeThatMustStayOn) {
-  const Cluster cluster = ClusterBuilder("abcd")
-                              .node('a', [](Node& node) { node.labels = {{"size", "large"}}; })
-                              .node('c', [](Node& node) { node.permanent = true; })
-                              .app("agent", "abcd", 1)
-                              .with(on_every_node)
-                              .app("web", "ab", 10)
-                              .build();
-  const PriceList prices{{parse_selector("size=large"), Money{500}}, {{}, Money{30}}};
-  Positions positions = positions_of(cluster);
-  const Money before = hourly_cost(cluster, positions, prices);
-  EXPECT_EQ(before, Money{560});
-  EXPECT_EQ(hourly_cost(cluster, positions, {prices.front()}), Money{500});
-  positions[WorkloadId{4}] = NodeId{1};
-  EXPECT_EQ(before - hourly_cost(cluster, positions, prices), Money{500});
+TEST(WaitingWork, IsToldWhenItFitsOrWhatItLacks) {
+  const Planned planned(ClusterBuilder("ab")
+                            .app("agent", "ab", 10)
+                            .fixed()
+                            .app("web", "ab", 30)
+                            .app("big", ".", 80)
+                            .app("huge", ".", 95),
+                        {.goal = Goal::kMend});
+  ASSERT_EQ(planned.plan.moves(), 1);
+  const std::string emptied = planned.cluster.nodes[planned.plan.actions.front().from].name;
+  EXPECT_THAT(fates_in(planned),
+              ElementsAre("big-0 " + emptied + ": fits after wave 1",
+                          HasSubstr("-: needs 0.095 cores; the most that any node can free is 0.09 cores")));
+}
+
+TEST(ABill, HasNoTotalWhileANodeInUseHasNoPrice) {
+  Cluster cluster = ClusterBuilder("abc").app("web", "ab", 10).build();
+  attach_prices({.nodes = {{{"a"}, {}, 5}, {{"c"}, {}, 9}}}, cluster);
+  const Bill partial = bill_for(PlanningContext(cluster, {}), positions_of(cluster));
+  EXPECT_EQ(partial.total(), std::nullopt);
+  EXPECT_THAT(partial.unpriced, ElementsAre(NodeId{1}));
+  attach_prices({.nodes = {{{"a"}, {}, 5}, {{"*"}, {}, 7}}}, cluster);
+  EXPECT_EQ(bill_for(PlanningContext(cluster, {}), positions_of(cluster)).total(), 12);
 }
 
 }  // namespace

@@ -59,6 +59,20 @@ TEST(Waking, FillsOpenThenClosedThenBootingThenStoppedNodesAndCountsEachOnce) {
   EXPECT_THAT(steps(cluster("...."), policy), ElementsAre("open d", "power-on a"));
 }
 
+TEST(Waking, ChoosesTheCheapestNodesThatServeTheWork) {
+  const auto cluster = [](std::string_view waiting) {
+    ClusterBuilder builder("abcd");
+    for (const auto& [name, price] : {std::pair{'a', 9}, {'b', 5}, {'c', 2}, {'d', 2}})
+      builder.node(name, off).node(name, [own = price](Node& node) { node.price = own * kOneUnit; });
+    return builder.sized('b', 300).app("job", waiting, 80);
+  };
+  EXPECT_THAT(steps(cluster("."), with(stopping())), ElementsAre("power-on c"));
+  EXPECT_THAT(steps(cluster(".."), with(stopping())), ElementsAre("power-on c", "power-on d"));
+  EXPECT_THAT(steps(cluster("..."), with(stopping())), ElementsAre("power-on b"));
+  EXPECT_THAT(Planned(cluster("."), with(stopping())).plan.waiting,
+              ElementsAre(Fate{WorkloadId{0}, NodeId{2}, "fits after wave 1"}));
+}
+
 TEST(Waking, FollowsTheRulesOfTheWork) {
   const auto cluster = ClusterBuilder("abc").node('a', off).node('b', off).node('c', off);
   EXPECT_THAT(steps(ClusterBuilder(cluster).app("db", "..", 1).rule(RuleKind::kApart, "r").only_on("bc"),

@@ -15,9 +15,11 @@ using ::testing::IsEmpty;
 class Executing : public ::testing::Test {
  protected:
   service::Proposal propose(const Scenario& scenario = {}) {
+    service::Source source(connection, policy);
+    source.assume(scenario, {});
     return service::propose(
-        {connection, policy}, policy,
-        [](const PlanningContext& context) { return service::checked_plan(context); }, scenario);
+        std::move(source), policy,
+        [](const PlanningContext& context) { return service::checked_plan(context); });
   }
 
   /// Returns why the proposal is refused, and expects that nothing was done.
@@ -56,7 +58,7 @@ TEST_F(Executing, RefusesAProposalOtherThanTheApprovedOne) {
 }
 
 TEST_F(Executing, RefusesAProposalForAScenario) {
-  const service::Proposal proposal = propose({AddNodes{"a"}});
+  const service::Proposal proposal = propose({.add_nodes = {{"a", 1}}});
   EXPECT_EQ(proposal.cluster.nodes.size(), 3);
   EXPECT_THAT(refusal_of(proposal), HasSubstr("scenario"));
 }

@@ -164,14 +164,14 @@ std::vector<BrokenRule> FitAnalysis::broken_rules() const {
   return broken;
 }
 
-std::vector<WaitingWork> FitAnalysis::homeless_work() {
+std::vector<Fate> FitAnalysis::seat_waiting_work() {
   const Cluster& cluster = mapping_.cluster();
   const search::Placement::Mark mark = placement_.mark();
   std::map<ProfileId, std::string> causes;
-  std::vector<WaitingWork> homeless;
+  std::vector<Fate> fates;
   for (const WorkloadId id : cluster.workloads.ids()) {
     const Item item = mapping_.item(id);
-    if (placement_.bin_of(item) != kNoBin) continue;
+    if (placement_.spec(item).origin != kNoBin) continue;
     std::string& cause = causes[cluster.workloads[id].profile];
     if (const Protection* protection = unjudged(cluster.profile_of(id))) {
       cause = "evenkeel cannot judge where it fits: " + protection->words;
@@ -180,11 +180,22 @@ std::vector<WaitingWork> FitAnalysis::homeless_work() {
          ++bin) {
       if (placement_.takes(item, bin)) placement_.move(item, bin);
     }
-    if (placement_.bin_of(item) != kNoBin) continue;
+    if (const Bin bin = placement_.bin_of(item); bin != kNoBin) {
+      fates.push_back({id, mapping_.node(bin)});
+      continue;
+    }
     if (cause.empty()) cause = "no node has room: " + describe(cluster, options_for(id));
-    homeless.push_back({id, cause});
+    fates.push_back({id, std::nullopt, cause});
   }
   placement_.rollback(mark);
+  return fates;
+}
+
+std::vector<WaitingWork> FitAnalysis::homeless_work() {
+  std::vector<WaitingWork> homeless;
+  for (Fate& fate : seat_waiting_work()) {
+    if (!fate.node) homeless.push_back({fate.workload, std::move(fate.reason)});
+  }
   return homeless;
 }
 

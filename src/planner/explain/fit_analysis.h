@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/insight.h"
+#include "model/plan.h"
 #include "planner/problem/problem_mapping.h"
 #include "search/placement.h"
 
@@ -28,6 +29,9 @@ class FitAnalysis {
   [[nodiscard]] std::string hold_on(WorkloadId workload) const;
 
   [[nodiscard]] std::vector<BrokenRule> broken_rules() const;
+  /// Places in turn the waiting workloads for which no room is kept yet, and returns where all of them are.
+  /// Only those that find no room get a reason.
+  [[nodiscard]] std::vector<Fate> seat_waiting_work();
   /// Returns the waiting workloads that find no room when all are placed in turn, each with the cause.
   [[nodiscard]] std::vector<WaitingWork> homeless_work();
   /// Returns the waiting workloads for which the placement keeps room.

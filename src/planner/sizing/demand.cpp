@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <map>
+#include <set>
+#include <tuple>
 
 #include "model/scenario.h"
 #include "planner/problem/aims.h"
@@ -18,6 +20,7 @@ struct Candidate {
   std::size_t member = 0;
   bool empty = false;
   bool taken_whole = false;
+  std::int64_t rank = 0;
 };
 
 /// Batch jobs have been booked already, and other work cannot have their room.
@@ -38,7 +41,8 @@ std::vector<Candidate> open_all(const PlanningContext& context, Sizing& sizing, 
       pooled[member.node] = true;
       if (member.tier == Tier::kOutOfPlay) continue;
       const NodeId id = member.exists ? member.node : append_copy(hopeful, member.node);
-      candidates.push_back({member.tier, id, &pool, at, member.residents + member.bookings == 0});
+      candidates.push_back(
+          {member.tier, id, &pool, at, member.residents + member.bookings == 0, false, member.rank});
       if (member.bookings > 0) withhold_booked_room(context, member, hopeful.nodes[id]);
       if (member.tier == Tier::kOpen) continue;
       Node& node = hopeful.nodes[id];
@@ -52,8 +56,9 @@ std::vector<Candidate> open_all(const PlanningContext& context, Sizing& sizing, 
     if (!pooled[id] && !context.role(id).closed) candidates.push_back({.node = id, .empty = !used[id]});
   }
   // Open nodes that are in use come first, so that idle ones stay idle.
-  std::ranges::stable_sort(
-      candidates, {}, [](const Candidate& candidate) { return std::pair{candidate.tier, candidate.empty}; });
+  std::ranges::stable_sort(candidates, {}, [](const Candidate& candidate) {
+    return std::tuple{std::min(candidate.tier, Tier::kOff), candidate.rank, candidate.tier, candidate.empty};
+  });
   return candidates;
 }
 
@@ -148,9 +153,7 @@ class Booking {
   std::map<const PoolSizing*, std::int64_t> room_;
 };
 
-}  // namespace
-
-void book_demand(const PlanningContext& context, Sizing& sizing) {
+void book_in_order(const PlanningContext& context, Sizing& sizing) {
   std::vector<WorkloadId> demand;
   std::vector<WorkloadId> jobs;
   for (const WorkloadId id : demand_of(context))
@@ -171,6 +174,55 @@ void book_demand(const PlanningContext& context, Sizing& sizing) {
     });
     if (!booking.book({first, last})) sizing.unmet.insert(sizing.unmet.end(), first, last);
     first = last;
+  }
+}
+
+bool must_start(const Member& member) { return member.tier == Tier::kOff || member.tier == Tier::kNew; }
+
+/// Ranks the members by price, for each unit of a resource if one is given. Returns whether that orders them
+/// at all.
+bool rank_by_price(const Cluster& cluster, std::optional<ResourceId> per, Sizing& sizing) {
+  std::set<std::int64_t> ranks;
+  for (PoolSizing& pool : sizing.pools) {
+    for (Member& member : pool.members) {
+      if (!must_start(member)) continue;
+      const Node& node = cluster.nodes[member.node];
+      const Amount size =
+          per ? std::max<Amount>(1, node.capacity[*per] / (*per == kMemory ? 1024 * 1024 : 1)) : kFull;
+      member.rank = node.price ? *node.price * kFull / size : kLargestAmount;
+      ranks.insert(member.rank);
+    }
+  }
+  return ranks.size() > 1;
+}
+
+/// A node without a price is never taken for a cheap one.
+std::tuple<std::size_t, std::int64_t, Money> outlay_of(const Cluster& cluster, const Sizing& sizing) {
+  std::int64_t unpriced = 0;
+  Money price = 0;
+  for (const PoolSizing& pool : sizing.pools) {
+    for (const Member& member : pool.members) {
+      if (!member.wanted || !must_start(member)) continue;
+      unpriced += cluster.nodes[member.node].price ? 0 : 1;
+      price += cluster.nodes[member.node].price.value_or(0);
+    }
+  }
+  return {sizing.unmet.size(), unpriced, price};
+}
+
+}  // namespace
+
+void book_demand(const PlanningContext& context, Sizing& sizing) {
+  const Cluster& cluster = context.cluster();
+  std::vector<Sizing> rivals;
+  for (const std::optional<ResourceId> per :
+       {std::optional<ResourceId>(), std::optional(kCpu), std::optional(kMemory)}) {
+    if (has_prices(cluster) && !rank_by_price(cluster, per, rivals.emplace_back(sizing))) rivals.pop_back();
+  }
+  book_in_order(context, sizing);
+  for (Sizing& rival : rivals) {
+    book_in_order(context, rival);
+    if (outlay_of(cluster, rival) < outlay_of(cluster, sizing)) sizing = std::move(rival);
   }
 }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <tuple>
 #include <vector>
 
 #include "model/jobs/allocator.h"
@@ -10,16 +12,20 @@ class JobBooking {
  public:
   JobBooking(const PlanningContext& context, Sizing& sizing) : cluster_(context.cluster()), sizing_(sizing) {
     NodeSet pooled(cluster_.nodes.size());
+    std::vector<std::tuple<std::int64_t, std::size_t, std::size_t>> ranked;
     for (std::size_t group = 0; group < sizing.pools.size(); ++group) {
       const PoolSizing& pool = sizing.pools[group];
       places_.push_back(pool.room());
       for (std::size_t at = 0; at < pool.members.size(); ++at) {
-        const Member& member = pool.members[at];
-        pooled[member.node] = true;
-        if (member.tier == Tier::kOutOfPlay) continue;
-        hosts_.push_back({member.node, readiness_of(member), group, !member.exists});
-        members_.push_back(at);
+        pooled[pool.members[at].node] = true;
+        if (pool.members[at].tier != Tier::kOutOfPlay) ranked.emplace_back(pool.members[at].rank, group, at);
       }
+    }
+    std::ranges::sort(ranked);
+    for (const auto& [rank, group, at] : ranked) {
+      const Member& member = sizing.pools[group].members[at];
+      hosts_.push_back({member.node, readiness_of(member), group, !member.exists});
+      members_.push_back(at);
     }
     // No pool can close these, so work that they take lets a pool's nodes stay idle.
     for (const NodeId id : pooled.ids()) {
@@ -33,11 +39,18 @@ class JobBooking {
       const JobRequest& job = cluster_.profile_of(id).job;
       bool awaits_a_node = false;
       std::int64_t booked = 0;
+      Fate& fate = sizing_.job_fates.emplace_back(Fate{id});
       for (; booked < job.copies; ++booked) {
         const std::vector<Allocator::Grant> grants = allocator.allocate(job);
         if (grants.empty()) break;
+        const std::size_t first = grants.front().host;
+        const bool exists =
+            first >= members_.size() || sizing_.pools[hosts_[first].group].members[members_[first]].exists;
+        if (booked == 0 && exists) fate.node = hosts_[first].node;
         for (const Allocator::Grant& grant : grants) awaits_a_node = keep(grant, job) || awaits_a_node;
       }
+      fate.reason = awaits_a_node ? "fits once its nodes are open" : "fits now";
+      if (booked == 0) fate.reason = "no nodes have room for it, even if all were woken";
       if (booked == 0) sizing_.unmet.push_back(id);
       if (awaits_a_node) sizing_.provided_for.push_back(id);
     }

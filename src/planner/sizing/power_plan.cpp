@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "model/words.h"
 #include "planner/problem/survival.h"
+#include "planner/questions/fates.h"
 #include "planner/sizing/sizing.h"
 #include "planner/steps/round.h"
 
@@ -47,6 +49,7 @@ class PowerPlanner {
     plan.actions.insert(plan.actions.begin(), first.begin(), first.end());
     stop_empty_nodes(plan);
     add_findings(plan);
+    plan.waiting = cluster_.work_moves ? fates_of_moving_work(plan) : sizing_.job_fates;
     plan.next_change = sizing_.next_change;
     return plan;
   }
@@ -60,6 +63,16 @@ class PowerPlanner {
   }
 
  private:
+  [[nodiscard]] std::vector<Fate> fates_of_moving_work(const Plan& plan) const {
+    std::vector<Fate> fates = fates_after(plan, context_);
+    const std::set<WorkloadId> provided_for(sizing_.provided_for.begin(), sizing_.provided_for.end());
+    for (Fate& fate : fates) {
+      if (!fate.node && provided_for.contains(fate.workload))
+        fate.reason = "room is kept for it on a node that is yet to come";
+    }
+    return fates;
+  }
+
   /// The cluster in which the moves are planned, if the first `count` candidates go.
   [[nodiscard]] Cluster resized(std::size_t count) const {
     Cluster cluster = cluster_;

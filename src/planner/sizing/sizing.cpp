@@ -91,6 +91,7 @@ Sizing take_stock(const PlanningContext& context) {
     if (workload.node && cluster.profiles[workload.profile].occupies()) ++residents[*workload.node];
   }
 
+  const bool is_priced = has_prices(cluster);
   Sizing sizing;
   for (const PowerPool& pool : pools) {
     NodeSet critical(cluster.nodes.size());
@@ -119,10 +120,14 @@ Sizing take_stock(const PlanningContext& context) {
     });
     own.most =
         pool.keep_closed > 0 ? std::clamp<std::int64_t>(in_play - pool.keep_closed, 0, pool.max) : pool.max;
-    // Among those that are not open, the one that uses the least power for its size comes in first.
+    // Among those that are not open, the one that costs the least for its size comes in first, and then the
+    // one that uses the least power.
     std::ranges::stable_sort(own.members, {}, [&](const Member& member) {
       const Node& node = cluster.nodes[member.node];
-      return std::tuple{member.tier, member.residents == 0,
+      const Money price = member.wanted ? 0
+                                        : node.price.value_or(kOneUnit * kOneUnit) /
+                                              std::max<Amount>(1, node.capacity[kCpu] / 1000);
+      return std::tuple{member.tier, member.residents == 0, is_priced ? price : 0,
                         share_of(node.power_info.idle_watts, node.capacity[kCpu])};
     });
     add_future_members(context, own);

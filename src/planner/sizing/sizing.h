@@ -37,6 +37,8 @@ struct Member {
   Reading load{};
   /// The part of that which is booked for batch jobs.
   Reading booked{};
+  /// Among members that would have to be started, those of a lower rank get waiting work first.
+  std::int64_t rank = 0;
 };
 
 struct PoolSizing {
@@ -74,6 +76,8 @@ struct Sizing {
   std::vector<WorkloadId> provided_for;
   /// Waiting work that no node would take, even if all were woken.
   std::vector<WorkloadId> unmet;
+  /// What becomes of each waiting batch job.
+  std::vector<Fate> job_fates;
   /// The nodes that may be closed, the most certain first. A plan may take only some.
   std::vector<ScaleDownCandidate> candidates;
   /// Seconds until a timer changes this.
@@ -85,7 +89,8 @@ struct Sizing {
 
 /// Sorts each pool's members into tiers. The three functions below follow it, in their order.
 [[nodiscard]] Sizing take_stock(const PlanningContext& context);
-/// Keeps room for waiting and drained work, and brings in the members that it needs.
+/// Keeps room for waiting and drained work, and brings in the members that it needs. Where their prices
+/// differ, it books in a few orders and keeps the cheapest that serves the most.
 void book_demand(const PlanningContext& context, Sizing& sizing);
 /// Brings in members until each pool has its minimum, its spares and its band, or is full.
 void keep_floors(const PlanningContext& context, Sizing& sizing);

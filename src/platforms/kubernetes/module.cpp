@@ -10,6 +10,7 @@
 #include "platforms/kubernetes/descheduler/import.h"
 #include "platforms/kubernetes/descheduler/section.h"
 #include "platforms/kubernetes/lower/lower.h"
+#include "platforms/kubernetes/lower/manifest.h"
 #include "platforms/kubernetes/options.h"
 #include "platforms/kubernetes/platform.h"
 #include "platforms/kubernetes/suggestions.h"
@@ -42,6 +43,7 @@ class ObjectDumps final : public platform::DumpReader {
   void add(const io::Piece& piece, io::Json object) override { reader_.add(piece, object); }
   Cluster finish() override {
     if (request_.new_workload) add_new_workload(*request_.new_workload, reader_.records());
+    add_manifests(request_.manifests, io::unix_seconds(), reader_.records());
     return lower_once(reader_.records(), request_.policy.surge, descheduling_, io::unix_seconds());
   }
 
@@ -63,14 +65,14 @@ class KubernetesModule final : public platform::PlatformModule {
   [[nodiscard]] platform::Description describe() const override {
     using enum config::Feature;
     return {.name = "Kubernetes",
-            .features = {kMoves, kSurge, kMeasuredUsage, kUsageHistory, kPlacing},
+            .features = {kMoves, kSurge, kMeasuredUsage, kUsageHistory, kPlacing, kManifests},
             .is_default = true,
             .variables = {{"KUBECONFIG", "Where the default source is described, as for kubectl"}},
             .dumps = platform::DumpKind{"a Kubernetes object",
                                         "kubectl get nodes,pods,pdb,pvc,pv,csinodes,namespaces -A -o json",
                                         DumpReader::kRemedy,
                                         chatter(),
-                                        {kMoves, kSurge, kMeasuredUsage, kPlacing}},
+                                        {kMoves, kSurge, kMeasuredUsage, kPlacing, kManifests}},
             .pool_labels = node_pool_labels(),
             .has_namespaces = true};
   }
@@ -88,9 +90,10 @@ class KubernetesModule final : public platform::PlatformModule {
                          const std::string& url, const std::string& query) {
       return usage::Prometheus({url, token}, timeout).by_node(query);
     };
-    return std::make_unique<Kubernetes>(Kubernetes::Setup{
-        access_for(options_), request.timeout, settings_for(request), request.policy.surge,
-        std::move(measuring), environment.host, request.new_workload, ask, request.repeated});
+    return std::make_unique<Kubernetes>(
+        Kubernetes::Setup{access_for(options_), request.timeout, settings_for(request), request.policy.surge,
+                          std::move(measuring), environment.host, request.new_workload, ask, request.repeated,
+                          request.manifests});
   }
 
   [[nodiscard]] std::unique_ptr<platform::DumpReader> dump_reader(

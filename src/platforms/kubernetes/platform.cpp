@@ -11,6 +11,7 @@
 #include "platforms/kubernetes/act/nodes.h"
 #include "platforms/kubernetes/act/steering.h"
 #include "platforms/kubernetes/lower/lower.h"
+#include "platforms/kubernetes/lower/manifest.h"
 #include "platforms/kubernetes/marks.h"
 
 namespace evenkeel::kubernetes {
@@ -54,6 +55,7 @@ Cluster Kubernetes::unmeasured(const std::function<void(const Records&)>& inspec
     records.has_cluster_autoscaler = status.status == kOk;
     records.answers = answers;
     if (setup_.new_workload) add_new_workload(*setup_.new_workload, records);
+    add_manifests(setup_.manifests, io::unix_seconds(), records);
     if (inspect) inspect(records);
     cluster = lower(records, setup_.surge, policy, io::unix_seconds());
   });

@@ -29,6 +29,7 @@ class Kubernetes final : public platform::Platform, public platform::Mover, publ
     std::function<std::map<std::string, double>(const std::string&, const std::string&)> ask;
     /// The cluster is observed often enough to be worth watching.
     bool watches = false;
+    Manifests manifests;
   };
 
   explicit Kubernetes(Setup setup)

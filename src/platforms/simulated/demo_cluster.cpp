@@ -15,6 +15,7 @@ constexpr std::uint32_t kZones = 3;
 void deploy(Cluster& cluster, std::string_view name, Amount millicores, Amount gib, std::string_view homes,
             Profile profile) {
   profile.requests = {{kCpu, millicores}, {kMemory, gib * kGiB}};
+  profile.owner = name;
   const ProfileId id = cluster.profiles.add(std::move(profile));
   for (std::size_t replica = 0; replica < homes.size(); ++replica) {
     cluster.workloads.add({.name = fmt::format("{}-{}", name, replica),
@@ -30,10 +31,11 @@ Cluster demo_cluster() {
   cluster.resources.add({"cpu", Unit::kMillicores});
   cluster.resources.add({"memory", Unit::kBytes});
   Topology zones{.name = "zone"};
-  Filter ssd{.words = "node selector disk=ssd"};
+  Filter ssd{.words = "node selector disk=ssd", .selectors = std::vector<Selector>{parse_selector("disk=ssd")}};
   for (std::uint32_t i = 0; i < kNodes; ++i) {
     Node node{.name = fmt::format("node-{}", i + 1),
               .labels = {{"disk", i % 2 == 0 ? "ssd" : "hdd"}, {"zone", std::string(1, "abc"[i % kZones])}}};
+    node.price = 768'000;
     node.capacity.add(16'000);
     node.capacity.add(64 * kGiB);
     cluster.nodes.add(std::move(node));

@@ -108,8 +108,8 @@ io::Reply Client::get(const std::string& path) {
     bool repeats = passing && retries < (reply.retry_after_seconds ? kMostInvitedRetries : kMostBlindRetries);
     if (repeats && reply.retry_after_seconds) {
       const std::int64_t seconds = std::min(*reply.retry_after_seconds, kLongestWaitSeconds);
-      if ((throttled += seconds) >= kShownWaitSeconds)
-        host_.stalled(name_ + " is throttling evenkeel's requests.");
+      throttled += seconds;
+      if (throttled >= kShownWaitSeconds) host_.stalled(name_ + " is throttling evenkeel's requests.");
       repeats = wait_out_throttling(seconds);
     } else if (repeats) {
       std::this_thread::sleep_for(100ms * (1 << retries));

@@ -57,7 +57,7 @@ FilterId Lowering::terms_filter(FilterKind kind, std::string_view what, const No
   }
   const std::string words =
       std::string(what) + " " + (terms.empty() ? "nothing" : join(alternatives, " or "));
-  return filter(kind, words, [&](NodeId id) {
+  const FilterId made = filter(kind, words, [&](NodeId id) {
     const Node& node = cluster.nodes[id];
     return std::ranges::any_of(terms, [&](const NodeTerm& term) {
       return selects(term.labels, node.labels) &&
@@ -65,6 +65,15 @@ FilterId Lowering::terms_filter(FilterKind kind, std::string_view what, const No
                                  [&](const Requirement& field) { return holds(field, &node.name); });
     });
   });
+  auto& selectors = cluster.filters[made].selectors;
+  if (selectors) return made;
+  selectors.emplace();
+  for (const NodeTerm& term : terms) {
+    // A new node has none of the names that a term lists.
+    if (std::ranges::count(term.name, Match::kIn, &Requirement::match) == 0)
+      selectors->push_back(term.labels);
+  }
+  return made;
 }
 
 }  // namespace evenkeel::kubernetes

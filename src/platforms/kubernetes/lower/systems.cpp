@@ -63,11 +63,13 @@ class Confinement {
   void confine(ProfileId profile, const Values& values, std::string_view why) {
     const std::string words =
         fmt::format("{} {}={}", why, label_, join({values.begin(), values.end()}, " or "));
-    lowering_.cluster.profiles[profile].filters.push_back(
-        lowering_.filter(FilterKind::kHardware, words, [&](NodeId node) {
-          const std::string* value = value_on(node);
-          return value == nullptr || values.contains(*value);
-        }));
+    const FilterId id = lowering_.filter(FilterKind::kHardware, words, [&](NodeId node) {
+      const std::string* value = value_on(node);
+      return value == nullptr || values.contains(*value);
+    });
+    lowering_.cluster.profiles[profile].filters.push_back(id);
+    const Requirement listed{std::string(label_), Match::kIn, {values.begin(), values.end()}};
+    lowering_.cluster.filters[id].selectors = {Selector{listed}, Selector{{listed.key, Match::kAbsent}}};
   }
 
  private:

@@ -35,8 +35,9 @@ class Volumes {
     for (const auto& [name, volume] : lowering.records.volumes) by_claim_.emplace(volume.claim, &volume);
     for (const Workload& workload : lowering.cluster.workloads) {
       for (const std::string& claim : claims_of(workload.profile)) ++users_[claim];
-      if (!workload.node || !lowering.shapes[workload.profile]->ready) continue;
-      for (const std::string& driver : drivers_of(workload.profile)) mounted_.emplace(driver, *workload.node);
+      const std::optional<NodeId> node = workload.node;
+      if (!node || !lowering.shapes[workload.profile]->ready) continue;
+      for (const std::string& driver : drivers_of(workload.profile)) mounted_.emplace(driver, *node);
     }
     for (const auto& [name, limits] : lowering.records.csi_drivers) {
       const auto node = lowering.cluster.find_node(name);
@@ -149,6 +150,7 @@ class Volumes {
 
   void confine(ProfileId profile, const VolumeRecord& volume) {
     auto& filters = lowering_.cluster.profiles[profile].filters;
+    const std::size_t others = filters.size();
     if (volume.node_affinity) {
       filters.push_back(
           lowering_.terms_filter(FilterKind::kHardware, "volume affinity", *volume.node_affinity));
@@ -159,6 +161,8 @@ class Volumes {
         return in_zone(lowering_.cluster.nodes[node].labels, label.first, label.second);
       }));
     }
+    for (const FilterId id : filters | std::views::drop(others))
+      lowering_.cluster.filters[id].holds_data = true;
   }
 
   void attach(ProfileId profile, const std::string& driver) {

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+#include "model/new_workload.h"
+#include "model/questions/answers.h"
+#include "planner/planner.h"
+#include "service/source.h"
+
+/// The commands `fit` and `size`, which ask about a cluster and change nothing.
+namespace evenkeel::service {
+
+/// What `fit` counts. Exactly one of the three ways to say so must be used.
+struct FitSubject {
+  /// An owner or a workload of the cluster.
+  std::string like;
+  std::string manifest;
+  NewWorkload size;
+};
+
+template <typename Answer>
+struct Answered {
+  Cluster cluster;
+  Policy policy;
+  Answer answer;
+
+  /// It points into this object.
+  [[nodiscard]] PlanningContext context() const { return {cluster, policy}; }
+};
+
+/// These throw PolicyError for a question that makes no sense.
+[[nodiscard]] Answered<Headroom> ask_fit(const Configuration& configuration, const FitSubject& subject,
+                                         const platform::Host& host, const Planner& planner);
+/// The fleet has passed the checker.
+[[nodiscard]] Answered<FleetAnswer> ask_size(const Configuration& configuration, FleetWishes wishes,
+                                             const platform::Host& host);
+
+}  // namespace evenkeel::service
