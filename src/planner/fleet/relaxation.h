@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "planner/fleet/market.h"
-#include "search/pattern_lp.h"
+#include "search/lp/pattern_lp.h"
 
 /// Puts items and offers to the pattern programme, which counts the former by shape.
 namespace evenkeel::planner {

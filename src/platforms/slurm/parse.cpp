@@ -112,12 +112,15 @@ Gres gres_in(std::string_view text, std::set<std::string>* unconsumed = nullptr)
     std::vector<std::string> parts = words_in(entry, ":/=");
     if (!parts.empty() && parts.front() == "gres") parts.erase(parts.begin());
     const bool is_consumed = std::erase(parts, "no_consume") == 0;
-    const auto count = parts.size() > 1 ? gres_count_in(parts.back()) : std::nullopt;
-    if (count) parts.pop_back();
+    Amount count = 1;
+    if (const auto given = gres_count_in(parts.size() > 1 ? parts.back() : "")) {
+      count = *given;
+      parts.pop_back();
+    }
     if (parts.empty() || count == 0) continue;
     if (parts.size() > 1) parts = {parts[0], parts[0] + ":" + parts[1]};
     for (const std::string& name : parts) {
-      gres[name] = std::min(kLargestAmount, gres[name] + count.value_or(1));
+      gres[name] = std::min(kLargestAmount, gres[name] + count);
       if (!is_consumed && unconsumed != nullptr) unconsumed->insert(name);
     }
   }

@@ -14,7 +14,7 @@ namespace {
 
 constexpr Work kQuickPatience = 300'000;
 /// Up to this many items, emptying one bin after another with patience packs as tightly as anything.
-const std::size_t kFewItems = getenv("T_few") ? 0 : 600;
+constexpr std::size_t kFewItems = 600;
 /// Beyond this many, a patient repair is too slow to help.
 constexpr std::int64_t kManyItems = 2000;
 
