@@ -132,7 +132,7 @@ int run_fit(Options& options) {
 }
 
 int run_size(Options& options) {
-  const auto size = service::ask_size(options.shared, options.fleet, terminal_host());
+  const auto size = service::ask_size(options.shared, options.fleet, terminal_host(), sizer_for(options));
   print(options, formats::size_json(size.context(), size.answer),
         report::size_view(size.context(), size.answer));
   return 0;

@@ -12,6 +12,7 @@
 #include "io/os/nap.h"
 #include "io/os/signals.h"
 #include "io/os/status_line.h"
+#include "planner/fleet/fleet.h"
 #include "search/search.h"
 #include "service/checked_plan.h"
 
@@ -31,13 +32,17 @@ class Watch {
   }
 
   Plan plan(const PlanningContext& context) {
+    return watched([&](const planner::Runtime& runtime) { return service::checked_plan(context, runtime); });
+  }
+
+  template <typename Search>
+  std::invoke_result_t<Search, planner::Runtime> watched(Search search) {
     // From the first search on there is a plan to show, so Ctrl-C no longer ends the program.
     if (!ctrl_c_) ctrl_c_.emplace({SIGINT});
     has_searched_ = true;
     signals_.stop = io::Interruption::happened();
     const std::jthread stopper([this](const std::stop_token& finished) { stop_in_time(finished); });
-    return service::checked_plan(
-        context, {options_.threads > 0 ? options_.threads : io::available_cores(), &signals_});
+    return search({options_.threads > 0 ? options_.threads : io::available_cores(), &signals_});
   }
 
  private:
@@ -77,6 +82,12 @@ class Watch {
 service::Planner planner_for(const Options& options) {
   return [planning = options.shared.planning](const PlanningContext& context) {
     return Watch(planning).plan(context);
+  };
+}
+
+service::Sizer sizer_for(const Options& options) {
+  return [planning = options.shared.planning](const PlanningContext& context, const FleetWishes& wishes) {
+    return Watch(planning).watched([&](const planner::Runtime& runtime) { return planner::cheapest_fleet_for(context, wishes, runtime); });
   };
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "check/seating.h"
+#include "model/failures.h"
 #include "model/questions/new_nodes.h"
 #include "model/scenario.h"
 #include "model/words.h"
@@ -85,16 +86,18 @@ Answered<Headroom> ask_fit(const Configuration& configuration, const FitSubject&
   return result;
 }
 
-Answered<FleetAnswer> ask_size(const Configuration& configuration, FleetWishes wishes,
-                               const platform::Host& host) {
+Answered<FleetAnswer> ask_size(const Configuration& configuration, FleetWishes wishes, const platform::Host& host, const Sizer& sizer) {
   Source source(configuration, configuration.request(), host);
   source.assume(configuration.planning.scenario, configuration.policy.house.prices);
   Answered<FleetAnswer> result{std::move(source).take(), configuration.policy};
   Policy& policy = result.policy;
   policy.goal = Goal::kPack;
   policy.relieve.clear();
-  wishes.survives_node = policy.survive == Survive::kNode;
-  result.answer = planner::cheapest_fleet_for(result.context(), wishes);
+  wishes.survives_nodes = policy.survive == Survive::kNone || !policy.survive_label.empty() ? 0 : policy.survive_count;
+  if (policy.survive != Survive::kNone) wishes.survives_label = policy.survive_label;
+  // This refuses a label that no node has.
+  if (!wishes.survives_label.empty()) static_cast<void>(failures_of(result.context()));
+  result.answer = sizer(result.context(), wishes);
 
   std::set<RuleId> excused(result.answer.left_broken.begin(), result.answer.left_broken.end());
   for (const Fate& fate : result.answer.unplaced) {

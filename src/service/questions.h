@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "model/new_workload.h"
@@ -28,11 +29,13 @@ struct Answered {
   [[nodiscard]] PlanningContext context() const { return {cluster, policy}; }
 };
 
+/// Returns the cheapest fleet that it finds.
+using Sizer = std::function<FleetAnswer(const PlanningContext&, const FleetWishes&)>;
+
 /// These throw PolicyError for a question that makes no sense.
 [[nodiscard]] Answered<Headroom> ask_fit(const Configuration& configuration, const FitSubject& subject,
                                          const platform::Host& host, const Planner& planner);
 /// The fleet has passed the checker.
-[[nodiscard]] Answered<FleetAnswer> ask_size(const Configuration& configuration, FleetWishes wishes,
-                                             const platform::Host& host);
+[[nodiscard]] Answered<FleetAnswer> ask_size(const Configuration& configuration, FleetWishes wishes, const platform::Host& host, const Sizer& sizer);
 
 }  // namespace evenkeel::service

@@ -35,8 +35,8 @@ struct FleetWishes {
   std::vector<std::string> types;
   std::optional<std::int64_t> max_types;
   bool any_architecture = false;
-  /// If set, the fleet has room for the work of any one node, or of all nodes with one value of a label.
-  bool survives_node = false;
+  /// If set, the fleet has room for the work of so many nodes, or of all nodes with one value of a label.
+  std::int64_t survives_nodes = 0;
   std::string survives_label;
 };
 

@@ -126,13 +126,15 @@ FleetAnswer cheapest_fleet_for(const PlanningContext& context, const FleetWishes
                                const Runtime& runtime) {
   const Cluster& cluster = context.cluster();
   const Policy& policy = context.policy();
-  const Stopped stop = [&] { return runtime.signals != nullptr && runtime.signals->stop; };
+  search::Signals own_signals;
+  search::Signals& signals = runtime.signals != nullptr ? *runtime.signals : own_signals;
+  const Stopped stop = [&] { return signals.stop.load(); };
   const Market market = market_for(context, wishes);
   const FleetItems items = pointers_to(market.items);
   std::vector<Supply> supplies = supplies_of(market);
   Money bound = lowest_price(pointers_to(market.loose_items), supplies, kWorkForBound, stop);
   if (!market.is_priced) bound = (bound + kOneUnit - 1) / kOneUnit * kOneUnit;
-  const PurchaseEffort effort{kWorkForFleet / 100 * policy.effort, bound + bound / 500, policy.seed};
+  const PurchaseEffort effort{kWorkForFleet / 100 * policy.effort, bound + bound / 500, policy.seed, &signals};
   Purchase purchase = buy(items, supplies, effort, stop);
   Types types;
   for (const BoughtNode& node : purchase.nodes) types.insert(node.offer->type);

@@ -33,8 +33,11 @@ class Buyer {
     if (items.size() <= kFewForWhole && split_exactly(items, best)) return best;
     best = dive(items, std::numeric_limits<Money>::max());
     work_ = 0;
-    while (work_ < effort.work && !stop_() && best.nodes.size() > 1 && best.price() > effort.good_enough)
+    while (work_ < effort.work && !stop_() && best.nodes.size() > 1 && best.price() > effort.good_enough) {
+      const search::Work before = work_;
       rebuy_some(best);
+      effort.signals->work += work_ - before;
+    }
     return best;
   }
 

@@ -35,6 +35,8 @@ struct PurchaseEffort {
   /// The search ends once the price is this low.
   Money good_enough = 0;
   std::uint64_t seed = 1;
+  /// The work is added here as it is done.
+  search::Signals* signals = nullptr;
 };
 
 /// The supplies must be in order of price.

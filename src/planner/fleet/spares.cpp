@@ -23,19 +23,20 @@ class Siting {
     first_spare_ = fleet_.nodes.size();
     std::map<std::string, std::vector<std::size_t>> losses;
     for (std::size_t at = 0; at < first_spare_; ++at) {
-      if (wishes_.survives_node) losses[fmt::format("{:07}", at)].push_back(at);
+      // If each node has as many spares as may be lost at once, any such loss leaves one for each.
+      for (std::int64_t spare = 0; spare < wishes_.survives_nodes; ++spare) losses[fmt::format("{:07}", at)].push_back(at);
       if (!wishes_.survives_label.empty()) losses[site(fleet_.nodes[at].model)].push_back(at);
     }
-    std::int64_t uncovered = 0;
+    std::set<std::size_t> uncovered;
     for (const auto& [name, nodes] : losses) {
       std::set<std::size_t> taken;
-      const std::optional<std::string> lost = wishes_.survives_node ? std::nullopt : std::optional(name);
-      for (const std::size_t at : nodes) uncovered += cover(at, lost, taken) ? 0 : 1;
+      const std::optional<std::string> lost = wishes_.survives_nodes > 0 ? std::nullopt : std::optional(name);
+      for (const std::size_t at : nodes) { if (!cover(at, lost, taken)) uncovered.insert(at); }
     }
-    if (uncovered > 0) {
+    if (!uncovered.empty()) {
       fleet_.notes.push_back(fmt::format(
           "The work of {} would not survive, since no other node that can be had would take it all.",
-          count_of(uncovered, "node")));
+          count_of(std::ssize(uncovered), "node")));
     }
     return std::move(fleet_);
   }
@@ -77,8 +78,7 @@ class Siting {
       if (site(own.model) != lost && holds_all(*own.node.offer, node) && taken.insert(spare).second)
         return true;
     }
-    // Only one node is lost at a time, so a spare that is large enough for all of them is the only one
-    // needed.
+    // A spare that is large enough for any node serves them all.
     BoughtNode largest = node;
     for (std::size_t other = 0; other < first_spare_ && !lost; ++other) {
       if (fleet_.nodes[other].node.offer->takes == node.offer->takes)

@@ -47,6 +47,16 @@ std::vector<bool> pinned_bins(const ProblemMapping& mapping) {
   return pinned;
 }
 
+std::vector<std::int64_t> bin_prices(const ProblemMapping& mapping) {
+  Money dearest = 0;
+  for (const Node& node : mapping.cluster().nodes) dearest = std::max(dearest, node.price.value_or(0));
+  std::vector<std::int64_t> prices;
+  for (Bin bin = 0; bin < mapping.problem().bins; ++bin)
+    prices.push_back(mapping.cluster().nodes[mapping.node(bin)].price.value_or(dearest));
+  if (std::ranges::count(prices, dearest) == std::ssize(prices)) prices.clear();
+  return prices;
+}
+
 void pack_nodes(Round& round) {
   const ProblemMapping& mapping = round.mapping;
   if (mapping.context().goal() != Goal::kPack || mapping.context().relieved()) return;
@@ -55,7 +65,7 @@ void pack_nodes(Round& round) {
 
   search::PackGoal goal{.pinned = pinned_bins(mapping),
                         .ruled = ruled_items(mapping, placement.terms()),
-                        .max_moves = round.max_moves};
+.prices = bin_prices(mapping), .max_moves = round.max_moves};
   const std::int64_t all_items = std::max<std::int64_t>(1, round.items_in(mapping.pooled_bins()));
   std::int64_t fewest_nodes = 0;
   round.fewest_moves = 0;
@@ -63,7 +73,7 @@ void pack_nodes(Round& round) {
     goal.open = pool.balanced;
     goal.all = pool.all;
     goal.work = round.scaled(1500 * search::kMillion) / all_items * round.items_in(pool.all);
-    const search::PackResult result = search::pack(round.search, goal);
+    const search::PackResult result = goal.prices.empty() ? search::pack(round.search, goal) : search::pack_by_price(round.search, goal);
     search::polish(round.search, pool.balanced, std::min(goal.work / 32, 20'000 * all_items));
     fewest_nodes += result.fewest_bins;
     round.fewest_moves += result.fewest_moves;

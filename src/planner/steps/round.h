@@ -68,6 +68,9 @@ void try_every_short_plan(Round& round);
 [[nodiscard]] bool is_even(const Round& round, const search::Band& band);
 /// Marks each bin that stays in use whatever the plan does.
 [[nodiscard]] std::vector<bool> pinned_bins(const ProblemMapping& mapping);
+/// Returns each bin's price, or nothing if they all cost the same. A node without a price counts as the
+/// dearest.
+[[nodiscard]] std::vector<std::int64_t> bin_prices(const ProblemMapping& mapping);
 /// Marks each bin in which nothing runs, but which holds room for waiting work.
 [[nodiscard]] std::vector<bool> awaited_bins(const ProblemMapping& mapping,
                                              const search::Placement& placement);

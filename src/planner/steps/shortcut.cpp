@@ -14,7 +14,7 @@ constexpr std::size_t kMostChoices = 300;
 struct Score {
   std::int64_t unmet = 0;
   bool passes_max_load = false;
-  /// Counts the uneven pools or the nodes in use, or is 1 for a node that is not relieved, as the goal
+  /// Counts the uneven pools or the nodes in use, each at its price if they differ, or is 1 for a node that is not relieved, as the goal
   /// requires.
   std::int64_t shortfall = 0;
 
@@ -98,8 +98,9 @@ class Shortcut {
         if (mapping_.axes()[axis].limited && is_over(mapping_.bin(*node), axis)) return 1;
       }
     } else if (packing()) {
-      for (Bin bin = 0; bin < pinned_.size(); ++bin)
-        count += pinned_[bin] || !placement_.items_in(bin).empty() ? 1 : 0;
+      for (Bin bin = 0; bin < pinned_.size(); ++bin) {
+        if (pinned_[bin] || !placement_.items_in(bin).empty()) count += prices_.empty() ? 1 : prices_[bin];
+      }
     } else if (context_.goal() == Goal::kBalance) {
       for (const search::Band& band : bands_) count += is_even(round_, band) ? 0 : 1;
     }
@@ -143,6 +144,7 @@ class Shortcut {
   search::Placement& placement_;
   std::vector<search::Band> bands_;
   std::vector<bool> pinned_ = pinned_bins(mapping_);
+  std::vector<std::int64_t> prices_ = bin_prices(mapping_);
   std::vector<Item> waiting_;
   /// These waiting items have room, and must not lose it to several of a lower priority.
   std::vector<Item> privileged_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <tuple>
 
 namespace evenkeel::search {
 namespace {
@@ -80,13 +81,14 @@ std::int64_t bound_by_conflict(const Placement& placement, const PackGoal& goal,
 struct Row {
   std::vector<bool> label;
   std::vector<Amount> amounts;
+  std::int64_t price = 0;
 };
 
 /// Groups the rows that have one label and whose amounts agree in their leading bits, with as many bits as
 /// leave at most `most` groups. Returns each row's group, or none if even one bit leaves more.
 std::vector<std::size_t> group_rows(const std::vector<Row>& rows, std::size_t most) {
   for (const int bits : {63, 8, 7, 6, 5, 4, 3, 2, 1}) {
-    std::map<std::pair<std::vector<bool>, std::vector<Amount>>, std::size_t> known;
+    std::map<std::tuple<std::vector<bool>, std::vector<Amount>, std::int64_t>, std::size_t> known;
     std::vector<std::size_t> groups;
     for (std::size_t at = 0; at < rows.size() && known.size() <= most; ++at) {
       std::vector<Amount> rounded = rows[at].amounts;
@@ -94,7 +96,7 @@ std::vector<std::size_t> group_rows(const std::vector<Row>& rows, std::size_t mo
         const int dropped = std::max(0, 64 - std::countl_zero(static_cast<std::uint64_t>(amount)) - bits);
         amount = amount >> dropped << dropped;
       }
-      groups.push_back(known.try_emplace({rows[at].label, std::move(rounded)}, known.size()).first->second);
+      groups.push_back(known.try_emplace({rows[at].label, std::move(rounded), rows[at].price}, known.size()).first->second);
     }
     if (known.size() <= most) return groups;
   }
@@ -115,7 +117,7 @@ std::vector<Row> rows_of_shapes(const Shapes& shapes) {
 std::vector<Row> rows_of_bins(const Placement& placement, const Shapes& shapes, const PackGoal& goal) {
   std::vector<Row> rows;
   for (const Bin bin : shapes.bins()) {
-    Row row;
+    Row row{.price = goal.prices.empty() ? 1 : goal.prices[bin]};
     for (const std::vector<bool>& mask : shapes.masks()) row.label.push_back(mask[rows.size()]);
     row.label.push_back(goal.pinned[bin]);
     for (const std::size_t d : shapes.dimensions()) row.amounts.push_back(room_in(placement, goal, d, bin));
@@ -156,10 +158,11 @@ std::optional<Relaxation> relax(Search& search, const Shapes& shapes, const Pack
   }
   for (Item item = 0; item < shapes.items().size(); ++item)
     ++problem.shapes[relaxation.shape_of[shapes.shape_of(item)]].count;
+  const auto dearest = static_cast<double>(std::ranges::max_element(bins, {}, &Row::price)->price);
   for (Bin bin = 0; bin < bins.size(); ++bin) {
     if (relaxation.kind_of[bin] == problem.kinds.size()) {
       BinKind& kind = problem.kinds.emplace_back(
-          BinKind{.room = bins[bin].amounts, .cost = bins[bin].label.back() ? 0.0 : 1.0});
+          BinKind{.room = bins[bin].amounts, .cost = bins[bin].label.back() ? 0.0 : static_cast<double>(bins[bin].price) / dearest});
       for (const std::uint32_t mask : masks) kind.takes.push_back(bins[bin].label[mask]);
     }
     BinKind& kind = problem.kinds[relaxation.kind_of[bin]];

@@ -9,7 +9,7 @@
 /// Lower bounds for packing: on the bins that stay in use, and on the moves that empty the others.
 namespace evenkeel::search {
 
-/// The pattern programme of one part, solved.
+/// The pattern programme of one part, solved. The part's dearest bin costs one, and a pinned one nothing.
 struct Relaxation {
   Fleet fleet;
   /// These give the programme's kind for each of the part's bins, and its shape for each of the part's.

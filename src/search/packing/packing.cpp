@@ -1,22 +1,16 @@
 #include "search/packing/packing.h"
 
 #include <set>
-#include <tuple>
 #include <utility>
 
-#include "search/band.h"
-#include "search/ejection.h"
+#include "search/packing/emptier.h"
 #include "search/packing/repacking.h"
-#include "search/repair.h"
 
 namespace evenkeel::search {
 namespace {
 
-constexpr Work kQuickPatience = 300'000;
 /// Up to this many items, emptying one bin after another with patience packs as tightly as anything.
 constexpr std::size_t kFewItems = 600;
-/// Beyond this many, a patient repair is too slow to help.
-constexpr std::int64_t kManyItems = 2000;
 
 /// What is known once each independent part has been bounded, and repacked where that pays.
 struct Outlook {
@@ -66,150 +60,45 @@ class Packer {
       : search_(search),
         placement_(search.placement),
         goal_(goal),
-        ejection_(search, goal.open),
-        repair_(search) {}
+emptier_(search, goal) {}
 
   PackResult run() {
     std::vector<Part> parts = independent_parts(placement_, goal_.all, goal_.open);
     std::int64_t items = 0;
     for (const Part& part : parts) items += std::ssize(part.items);
-    large_ = items > kManyItems;
     Outlook outlook;
     for (Part& part : parts) {
       const Work share = goal_.work / std::max<std::int64_t>(1, items) * std::ssize(part.items);
       bound_and_repack(search_, goal_, Shapes(placement_, std::move(part), goal_.open), share, outlook);
     }
     fewest_bins_ = outlook.fewest_bins;
-    shut_empty_bins();
-    const std::size_t at_start = in_use();
+    emptier_.shut_empty_bins();
+    const std::size_t at_start = emptier_.in_use();
     if (outlook.promising) {
       empty_quickly();
       if (!outlook.repacked) use_larger_bins();
       // If no bin could be emptied quickly, the bins were tight from the start. Few reshuffles then have a
       // legal order, so less effort is spent.
-      if (!large_)
-        empty_with_patience(outlook.repacked || in_use() < at_start ? goal_.work : goal_.work / 10);
+      if (!emptier_.is_large())
+        empty_with_patience(outlook.repacked || emptier_.in_use() < at_start ? goal_.work : goal_.work / 10);
     }
-    const std::int64_t fewest_moves = bound_moves(placement_, goal_, goal_.all.size() - in_use());
-    if (!large_ || !outlook.repacked) shorten(fewest_moves);
-    return {fewest_bins_, fewest_moves, at_bound(), over_budget_ && !at_bound()};
+    const std::int64_t fewest_moves = bound_moves(placement_, goal_, goal_.all.size() - emptier_.in_use());
+    if (!emptier_.is_large() || !outlook.repacked) shorten(fewest_moves);
+    return {fewest_bins_, fewest_moves, at_bound(), emptier_.met_budget() && !at_bound()};
   }
 
  private:
-  /// Goes back to an earlier placement, and shuts exactly the bins that are empty there.
-  void rollback(Placement::Mark mark) {
-    placement_.rollback(mark);
-    shut_empty_bins();
-  }
-
-  void shut_empty_bins() {
-    for (Bin bin = goal_.all.first; bin < goal_.all.last; ++bin) {
-      placement_.set_shut(bin, !goal_.pinned[bin] && placement_.items_in(bin).empty());
-    }
-    search_.spend(4 * static_cast<Work>(goal_.all.size()));
-  }
-
-  [[nodiscard]] std::size_t in_use() const {
-    std::size_t count = 0;
-    for (Bin bin = goal_.all.first; bin < goal_.all.last; ++bin) count += placement_.is_shut(bin) ? 0 : 1;
-    return count;
-  }
-  [[nodiscard]] bool at_bound() const { return std::cmp_less_equal(in_use(), fewest_bins_); }
-
-  [[nodiscard]] std::int64_t moves_to_empty(Bin bin) const {
-    std::int64_t moves = 0;
-    for (const Item item : placement_.items_in(bin)) {
-      if (placement_.spec(item).origin == bin) moves += placement_.spec(item).moves;
-    }
-    return moves;
-  }
-
-  /// Adds up `amount(dimension)` over the dimensions, each as a share of the limit of `bin`.
-  template <typename AmountIn>
-  [[nodiscard]] Share bulk(Bin bin, AmountIn amount) const {
-    Share sum = 0;
-    for (std::size_t d = 0; d < placement_.problem().dimensions; ++d) {
-      sum += share_in(amount(d), std::max<Amount>(1, limit_of(placement_, d, bin)));
-    }
-    return sum;
-  }
-
-  /// Lists the bins that could be emptied, the emptiest first. With `by_moves`, those that need the fewest
-  /// moves come first.
-  [[nodiscard]] std::vector<Bin> victims(bool by_moves) const {
-    std::vector<std::tuple<std::int64_t, Share, Bin>> ranked;
-    for (Bin bin = goal_.all.first; bin < goal_.all.last; ++bin) {
-      if (goal_.pinned[bin] || placement_.is_shut(bin)) continue;
-      const Share fill = bulk(bin, [&](std::size_t d) { return placement_.loads().load(d, bin); });
-      ranked.emplace_back(by_moves ? moves_to_empty(bin) : 0, fill, bin);
-    }
-    std::ranges::sort(ranked);
-    std::vector<Bin> bins;
-    for (const auto& entry : ranked) bins.push_back(std::get<Bin>(entry));
-    return bins;
-  }
-
-  /// Returns whether the other bins in use have room, in sum, for the victim's items.
-  [[nodiscard]] bool others_have_room(Bin victim) const {
-    for (std::size_t d = 0; d < placement_.problem().dimensions; ++d) {
-      Amount homeless = placement_.loads().load(d, victim) - placement_.fixed_load(d, victim);
-      for (Bin bin = goal_.open.first; bin < goal_.open.last && homeless > 0; ++bin) {
-        if (bin == victim || placement_.is_shut(bin)) continue;
-        homeless -= std::max<Amount>(0, limit_of(placement_, d, bin) - placement_.loads().load(d, bin));
-      }
-      if (homeless > 0) return false;
-    }
-    return true;
-  }
-
-  /// Moves everything out of `victim`, overfilling other bins if need be.
-  bool scatter(Bin victim) {
-    std::vector<std::pair<Share, Item>> largest_first;
-    for (const Item item : placement_.items_in(victim)) {
-      largest_first.emplace_back(-bulk(victim, [&](std::size_t d) { return placement_.demand(item)[d]; }),
-                                 item);
-    }
-    std::ranges::sort(largest_first);
-    placement_.set_shut(victim, true);
-    // One item's leaving can be what lets another go, as under a spread rule.
-    for (std::size_t before = 0; largest_first.size() != before;) {
-      before = largest_first.size();
-      std::erase_if(largest_first, [&](const auto& entry) {
-        const Bin to = ejection_.best_bin(entry.second, 1);
-        if (to != kNoBin) placement_.move(entry.second, to);
-        return to != kNoBin;
-      });
-    }
-    return largest_first.empty();
-  }
-
-  bool try_to_empty(Bin victim, Work patience, bool frugal) {
-    if (placement_.is_shut(victim) || !others_have_room(victim)) return false;
-    if (placement_.cost().moves + moves_to_empty(victim) > goal_.max_moves) {
-      over_budget_ = true;
-      return false;
-    }
-    const Placement::Mark mark = placement_.mark();
-    RepairGoal goal{.bins = goal_.open, .max_moves = goal_.max_moves, .patience = patience, .frugal = frugal};
-    // Relabelling visits every item, which would cost a large problem more than the repair itself.
-    if (!large_) goal.tidy = [this] { relabel(search_, goal_, false); };
-    if (scatter(victim) && repair_.run(goal)) {
-      shut_empty_bins();
-      return true;
-    }
-    rollback(mark);
-    return false;
-  }
+  [[nodiscard]] bool at_bound() const { return std::cmp_less_equal(emptier_.in_use(), fewest_bins_); }
 
   void empty_quickly() {
     // Only failed attempts take much time, so only their effort is limited.
     Work wasted = 0;
     for (bool progress = true; progress;) {
       progress = false;
-      for (const Bin victim : victims(true)) {
+      for (const Bin victim : emptier_.victims(true)) {
         if (at_bound() || search_.stopped() || wasted > goal_.work / 16) return;
         const Work before = search_.spent();
-        const bool emptied = try_to_empty(victim, kQuickPatience, true);
+        const bool emptied = emptier_.try_to_empty(victim, kQuickPatience, true);
         if (!emptied) wasted += search_.spent() - before;
         progress = progress || emptied;
       }
@@ -225,14 +114,14 @@ class Packer {
     Work patience = std::max(kQuickPatience, most / 16);
     Allowance since_success(search_, most);
     for (std::size_t failures = 0; !at_bound() && allowance.remains() && since_success.remains();) {
-      std::vector<Bin> candidates = victims(false);
+      std::vector<Bin> candidates = emptier_.victims(false);
       std::erase_if(candidates, [&](Bin bin) {
-        return !others_have_room(bin) || placement_.cost().moves + moves_to_empty(bin) > goal_.max_moves;
+        return !emptier_.others_have_room(bin) || placement_.cost().moves + emptier_.moves_to_empty(bin) > goal_.max_moves;
       });
       search_.spend(kWorkPerStep * static_cast<Work>(goal_.all.size()));
       if (candidates.empty()) return;
       const Work before = search_.spent();
-      if (try_to_empty(candidates[failures % candidates.size()], std::min(patience, since_success.left()),
+      if (emptier_.try_to_empty(candidates[failures % candidates.size()], std::min(patience, since_success.left()),
                        false)) {
         failures = 0;
         since_success = Allowance(search_, std::min(most, allowance.left()));
@@ -248,15 +137,9 @@ class Packer {
   /// Puts the empty bin `spare` into use and empties `victim` instead. Changes nothing if that fails.
   bool trade(Bin spare, Bin victim) {
     const Placement::Mark mark = placement_.mark();
-    placement_.set_shut(spare, false);
-    for (const Item item : std::vector(placement_.moved())) {
-      const Move home{item, spare};
-      if (placement_.spec(item).origin != spare || !placement_.fits(item, spare)) continue;
-      const auto rest = placement_.probe({&home, 1});
-      if (rest && rest->keeps_rules()) placement_.move(item, spare);
-    }
-    if (try_to_empty(victim, 4 * kQuickPatience, true)) return true;
-    rollback(mark);
+    emptier_.reopen(spare);
+    if (emptier_.try_to_empty(victim, 4 * kQuickPatience, true)) return true;
+    emptier_.rollback(mark);
     return false;
   }
 
@@ -278,11 +161,11 @@ class Packer {
     if (at_bound() || goal_.open.size() == 0) return;
     std::vector<Share> size(placement_.problem().bins);
     for (Bin bin = goal_.open.first; bin < goal_.open.last; ++bin) {
-      size[bin] = bulk(goal_.open.first, [&](std::size_t d) { return limit_of(placement_, d, bin); });
+      size[bin] = emptier_.size_of(bin);
     }
     const Allowance allowance(search_, goal_.work / 4);
     Placement::Mark best = placement_.mark();
-    std::size_t fewest = in_use();
+    std::size_t fewest = emptier_.in_use();
     std::set<std::uint32_t> useless_kinds;
     for (const Bin spare : ranked_bins(true, [&](Bin bin) { return -size[bin]; })) {
       if (useless_kinds.contains(placement_.problem().kind_of(spare))) continue;
@@ -296,35 +179,34 @@ class Packer {
         continue;
       }
       empty_quickly();
-      if (in_use() < fewest) {
-        fewest = in_use();
+      if (emptier_.in_use() < fewest) {
+        fewest = emptier_.in_use();
         best = placement_.mark();
       }
     }
-    rollback(best);
+    emptier_.rollback(best);
   }
 
   void shorten(std::int64_t bound) {
     const auto items = std::ssize(placement_.problem().items);
     const Work work = std::min(goal_.work / 8, goal_.work / 1000 * items);
-    const RepairGoal goal{.bins = goal_.open, .patience = work / 4};
     const Placement::Mark packed = placement_.mark();
     relabel(search_, goal_, true);
-    if (!search_.acceptable()) rollback(packed);
-    repair_.shorten(goal, bound, work);
-    shut_empty_bins();
+    if (!search_.acceptable()) emptier_.rollback(packed);
+    emptier_.shorten(bound, work / 4, work);
+    emptier_.shut_empty_bins();
 
     const std::vector<std::int64_t> residents = placement_.problem().residents();
     const Allowance allowance(search_, work);
     for (const Bin spare : ranked_bins(true, [&](Bin bin) { return -residents[bin]; })) {
-      for (const Bin victim : ranked_bins(false, [&](Bin bin) { return moves_to_empty(bin); })) {
+      for (const Bin victim : ranked_bins(false, [&](Bin bin) { return emptier_.moves_to_empty(bin); })) {
         const std::int64_t moves = placement_.cost().moves;
         if (moves <= bound || !allowance.remains()) return;
-        if (moves_to_empty(victim) >= residents[spare] || !placement_.is_shut(spare)) break;
+        if (emptier_.moves_to_empty(victim) >= residents[spare] || !placement_.is_shut(spare)) break;
         const Placement::Mark mark = placement_.mark();
         if (!trade(spare, victim)) continue;
-        repair_.shorten(goal, bound, work / 16);
-        if (placement_.cost().moves >= moves) rollback(mark);
+        emptier_.shorten(bound, work / 4, work / 16);
+        if (placement_.cost().moves >= moves) emptier_.rollback(mark);
       }
     }
   }
@@ -332,11 +214,8 @@ class Packer {
   Search& search_;
   Placement& placement_;
   const PackGoal& goal_;
-  Ejection ejection_;
-  Repair repair_;
+  Emptier emptier_;
   std::int64_t fewest_bins_ = 0;
-  bool large_ = false;
-  bool over_budget_ = false;
 };
 
 }  // namespace

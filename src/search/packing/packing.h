@@ -17,6 +17,8 @@ struct PackGoal {
   std::vector<bool> pinned;
   /// Marks each item that a term may refuse a move or require one of.
   std::vector<bool> ruled;
+  /// Holds what each bin costs while it is in use. Only pack_by_price() takes any.
+  std::vector<std::int64_t> prices;
   std::int64_t max_moves = kUnlimited;
   Work work = 0;
 };
@@ -35,6 +37,9 @@ struct PackResult {
 /// Empties as many bins as it can, then shortens the plan. Emptied bins are left shut. The targets must
 /// penalise load above the limits instead of capping it, and the placement must start on target.
 PackResult pack(Search& search, const PackGoal& goal);
+
+/// Lowers the sum of the prices of the bins in use instead of their count. It may put empty bins into use.
+PackResult pack_by_price(Search& search, const PackGoal& goal);
 
 /// Swaps the whole contents of bins wherever that lets more items stay at their origin. Only with
 /// `may_shrink` does it give up a bin for a smaller one.
