@@ -12,10 +12,11 @@ export TEST_SLOTS=$((2 * $(nproc)))
 
 BUILD_PACKAGES=(g++ cmake ninja-build ccache pkg-config libcli11-dev libfmt-dev libsimdjson-dev libyaml-dev
   nlohmann-json3-dev zlib1g-dev libcurl4-openssl-dev libssl-dev libsqlite3-dev libcctz-dev tzdata libmicrohttpd-dev
-  prometheus-cpp-dev libsystemd-dev libpugixml-dev libinih-dev libcsv-dev libgtest-dev libgmock-dev python3)
+  prometheus-cpp-dev libsystemd-dev libpugixml-dev libinih-dev libcsv-dev libre2-dev libjs-chart.js libgtest-dev
+  libgmock-dev python3)
 TEST_PACKAGES=(coinor-cbc python3-yaml python3-jsonschema openssl chromium git dpkg-dev faketime fish zsh mandoc time
   slurmctld slurmd slurm-client munge iproute2 ipmitool libopenipmi0 libpopt0 python3-pexpect python3-pycurl
-  libjemalloc2)
+  libjemalloc2 chromium-driver python3-selenium)
 command -v systemd-analyze >/dev/null || TEST_PACKAGES+=(systemd)
 LINT_PACKAGES=(clang-format-19 clang-22 clang-tidy-22 shellcheck mypy)
 
@@ -23,8 +24,10 @@ LINT_PACKAGES=(clang-format-19 clang-22 clang-tidy-22 shellcheck mypy)
 TEST_SERVERS=(etcd:etcd-server prometheus:prometheus ipmi_sim:openipmi fence_ipmilan:fence-agents
   sge_qmaster:gridengine-master sge_execd:gridengine-exec qconf:gridengine-client qconf:gridengine-common)
 TEST_PROGRAMS=(kube-apiserver:kubernetes-server=1.34 kubectl:kubernetes-client=1.34 helm:kubernetes-helm
-  kubectl-krew:kubectl-krew)
-LINT_PROGRAMS=(ruff:ruff)
+  kubectl-krew:kubectl-krew nomad:nomad=1.11)
+LINT_PROGRAMS=(ruff:ruff npm:nodejs=22)
+# Chart.js is here only for its types. Its version is that of src/daemon/web/assets.cmake.
+LINT_MODULES=(typescript@5.9.3 eslint@9.39.1 @eslint/js@9.39.1 globals@16.5.0 chart.js@3.9.1)
 # As kubeVersion in deploy/Chart.yaml.
 export OLDEST_KUBERNETES=1.30
 
@@ -99,6 +102,15 @@ need_programs() {
   micromamba "$action" -y -q -p "$EVENKEEL_CACHE/conda" --override-channels -c conda-forge "${missing[@]}"
 }
 
+# need_modules MODULE@VERSION... installs from npm into the cache, unless the same ones are there.
+need_modules() {
+  local list=$EVENKEEL_CACHE/npm/installed
+  if ! command -v npm >/dev/null || [[ -f $list && $(<"$list") == "$*" ]]; then return 0; fi
+  echo "Installing from npm into $EVENKEEL_CACHE: $*" >&2
+  npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$EVENKEEL_CACHE/npm" "$@"
+  echo "$*" >"$list"
+}
+
 # need_kubernetes VERSION installs that release's control plane and kubectl from conda-forge, and puts them first on
 # the PATH.
 need_kubernetes() {
@@ -111,14 +123,15 @@ need_kubernetes() {
 # need JOB... installs what these jobs need, with one call of each installer. The jobs are build, test and lint, and the
 # last two include the first.
 need() {
-  local packages=("${BUILD_PACKAGES[@]}") servers=() programs=() job
+  local packages=("${BUILD_PACKAGES[@]}") servers=() programs=() modules=() job
   for job in "$@"; do
     case $job in
       test) packages+=("${TEST_PACKAGES[@]}") servers+=("${TEST_SERVERS[@]}") programs+=("${TEST_PROGRAMS[@]}") ;;
-      lint) packages+=("${LINT_PACKAGES[@]}") programs+=("${LINT_PROGRAMS[@]}") ;;
+      lint) packages+=("${LINT_PACKAGES[@]}") programs+=("${LINT_PROGRAMS[@]}") modules+=("${LINT_MODULES[@]}") ;;
     esac
   done
   need_packages "${packages[@]}"
   need_servers "${servers[@]}"
   need_programs "${programs[@]}"
+  ((${#modules[@]} == 0)) || need_modules "${modules[@]}"
 }

@@ -87,10 +87,25 @@ std::vector<Command> commands() {
        run_drain,
        {{"NODE...", "One or more"}},
        {kGoal, kFailure}},
-      {"run", "The daemon: plan round after round, show it on a page, and with --mode auto act",
-       "evenkeel run --demo --mode auto --listen 127.0.0.1:8080\n"
+      {"run", "The daemon: plan round after round, show it on a page, and act as --mode says",
+       "evenkeel run --demo\n"
+       "evenkeel run -f cluster.json\n"
+       "evenkeel run -c evenkeel.yaml --mode approve --approve-token-file token\n"
        "evenkeel run -c evenkeel.yaml --mode auto",
-       source + goals + Topics{kDaemon, kDamping, kMoving, kActing}, run_daemon},
+       source + goals + Topics{kDaemon, kDamping, kMoving, kActing, kPrice}, run_daemon},
+      {"approve",
+       "Show the plan that a daemon holds, ask, and let it run",
+       "evenkeel approve --context production\n"
+       "evenkeel approve --dry-run",
+       source + Topics{kApproval, kPlainOutput},
+       run_approve,
+       {{"ID", "Approve without asking, if this plan is still held", false}}},
+      {"reject",
+       "Show that plan, ask, and turn it down",
+       "evenkeel reject --context production",
+       source + Topics{kApproval, kPlainOutput},
+       run_reject,
+       {{"ID", "Reject without asking, if this plan is still held", false}}},
       {"pause", "Stop every daemon on this cluster from acting", "evenkeel pause --context production",
        source + Topics{kPlainOutput}, run_pause},
       {"resume", "Let them act again", "evenkeel resume --context production", source + Topics{kPlainOutput},
@@ -141,7 +156,8 @@ std::vector<Command> commands() {
        "evenkeel simulate --trace jobs.swf --nodes 128 --idle-timeout 30m\n"
        "evenkeel simulate --trace jobs.swf --idle-timeout 5m,30m,1h -o html > savings.html\n"
        "evenkeel simulate --trace usage/ --nodes 32 --days 7",
-       {kConfig, kSimulate, kDump, kLive, kAccess, kState, kDamping, kGoal, kFailure, kMoving, kSearch, kReportOutput},
+       {kConfig, kSimulate, kDump, kLive, kAccess, kState, kDamping, kGoal, kFailure, kMoving, kSearch,
+        kReportOutput},
        run_simulate},
       {"config",
        "Check a configuration file, or print another tool's in our format",

@@ -37,6 +37,8 @@ int run_completion(Options& options);
 int run_reference(Options& options);
 int run_config(Options& options);
 int run_daemon(Options& options);
+int run_approve(Options& options);
+int run_reject(Options& options);
 int run_pause(Options& options);
 int run_resume(Options& options);
 int run_demo(Options& options);

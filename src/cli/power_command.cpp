@@ -9,8 +9,8 @@
 #include "io/os/signals.h"
 #include "io/time.h"
 #include "report/views.h"
-#include "service/delegated_power.h"
-#include "service/power_orders.h"
+#include "service/power/delegated_power.h"
+#include "service/power/power_orders.h"
 
 namespace evenkeel::cli {
 namespace {

@@ -16,8 +16,8 @@
 #include "report/views.h"
 #include "service/advice.h"
 #include "service/diagnosis.h"
-#include "service/platform_choice.h"
 #include "service/saved_plan.h"
+#include "service/sources/platform_choice.h"
 
 namespace evenkeel::cli {
 namespace {
@@ -153,7 +153,9 @@ int run_history(Options& options) {
     print(options, formats::energy_json(accounts, asked.price), report::energy_view(accounts, asked.price));
   } else {
     const std::vector<Entry> entries = journal.latest(asked.last);
-    print(options, formats::history_json(entries), report::history_view(folder, entries, io::utc_time));
+    const std::vector<Decision> decisions = journal.decisions(asked.last);
+    print(options, formats::history_json(entries, decisions),
+          report::history_view(folder, entries, decisions, io::utc_time));
   }
   return 0;
 }

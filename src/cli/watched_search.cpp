@@ -87,7 +87,9 @@ service::Planner planner_for(const Options& options) {
 
 service::Sizer sizer_for(const Options& options) {
   return [planning = options.shared.planning](const PlanningContext& context, const FleetWishes& wishes) {
-    return Watch(planning).watched([&](const planner::Runtime& runtime) { return planner::cheapest_fleet_for(context, wishes, runtime); });
+    return Watch(planning).watched([&](const planner::Runtime& runtime) {
+      return planner::cheapest_fleet_for(context, wishes, runtime);
+    });
   };
 }
 

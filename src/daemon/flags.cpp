@@ -15,8 +15,12 @@ config::Settings flags_for(Settings& settings) {
   using enum config::Topic;
   using enum config::Shape;
   return {
-      {kDaemon, "mode", kValue, "observe|auto", "Only plan and report, or also act [observe]",
-       [&](const SettingValue& v) { settings.mode = v.named<Mode>(); }},
+      {kDaemon, "mode", kValue, "observe|approve|auto",
+       "Only plan and report, act on the plans that someone approves, or act [observe]",
+       [&](const SettingValue& v) {
+         settings.mode = v.named<Mode>();
+         settings.has_mode = true;
+       }},
       {kDaemon, "interval", kValue, "TIME", "Between rounds [60s]",
        [&](const SettingValue& v) { settings.interval = v.seconds(); }},
       {kDaemon, "start-delay", kValue, "TIME", "Before the first round [0]",
@@ -42,6 +46,9 @@ config::Settings flags_for(Settings& settings) {
        [&](const SettingValue& v) { settings.listening.address = v.name(); }},
       {kDaemon, "listen-token-file", kValue, "FILE", "Guards the page and its API. Required beyond loopback",
        [&](const SettingValue& v) { settings.listening.token_file = v.name(); }},
+      {kDaemon, "approve-token-file", kValue, "FILE",
+       "Holds the token with which the page and its API may approve, reject and pause",
+       [&](const SettingValue& v) { settings.listening.approve_token_file = v.name(); }},
       {kDaemon, "tls-cert", kValue, "FILE", "Serve HTTPS with this certificate",
        [&](const SettingValue& v) { settings.listening.certificate_file = v.name(); }},
       {kDaemon, "tls-key", kValue, "FILE", "And this key",

@@ -8,7 +8,8 @@
 
 #include "base/text.h"
 #include "daemon/notifier.h"
-#include "daemon/web.h"
+#include "daemon/trends.h"
+#include "daemon/web/server.h"
 #include "io/os/files.h"
 #include "io/os/service.h"
 #include "io/os/signals.h"
@@ -22,22 +23,34 @@ constexpr double kSmallestJump = 60;
 class Loop {
  public:
   explicit Loop(const Configure& configure) : configure_(configure) {}
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+  /// The server cannot stop while one of its threads waits for the loop.
+  ~Loop() { memory_.orders.close(); }
 
   int run() {
     const io::Interruption interruption({SIGINT, SIGTERM});
     io::catch_hangups();
     load();
-    const auto server = settings_.once ? nullptr : serve(settings_.listening, memory_.shared_status);
-    if (server) log_(Level::kInfo, "listening", {{"url", server->url()}});
+    if (!settings_.once) {
+      server_ = serve(settings_.listening, {memory_.shared_status, memory_.orders, trends_});
+      log_(Level::kInfo, "listening", {{"url", server_->url()}});
+    }
     io::tell_supervisor("READY=1");
     for (rest(settings_.start_delay); !is_interrupted();) {
       notice_clock_jump();
       const RunReport report = reconciler_->run();
       memory_.shared_status.set_stall("");
-      for (Notifier& notifier : notifiers_) notifier.tell(report);
+      const std::shared_ptr<const HeldPlan> held = reconciler_->take_new_held_plan();
+      for (Notifier& notifier : notifiers_) {
+        notifier.tell(report);
+        if (held) notifier.tell(*held);
+      }
       if (settings_.once) return report.shortfall.empty() ? 0 : 1;
-      const double interval = settings_.interval.value_or(60);
-      rest(std::min(interval, static_cast<double>(reconciler_->next_change().value_or(PowerPool::kNoLimit))));
+      record_trends(report);
+      if (!report.entries.empty() && !is_interrupted()) reconciler_->refresh();
+      rest(std::min(memory_.view.interval,
+                    static_cast<double>(reconciler_->next_change().value_or(PowerPool::kNoLimit))));
     }
     io::tell_supervisor("STOPPING=1");
     log_(Level::kInfo, "stopping");
@@ -52,6 +65,17 @@ class Loop {
       io::tell_supervisor("WATCHDOG=1");
     }
     return io::Interruption::happened();
+  }
+
+  void record_trends(const RunReport& report) {
+    const View& view = memory_.view;
+    if (!view.planned || !view.error.empty() || view.origin == Origin::kDump) return;
+    try {
+      trends_.record(view, report.disruptions(Outcome::kDone) + report.disruptions(Outcome::kMissed),
+                     settings_.energy_price, reconciler_->journal());
+    } catch (const InputError& error) {
+      log_(Level::kWarning, "the trends were not saved", {{"cause", error.what()}});
+    }
   }
 
   void notice_clock_jump() {
@@ -88,13 +112,13 @@ class Loop {
     log_ = log;
   }
 
-  /// A reload ends it early.
+  /// A reload, a pause or a decision ends it early.
   void rest(double seconds) {
     for (const double due = clock_.now() + seconds; !is_interrupted();
          clock_.sleep(std::clamp(due - clock_.now(), 0.0, kNap))) {
       if (io::take_hangup() && reload()) return;
       reconciler_->tend();
-      if (clock_.now() >= due) return;
+      if (clock_.now() >= due || reconciler_->has_news()) return;
     }
   }
 
@@ -118,6 +142,9 @@ class Loop {
   Memory memory_;
   std::list<Notifier> notifiers_;
   std::unique_ptr<Reconciler> reconciler_;
+  Trends trends_;
+  /// This comes last, so that it stops before what it reads.
+  std::unique_ptr<io::HttpServer> server_;
 };
 
 }  // namespace

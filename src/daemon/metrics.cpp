@@ -76,9 +76,12 @@ void add_cluster(const Planned& planned, Metrics& metrics) {
 std::string metrics_text(const View& view) {
   Metrics metrics;
   metrics.family("role", "One for what this copy is doing.");
-  for (std::size_t at = 0; at <= index(Role::kWaiting); ++at) {
-    metrics.add(at == index(view.role) ? 1 : 0, {{"role", std::string(word_for(static_cast<Role>(at)))}});
+  for (std::size_t at = 0; at <= index(Role::kAwaitingApproval); ++at) {
+    metrics.add(at == index(view.shown_role()) ? 1 : 0,
+                {{"role", std::string(word_for(static_cast<Role>(at)))}});
   }
+  metrics.family("plan_awaits_approval", "One while a plan is held for someone to approve.")
+      .add(view.awaits_approval() ? 1 : 0);
   metrics.family("rounds_total", "Rounds that have ended.").add(view.rounds);
   metrics.family("failed_rounds_total", "Rounds that ended in an error.").add(view.failed_rounds);
   metrics.family("round_duration_seconds", "How long the last round took.").add(view.round_seconds);

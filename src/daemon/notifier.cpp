@@ -15,7 +15,7 @@ constexpr std::size_t kMostQueued = 20;
 constexpr std::size_t kMostLines = 20;
 constexpr double kTimeout = 5;
 
-std::string slack_body(const RunReport& report) {
+std::string text_for(const RunReport& report) {
   std::string text = report::as_text(report::run_view(report), false);
   for (const Entry& entry : report.entries | std::views::take(kMostLines)) {
     text += fmt::format("• {}: {}{}\n", describe(entry.step), name_of(entry.outcome),
@@ -23,6 +23,15 @@ std::string slack_body(const RunReport& report) {
   }
   if (report.entries.size() > kMostLines)
     text += fmt::format("And {} more.", report.entries.size() - kMostLines);
+  return text;
+}
+
+std::string text_for(const HeldPlan& held) {
+  return fmt::format("A plan waits for approval. {}\nSee it on the daemon's page, or with: evenkeel approve",
+                     report::printable(held.headline));
+}
+
+std::string slack_body(const std::string& text) {
   // A name from the cluster must not become a mention or a link.
   std::string safe;
   for (const char symbol : text) {
@@ -45,9 +54,17 @@ Notifier::Notifier(Dialect dialect, const std::string& url, Log log) : dialect_(
 
 void Notifier::tell(const RunReport& report) {
   if (report.entries.empty() && report.shortfall.empty()) return;
+  queue(dialect_ == Dialect::kSlack ? slack_body(text_for(report)) : formats::run_json(report));
+}
+
+void Notifier::tell(const HeldPlan& held) {
+  queue(dialect_ == Dialect::kSlack ? slack_body(text_for(held)) : formats::held_plan_json(held));
+}
+
+void Notifier::queue(std::string body) {
   const std::scoped_lock lock(mutex_);
   if (bodies_.size() == kMostQueued) bodies_.pop_front();
-  bodies_.push_back(dialect_ == Dialect::kSlack ? slack_body(report) : formats::run_json(report));
+  bodies_.push_back(std::move(body));
   filled_.notify_one();
 }
 

@@ -10,7 +10,7 @@
 #include "daemon/log.h"
 #include "model/outcome.h"
 
-/// Tells Slack or a webhook what the daemon has done.
+/// Tells Slack or a webhook what the daemon has done, and when a plan waits for approval.
 namespace evenkeel::daemon {
 
 /// Posts to one receiver from a thread of its own, so that a dead one delays nothing.
@@ -23,8 +23,10 @@ class Notifier {
 
   /// Queues a notice unless the report is empty. A full queue drops its oldest, and no notice is sent twice.
   void tell(const RunReport& report);
+  void tell(const HeldPlan& held);
 
  private:
+  void queue(std::string body);
   void deliver(const std::stop_token& stop);
 
   Dialect dialect_;

@@ -11,13 +11,14 @@
 /// The options of `evenkeel run`.
 namespace evenkeel::daemon {
 
-enum class Mode : std::uint8_t { kObserve, kAuto };
+enum class Mode : std::uint8_t { kObserve, kApprove, kAuto };
 enum class Level : std::uint8_t { kDebug, kInfo, kWarning, kError };
 
-constexpr auto names(Mode /*tag*/) { return spelt("observe", "auto"); }
+constexpr auto names(Mode /*tag*/) { return spelt("observe", "approve", "auto"); }
 constexpr auto names(Level /*tag*/) { return spelt("debug", "info", "warning", "error"); }
 
 inline constexpr std::int64_t kUsualCooldown = 1800;
+inline constexpr double kUsualInterval = 60;
 
 /// What keeps the daemon from chasing noise. Times are in seconds.
 struct Damping {
@@ -32,6 +33,7 @@ struct Damping {
 struct Listening {
   std::string address = "127.0.0.1:9742";
   std::string token_file;
+  std::string approve_token_file;
   std::string certificate_file;
   std::string key_file;
 };
@@ -39,6 +41,7 @@ struct Listening {
 /// Times are in seconds.
 struct Settings {
   Mode mode = Mode::kObserve;
+  bool has_mode = false;
   /// Unset means a minute, or less for the demo.
   std::optional<double> interval;
   double start_delay = 0;
@@ -52,6 +55,8 @@ struct Settings {
   std::string slack_url_file;
   std::string webhook_url;
   std::string webhook_url_file;
+  /// Of a kilowatt-hour.
+  std::optional<double> energy_price;
   Level log_level = Level::kInfo;
   bool logs_json = false;
 };

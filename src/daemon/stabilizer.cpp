@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/time.h"
 #include "model/words.h"
 
 namespace evenkeel::daemon {
 namespace {
 
 constexpr double kHour = 3600;
+
+std::string time_text(double time) { return io::utc_time(std::llround(std::ceil(time))); }
 
 bool is_even_within(const PlanningContext& context, Share threshold) {
   Policy policy = context.policy();
@@ -57,7 +60,15 @@ Policy Stabilizer::restrain(const Damping& damping, const PlanningContext& conte
   while (!moves_.empty() && moves_.front() <= now - kHour) moves_.pop_front();
   policy.max_moves =
       std::clamp<std::int64_t>(damping.moves_per_hour - std::ssize(moves_), 0, policy.max_moves);
-  if (policy.max_moves == 0 && !moves_.empty()) held = "This hour's moves are spent.";
+  if (policy.max_moves < context.policy().max_moves) {
+    policy.moves_wait = fmt::format("--moves-per-hour {} allows no more", damping.moves_per_hour);
+    // The next move is free an hour after the one that many moves ago.
+    const std::int64_t next = std::max<std::int64_t>(0, std::ssize(moves_) - damping.moves_per_hour);
+    if (next < std::ssize(moves_))
+      policy.moves_wait += " until " + time_text(moves_[static_cast<std::size_t>(next)] + kHour);
+    if (policy.max_moves == 0 && !moves_.empty())
+      held = fmt::format("This hour's moves are spent: {}.", policy.moves_wait);
+  }
   if (context.goal() != Goal::kBalance) return policy;
 
   const bool even = is_even_within(context, policy.threshold);
@@ -66,12 +77,17 @@ Policy Stabilizer::restrain(const Damping& damping, const PlanningContext& conte
   balancing_ = !even && (balancing_ || (uneven_since_ && now - *uneven_since_ >= damping.patience));
   if (balancing_) return policy;
   policy.goal = Goal::kMend;
-  if (uneven_since_) patience_ends_ = *uneven_since_ + damping.patience;
-  if (far_off)
-    held = fmt::format("Balancing waits until the imbalance has lasted {}.", duration_text(damping.patience));
-  if (!even && !far_off)
-    held =
-        fmt::format("Balancing starts from a spread of {} points.", points(policy.threshold + damping.gap));
+  if (uneven_since_) {
+    patience_ends_ = *uneven_since_ + damping.patience;
+    policy.balance_waits =
+        fmt::format("balancing waits until the imbalance has lasted {} (--patience), which is at {}",
+                    duration_text(damping.patience), time_text(*patience_ends_));
+  } else if (!even) {
+    policy.balance_waits = fmt::format("balancing starts from a spread of {} points (--threshold and --gap)",
+                                       points(policy.threshold + damping.gap));
+  }
+  if (!policy.balance_waits.empty())
+    held += fmt::format("{}B{}.", held.empty() ? "" : " ", policy.balance_waits.substr(1));
   return policy;
 }
 

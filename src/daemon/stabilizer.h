@@ -33,6 +33,9 @@ class Stabilizer {
   void recall_moves(const History& history, double now);
   /// The last plan did all that could be done, so balancing starts again only from the higher level.
   void rest() { balancing_ = false; }
+  [[nodiscard]] bool is_balancing() const { return balancing_; }
+  /// An earlier process, or another copy, has already waited out the present imbalance.
+  void resume_balancing() { balancing_ = true; }
 
  private:
   struct Average {

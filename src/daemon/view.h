@@ -6,23 +6,40 @@
 #include <string>
 #include <vector>
 
+#include "daemon/setup.h"
 #include "model/energy.h"
-#include "model/history.h"
+#include "model/outcome.h"
 #include "service/proposal.h"
 
 /// What the loop publishes after each round, for the page, its API and the metrics.
 namespace evenkeel::daemon {
 
-enum class Role : std::uint8_t { kStarting, kObserving, kActing, kStandingBy, kPaused, kWaiting };
+enum class Role : std::uint8_t {
+  kStarting,
+  kObserving,
+  kActing,
+  kStandingBy,
+  kPaused,
+  kWaiting,
+  kAwaitingApproval
+};
 
 [[nodiscard]] constexpr std::string_view word_for(Role role) {
-  return std::array{"starting", "observing", "acting", "standing-by", "paused", "waiting"}.at(index(role));
+  return std::array{"starting", "observing", "acting",           "standing-by",
+                    "paused",   "waiting",   "awaiting-approval"}
+      .at(index(role));
 }
 
 using Planned = service::Proposal;
 
 /// What the daemon shows to the outside.
 struct View {
+  Origin origin = Origin::kLive;
+  Mode mode = Mode::kObserve;
+  /// The demo takes approvals although nobody has asked for that mode.
+  bool is_trial = false;
+  double interval = 0;
+  /// It is never kAwaitingApproval, which only shown_role() gives.
   Role role = Role::kStarting;
   /// Why it has that role, why balance waits, and why the last round failed.
   std::string why;
@@ -31,6 +48,13 @@ struct View {
   /// Null before the first round.
   std::shared_ptr<const Planned> planned;
   std::int64_t planned_at = 0;
+  /// These count the changes of `planned`, and those of `history` and `decisions`.
+  std::int64_t plan_version = 0;
+  std::int64_t history_version = 0;
+  /// Null unless `planned` is a plan that is held for approval.
+  std::shared_ptr<const HeldPlan> held_plan;
+  /// While `planned` is being carried out, this has how far each of its first actions has come.
+  std::optional<std::vector<std::optional<Outcome>>> progress;
   double round_seconds = 0;
   std::int64_t rounds = 0;
   std::int64_t failed_rounds = 0;
@@ -39,8 +63,19 @@ struct View {
   std::int64_t unschedulable = 0;
   std::map<std::pair<ActionKind, Outcome>, std::int64_t> actions;
   std::vector<Entry> history;
+  std::vector<Decision> decisions;
   std::vector<NodeEnergy> energy;
+
+  [[nodiscard]] bool awaits_approval() const { return held_plan && !held_plan->decision; }
+  [[nodiscard]] Role shown_role() const {
+    if (role != Role::kActing || progress) return role;
+    if (is_trial) return Role::kObserving;
+    return awaits_approval() ? Role::kAwaitingApproval : role;
+  }
 };
+
+/// The page lists no more of a plan's actions.
+inline constexpr std::size_t kMostShownActions = 300;
 
 /// Passes the view from the loop's thread to the server's.
 class SharedStatus {

@@ -55,12 +55,44 @@ std::string dry_run_json(const std::vector<Entry>& entries) {
                                                      })}});
 }
 
+std::string steps_json(const std::vector<Step>& steps, const std::vector<Finding>& findings, bool cut_short) {
+  const auto action_json = [](const Step& step) {
+    OrderedJson json = step_json(step);
+    if (step.passes_max_load) json["passes_max_load"] = true;
+    return json;
+  };
+  const auto finding_json = [](const Finding& own) {
+    return OrderedJson{{"subject", own.subject}, {"message", own.message}};
+  };
+  return io::compact({{"format", kPlanFormat},
+                      {"summary", {{"cut_short", cut_short}}},
+                      {"actions", list_of(steps, action_json)},
+                      {"findings", list_of(findings, finding_json)}});
+}
+
+std::string held_plan_json(const HeldPlan& held) {
+  return text_of({{"format", "evenkeel.held-plan/1"},
+                  {"id", held.id},
+                  {"cluster", held.cluster},
+                  {"since", io::utc_time(held.since)},
+                  {"headline", held.headline},
+                  {"decision", held.decision ? OrderedJson(name_of(held.decision->verdict)) : OrderedJson()},
+                  {"actions", list_of(held.steps, step_json)}});
+}
+
 std::string recovery_json(const std::vector<std::string>& done) {
   return text_of({{"format", "evenkeel.recover/1"}, {"recovered", done}});
 }
 
-std::string history_json(const std::vector<Entry>& entries) {
-  return text_of({{"format", "evenkeel.history/1"}, {"actions", list_of(entries, entry_json)}});
+std::string history_json(const std::vector<Entry>& entries, const std::vector<Decision>& decisions) {
+  const auto decision_json = [](const Decision& own) {
+    return OrderedJson{{"plan", own.plan},       {"decision", name_of(own.verdict)},
+                       {"by", own.by},           {"time", io::utc_time(own.time)},
+                       {"cluster", own.cluster}, {"note", own.note}};
+  };
+  return text_of({{"format", "evenkeel.history/1"},
+                  {"actions", list_of(entries, entry_json)},
+                  {"decisions", list_of(decisions, decision_json)}});
 }
 
 std::string diagnoses_json(const std::vector<Diagnosis>& diagnoses) {

@@ -76,7 +76,8 @@ OrderedJson node_entry(const PlanningContext& context, NodeId id) {
 
 }  // namespace
 
-std::string plan_json(const PlanningContext& context, const Plan& plan) {
+std::string plan_json(const PlanningContext& context, const Plan& plan,
+                      const std::map<std::string, std::string>& more) {
   const Cluster& cluster = context.cluster();
   const Positions start = positions_of(cluster);
   const Positions end = positions_after(cluster, plan);
@@ -122,6 +123,7 @@ std::string plan_json(const PlanningContext& context, const Plan& plan) {
     node["after"] = node_load(context, after, id);
     return node;
   });
+  for (const auto& [key, value] : more) json[key] = value;
   return text_of(json);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "model/energy.h"
@@ -16,8 +17,12 @@ namespace evenkeel::formats {
 
 inline constexpr std::string_view kPlanFormat = "evenkeel.plan/1";
 
-/// The plan with its policy, which is also the file that read_plan() reads.
-[[nodiscard]] std::string plan_json(const PlanningContext& context, const Plan& plan);
+/// The plan with its policy, which is also the file that read_plan() reads. `more` becomes its last members.
+[[nodiscard]] std::string plan_json(const PlanningContext& context, const Plan& plan,
+                                    const std::map<std::string, std::string>& more = {});
+/// The shortest text from which read_plan() gets these back, on one line.
+[[nodiscard]] std::string steps_json(const std::vector<Step>& steps, const std::vector<Finding>& findings,
+                                     bool cut_short);
 [[nodiscard]] std::string status_json(const PlanningContext& context, const Status& status);
 [[nodiscard]] std::string explanation_json(const Cluster& cluster, const Explanation& explanation);
 /// The answer of `check`. A plan is legal if there are no problems.
@@ -38,7 +43,9 @@ inline constexpr std::string_view kPlanFormat = "evenkeel.plan/1";
 /// An entry with an empty note counts as accepted.
 [[nodiscard]] std::string dry_run_json(const std::vector<Entry>& entries);
 [[nodiscard]] std::string recovery_json(const std::vector<std::string>& done);
-[[nodiscard]] std::string history_json(const std::vector<Entry>& entries);
+[[nodiscard]] std::string history_json(const std::vector<Entry>& entries,
+                                       const std::vector<Decision>& decisions);
+[[nodiscard]] std::string held_plan_json(const HeldPlan& held);
 /// The answer of `doctor`, which is healthy unless a check is broken.
 [[nodiscard]] std::string diagnoses_json(const std::vector<Diagnosis>& diagnoses);
 

@@ -46,6 +46,20 @@ struct Entry {
   std::int64_t ended = 0;
 };
 
+enum class Verdict : std::uint8_t { kApproved, kRejected };
+
+/// What a person has said to a plan that the daemon held.
+struct Decision {
+  std::string plan;
+  Verdict verdict = Verdict::kApproved;
+  std::string by;
+  /// In Unix seconds.
+  std::int64_t time = 0;
+  /// The daemon adds these two when it takes the decision up: the cluster's name, and what became of it.
+  std::string cluster;
+  std::string note;
+};
+
 /// Gives a protection to these workloads alone. Unknown names are skipped.
 void protect(Cluster& cluster, const std::vector<std::string>& workloads, const Protection& protection);
 

@@ -38,6 +38,7 @@ constexpr auto names(RuleKind /*tag*/) { return spelt("apart", "near", "spread",
 constexpr auto names(ActionKind /*tag*/) {
   return spelt("move", "close", "open", "power-on", "power-off", "grow", "evict", "start");
 }
+constexpr auto names(Verdict /*tag*/) { return spelt("approved", "rejected"); }
 constexpr auto names(Health /*tag*/) { return spelt("ok", "warning", "broken"); }
 constexpr auto names(Outcome /*tag*/) {
   return spelt("under-way", "done", "missed", "failed", "overtaken", "cancelled", "interrupted");

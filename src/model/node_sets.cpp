@@ -127,6 +127,43 @@ void name_sets(const NodeLists& sets, Cluster& cluster) {
   }
 }
 
+/// Control planes tolerate a few system-critical workloads, so those make no node usable.
+bool is_ordinary_work(const Profile& profile) {
+  return std::ranges::none_of(profile.protections, [](const Protection& own) {
+    return own.kind < ProtectionKind::kDrainOnly || own.kind == ProtectionKind::kSystemCritical;
+  });
+}
+
+/// The placed work that could move, added up by what confines it. The most numerous comes first.
+std::vector<ConfinedWork> confined_work(const Cluster& cluster) {
+  Table<ProfileId, std::int64_t> counts(cluster.profiles.size());
+  for (const Workload& workload : cluster.workloads) counts[workload.profile] += workload.node ? 1 : 0;
+  std::map<std::pair<std::vector<FilterId>, std::vector<ResourceId>>, WorkSize> sums;
+  for (const ProfileId id : counts.ids()) {
+    const Profile& profile = cluster.profiles[id];
+    if (counts[id] == 0 || !is_ordinary_work(profile)) continue;
+    std::vector<ResourceId> devices;
+    for (const auto& [resource, amount] : profile.requests) {
+      if (amount > 0 && index(resource) >= WorkSize{}.size()) devices.push_back(resource);
+    }
+    WorkSize& sum = sums[{profile.filters, std::move(devices)}];
+    for (std::size_t at = 0; at < sum.size(); ++at)
+      sum.at(at) +=
+          static_cast<double>(counts[id]) * static_cast<double>(profile.request(static_cast<ResourceId>(at)));
+  }
+  std::vector<ConfinedWork> work;
+  for (const auto& [key, size] : sums) work.push_back({key.first, key.second, size});
+  std::ranges::stable_sort(work, std::greater{}, [](const ConfinedWork& own) { return own.size.back(); });
+  return work;
+}
+
+WorkSize size_of(const Node& node) {
+  WorkSize size{};
+  for (std::size_t at = 0; at < size.size(); ++at)
+    size.at(at) = static_cast<double>(node.capacity[static_cast<ResourceId>(at)]);
+  return size;
+}
+
 }  // namespace
 
 bool ConfinedWork::may_run_on(const Cluster& cluster, NodeId node) const {
@@ -137,6 +174,34 @@ bool ConfinedWork::may_run_on(const Cluster& cluster, NodeId node) const {
 void find_node_sets(Cluster& cluster, const std::vector<ConfinedWork>& work) {
   const NodeLists sets = SetFinder(cluster).find(work);
   if (sets.size() > 1) name_sets(sets, cluster);
+}
+
+void find_usable_nodes(Cluster& cluster) {
+  const auto work = confined_work(cluster);
+  if (work.empty()) return;
+  WorkSize all_work{};
+  WorkSize all_room{};
+  for (const ConfinedWork& own : work) add_work(all_work, own.size);
+  for (const Node& node : cluster.nodes) {
+    if (node.aside.empty()) add_work(all_room, size_of(node));
+  }
+  // A node counts if the work that may run on it could bring it to half of the mean load, in any resource.
+  const auto is_usable = [&](NodeId id) {
+    const WorkSize room = size_of(cluster.nodes[id]);
+    WorkSize possible{};
+    for (const ConfinedWork& own : work) {
+      if (!own.may_run_on(cluster, id)) continue;
+      add_work(possible, own.size);
+      for (std::size_t at = 0; at < room.size(); ++at) {
+        if (possible.at(at) > 0 && 2 * possible.at(at) * all_room.at(at) >= all_work.at(at) * room.at(at))
+          return true;
+      }
+    }
+    return false;
+  };
+  for (const NodeId id : cluster.nodes.ids())
+    cluster.nodes[id].outside_spread = cluster.nodes[id].aside.empty() && !is_usable(id);
+  find_node_sets(cluster, work);
 }
 
 }  // namespace evenkeel

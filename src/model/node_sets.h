@@ -25,4 +25,8 @@ struct ConfinedWork {
 /// result does not depend on where the work is, and so holds after any plan.
 void find_node_sets(Cluster& cluster, const std::vector<ConfinedWork>& work);
 
+/// Sets Node::outside_spread and Node::node_set from the placed work. A node that work cannot use stays empty
+/// however the rest is arranged, so balancing must not chase it. The third resource must count workloads.
+void find_usable_nodes(Cluster& cluster);
+
 }  // namespace evenkeel

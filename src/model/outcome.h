@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,23 @@ struct RunReport {
   [[nodiscard]] std::int64_t disruptions(Outcome outcome) const {
     return moves(outcome) + count(ActionKind::kEvict, outcome);
   }
+};
+
+/// A plan that waits for someone to approve it.
+struct HeldPlan {
+  /// No two held plans share one, even if they take the same steps.
+  std::string id;
+  std::string cluster;
+  /// In Unix seconds.
+  std::int64_t since = 0;
+  std::string headline;
+  std::vector<Step> steps;
+  std::vector<Finding> findings;
+  bool cut_short = false;
+  /// It was made while the daemon was evening out loads.
+  bool balances = false;
+  /// This is set from when someone has decided until the daemon takes that up.
+  std::optional<Decision> decision;
 };
 
 enum class Health : std::uint8_t { kOk, kWarning, kBroken };

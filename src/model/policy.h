@@ -73,6 +73,10 @@ struct Policy {
   /// The operator has named the nodes to switch, so the pools' sizes, floors and timers give way. Only
   /// `power on` and `power off` set this, and no plan file can.
   bool overrides_pools = false;
+  /// Where the daemon has cut the policy down for a while, these say why and until when: why the goal is not
+  /// balance, and why `max_moves` is lower than was asked for. Each is a clause, and only shapes messages.
+  std::string balance_waits;
+  std::string moves_wait;
 
   /// The search's length, in percent of the default.
   std::int64_t effort = 100;
@@ -85,6 +89,10 @@ struct Policy {
   [[nodiscard]] bool allows(ProtectionKind kind) const {
     return std::ranges::count(allow, kind) > 0 ||
            (kind == ProtectionKind::kScratch && allows(ProtectionKind::kLocalStorage));
+  }
+  /// Why a plan that has used all its moves makes no more, as a clause.
+  [[nodiscard]] std::string out_of_moves() const {
+    return moves_wait.empty() ? "no move is left under --max-moves" : moves_wait;
   }
   bool operator==(const Policy&) const = default;
 };

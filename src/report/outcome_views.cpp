@@ -85,8 +85,9 @@ Document recovery_view(const std::vector<std::string>& done) {
 }
 
 Document history_view(const std::string& folder, const std::vector<Entry>& entries,
-                      std::string (*time_text)(std::int64_t)) {
-  if (entries.empty()) return {fmt::format("The journal in {} holds no actions.", folder)};
+                      const std::vector<Decision>& decisions, std::string (*time_text)(std::int64_t)) {
+  if (entries.empty() && decisions.empty())
+    return {fmt::format("The journal in {} holds no actions.", folder)};
   Grid grid{{"begun", "cluster", "run", "action", "outcome", "reason"}};
   for (const Entry& entry : entries) {
     grid.rows.push_back({{time_text(entry.begun)},
@@ -96,8 +97,36 @@ Document history_view(const std::string& folder, const std::vector<Entry>& entri
                          {std::string(name_of(entry.outcome))},
                          {entry.step.reason + (entry.note.empty() ? "" : "; ") + entry.note}});
   }
-  return {.title = fmt::format("History: the last {}", count_of(std::ssize(entries), "action")),
-          .blocks = {std::move(grid)}};
+  Document document{fmt::format("History: the last {}", count_of(std::ssize(entries), "action"))};
+  if (!entries.empty()) document.blocks.emplace_back(std::move(grid));
+  if (decisions.empty()) return document;
+  Grid decided{{"time", "cluster", "plan", "decision", "by", "note"}};
+  for (const Decision& own : decisions)
+    decided.rows.push_back({{time_text(own.time)},
+                            {own.cluster},
+                            {own.plan},
+                            {std::string(name_of(own.verdict))},
+                            {own.by},
+                            {own.note}});
+  document.blocks.emplace_back(Heading{"Decisions"});
+  document.blocks.emplace_back(std::move(decided));
+  return document;
+}
+
+Document held_plan_view(const HeldPlan& held, std::string (*time_text)(std::int64_t)) {
+  Document document{held.headline};
+  document.blocks.emplace_back(
+      Paragraph{fmt::format("Its id is {}, and it has waited since {}.", held.id, time_text(held.since))});
+  Grid grid{{"wave", "action", "reason"}};
+  for (const Step& step : held.steps)
+    grid.rows.push_back({{std::to_string(step.wave)}, {describe(step)}, {step.reason}});
+  document.blocks.emplace_back(std::move(grid));
+  if (held.findings.empty()) return document;
+  Notes notes;
+  for (const Finding& finding : held.findings) notes.entries.push_back({finding.subject, finding.message});
+  document.blocks.emplace_back(Heading{"Findings"});
+  document.blocks.emplace_back(std::move(notes));
+  return document;
 }
 
 Document doctor_view(const std::vector<Diagnosis>& diagnoses) {

@@ -31,7 +31,9 @@ namespace evenkeel::report {
 [[nodiscard]] Document dry_run_view(const std::vector<Entry>& entries);
 [[nodiscard]] Document recovery_view(const std::vector<std::string>& done);
 [[nodiscard]] Document history_view(const std::string& folder, const std::vector<Entry>& entries,
+                                    const std::vector<Decision>& decisions,
                                     std::string (*time_text)(std::int64_t));
+[[nodiscard]] Document held_plan_view(const HeldPlan& held, std::string (*time_text)(std::int64_t));
 [[nodiscard]] Document doctor_view(const std::vector<Diagnosis>& diagnoses);
 
 /// Puts what a scenario assumes in front of the title, and lists the work that it has lost.

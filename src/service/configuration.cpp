@@ -8,7 +8,7 @@
 #include "io/os/inputs.h"
 #include "io/os/machine.h"
 #include "power/clues.h"
-#include "service/platform_choice.h"
+#include "service/sources/platform_choice.h"
 #include "state/journal.h"
 
 namespace evenkeel::service {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "service/connection.h"
+#include "service/sources/connection.h"
 
 namespace evenkeel::service {
 namespace {

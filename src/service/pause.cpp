@@ -6,7 +6,7 @@
 namespace evenkeel::service {
 namespace {
 
-constexpr const char* kPause = "pause";
+constexpr const char* kPause = state::kPauseTopic;
 /// Holds "TIME NOTE". It ends only the pause with that very note, and so never one that an operator gave
 /// later.
 constexpr const char* kPauseEnd = "until";

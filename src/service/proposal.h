@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "model/step.h"
-#include "service/source.h"
+#include "service/sources/source.h"
 
 /// A Proposal is a plan with the cluster and the policy that it is for. Fresh, saved and hand-made plans all
 /// become one, and only a proposal with an Approval can be executed.
@@ -35,6 +35,8 @@ enum class Approver : std::uint8_t {
   kCommandLine,
   /// The daemon, or a replay of it, under `--mode auto`.
   kAutoMode,
+  /// Someone has approved the plan that the daemon held.
+  kDecision,
 };
 
 /// Leave to execute one proposal, and no other.

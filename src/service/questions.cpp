@@ -10,6 +10,7 @@
 #include "model/scenario.h"
 #include "model/words.h"
 #include "planner/fleet/fleet.h"
+#include "planner/problem/problem_mapping.h"
 #include "planner/questions/headroom.h"
 #include "service/checked_plan.h"
 
@@ -54,6 +55,19 @@ std::pair<WorkloadId, std::string> replica_for(Cluster& cluster, const FitSubjec
 
 }  // namespace
 
+Headroom count_fitting(Cluster& cluster, const Policy& policy, const FitSubject& subject,
+                       const Planner& planner) {
+  const auto [replica, words] = replica_for(cluster, subject);
+  if (const Protection* doubt = planner::unjudged(cluster.profile_of(replica))) {
+    throw PolicyError(
+        fmt::format("fit: evenkeel cannot judge where {} fits: {}. Give its size with --cpus and --memory.",
+                    words, doubt->words));
+  }
+  Headroom headroom = planner::headroom_for(cluster, policy, replica, planner);
+  headroom.subject = words;
+  return headroom;
+}
+
 Answered<Headroom> ask_fit(const Configuration& configuration, const FitSubject& subject,
                            const platform::Host& host, const Planner& planner) {
   const bool sized = subject.size.millicores > 0 || subject.size.memory > 0;
@@ -70,15 +84,7 @@ Answered<Headroom> ask_fit(const Configuration& configuration, const FitSubject&
   // A move may rest on details that the platform gives only when asked, and those may rule it out.
   for (bool again = true; again;) {
     result.cluster = source.cluster();
-    const auto [replica, words] = replica_for(result.cluster, subject);
-    if (const auto& holds = result.cluster.profile_of(replica).protections;
-        std::ranges::count(holds, ProtectionKind::kUnjudged, &Protection::kind) > 0) {
-      throw PolicyError(
-          fmt::format("fit: evenkeel cannot judge where {} fits: {}. Give its size with --cpus and --memory.",
-                      words, std::ranges::find(holds, ProtectionKind::kUnjudged, &Protection::kind)->words));
-    }
-    result.answer = planner::headroom_for(result.cluster, result.policy, replica, planner);
-    result.answer.subject = words;
+    result.answer = count_fitting(result.cluster, result.policy, subject, planner);
     std::vector<Step> steps;
     for (const Action& action : result.answer.actions) steps.push_back(step_of(result.cluster, action));
     again = source.fetch_details(steps);
@@ -86,14 +92,16 @@ Answered<Headroom> ask_fit(const Configuration& configuration, const FitSubject&
   return result;
 }
 
-Answered<FleetAnswer> ask_size(const Configuration& configuration, FleetWishes wishes, const platform::Host& host, const Sizer& sizer) {
+Answered<FleetAnswer> ask_size(const Configuration& configuration, FleetWishes wishes,
+                               const platform::Host& host, const Sizer& sizer) {
   Source source(configuration, configuration.request(), host);
   source.assume(configuration.planning.scenario, configuration.policy.house.prices);
   Answered<FleetAnswer> result{std::move(source).take(), configuration.policy};
   Policy& policy = result.policy;
   policy.goal = Goal::kPack;
   policy.relieve.clear();
-  wishes.survives_nodes = policy.survive == Survive::kNone || !policy.survive_label.empty() ? 0 : policy.survive_count;
+  wishes.survives_nodes =
+      policy.survive == Survive::kNone || !policy.survive_label.empty() ? 0 : policy.survive_count;
   if (policy.survive != Survive::kNone) wishes.survives_label = policy.survive_label;
   // This refuses a label that no node has.
   if (!wishes.survives_label.empty()) static_cast<void>(failures_of(result.context()));

@@ -6,7 +6,7 @@
 #include "model/new_workload.h"
 #include "model/questions/answers.h"
 #include "planner/planner.h"
-#include "service/source.h"
+#include "service/sources/source.h"
 
 /// The commands `fit` and `size`, which ask about a cluster and change nothing.
 namespace evenkeel::service {
@@ -32,10 +32,14 @@ struct Answered {
 /// Returns the cheapest fleet that it finds.
 using Sizer = std::function<FleetAnswer(const PlanningContext&, const FleetWishes&)>;
 
-/// These throw PolicyError for a question that makes no sense.
+/// These throw PolicyError for a question that makes no sense. The first edits the cluster that it is given,
+/// to which its answer then refers.
+[[nodiscard]] Headroom count_fitting(Cluster& cluster, const Policy& policy, const FitSubject& subject,
+                                     const Planner& planner);
 [[nodiscard]] Answered<Headroom> ask_fit(const Configuration& configuration, const FitSubject& subject,
                                          const platform::Host& host, const Planner& planner);
 /// The fleet has passed the checker.
-[[nodiscard]] Answered<FleetAnswer> ask_size(const Configuration& configuration, FleetWishes wishes, const platform::Host& host, const Sizer& sizer);
+[[nodiscard]] Answered<FleetAnswer> ask_size(const Configuration& configuration, FleetWishes wishes,
+                                             const platform::Host& host, const Sizer& sizer);
 
 }  // namespace evenkeel::service

@@ -7,7 +7,7 @@
 
 #include "execution/executor.h"
 #include "model/outcome.h"
-#include "service/observation.h"
+#include "service/sources/observation.h"
 #include "state/move_log.h"
 
 /// A Run takes an approved plan to its end, and plans again within the approval when reality differs. Only

@@ -7,8 +7,8 @@
 
 #include "base/text.h"
 #include "model/failures.h"
-#include "service/dumps.h"
-#include "service/platform_choice.h"
+#include "service/sources/dumps.h"
+#include "service/sources/platform_choice.h"
 
 namespace evenkeel::service {
 namespace {

@@ -9,7 +9,7 @@
 #include "formats/job_log.h"
 #include "formats/usage_trace.h"
 #include "io/os/machine.h"
-#include "service/source.h"
+#include "service/sources/source.h"
 #include "simulation/job_replay.h"
 #include "simulation/usage_replay.h"
 

@@ -37,7 +37,14 @@ constexpr std::array kMigrations{R"(
     state TEXT NOT NULL, milliwatts INTEGER NOT NULL, measured INTEGER NOT NULL);
   CREATE TABLE IF NOT EXISTS notes (
     identity TEXT NOT NULL, topic TEXT NOT NULL, subject TEXT NOT NULL, text TEXT NOT NULL,
-    PRIMARY KEY (identity, topic, subject)))"};
+    PRIMARY KEY (identity, topic, subject)))",
+                                 R"(
+  CREATE TABLE IF NOT EXISTS decisions (
+    id INTEGER PRIMARY KEY, cluster TEXT NOT NULL, plan TEXT NOT NULL, verdict TEXT NOT NULL, who TEXT NOT NULL,
+    time INTEGER NOT NULL, note TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS samples (
+    identity TEXT NOT NULL, step INTEGER NOT NULL, time INTEGER NOT NULL, series TEXT NOT NULL,
+    millionths INTEGER NOT NULL, count INTEGER NOT NULL, PRIMARY KEY (identity, step, time, series)) WITHOUT ROWID)"};
 
 std::string file_in(const std::string& folder) { return folder + "/journal.sqlite"; }
 
@@ -234,6 +241,54 @@ std::vector<PowerChange> Journal::power_changes() {
                                       static_cast<double>(row.integer(5)) / 1000, row.integer(6) != 0});
                  });
   return changes;
+}
+
+void Journal::log_decision(const Decision& decision) {
+  constexpr std::int64_t kMostKeptDecisions = 10'000;
+  database().atomically([&] {
+    database().run("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                   {decision.cluster, decision.plan, name_of(decision.verdict), decision.by, decision.time,
+                    decision.note});
+    database().run("DELETE FROM decisions WHERE id <= (SELECT max(id) FROM decisions) - ?",
+                   {kMostKeptDecisions});
+  });
+}
+
+std::vector<Decision> Journal::decisions(std::int64_t count) {
+  std::vector<Decision> found;
+  database().run("SELECT plan, verdict, who, time, cluster, note FROM decisions ORDER BY id DESC LIMIT ?",
+                 {count}, [&](const io::Database::Row& row) {
+                   found.push_back({row.text(0), read_word<Verdict>(row.text(1)), row.text(2), row.integer(3),
+                                    row.text(4), row.text(5)});
+                 });
+  std::ranges::reverse(found);
+  return found;
+}
+
+void Journal::put_samples(const std::string& identity, const std::vector<Sample>& samples,
+                          std::int64_t kept_steps) {
+  database().atomically([&] {
+    std::set<std::pair<std::int64_t, std::int64_t>> periods;
+    for (const Sample& own : samples) {
+      database().run("INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?, ?, ?)",
+                     {identity, own.step, own.time, own.series, own.millionths, own.count});
+      periods.emplace(own.step, own.time);
+    }
+    for (const auto& [step, time] : periods) {
+      database().run("DELETE FROM samples WHERE identity = ? AND step = ? AND time <= ?",
+                     {identity, step, time - kept_steps * step});
+    }
+  });
+}
+
+std::vector<Sample> Journal::samples(const std::string& identity) {
+  std::vector<Sample> found;
+  database().run(
+      "SELECT series, step, time, millionths, count FROM samples WHERE identity = ?", {identity},
+      [&](const io::Database::Row& row) {
+        found.push_back({row.text(0), row.integer(1), row.integer(2), row.integer(3), row.integer(4)});
+      });
+  return found;
 }
 
 void Journal::drop_notes(const std::string& identity, std::string_view topic) {

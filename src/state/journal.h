@@ -15,6 +15,16 @@
 /// undo what a killed one left. One SQLite file serves any number of clusters.
 namespace evenkeel::state {
 
+/// The readings of one series within one period, added up.
+struct Sample {
+  std::string series;
+  /// The period's length in seconds, and its start in Unix seconds.
+  std::int64_t step = 0;
+  std::int64_t time = 0;
+  std::int64_t millionths = 0;
+  std::int64_t count = 0;
+};
+
 /// Each call works on the file that the folder holds at that moment, so a damaged one can be moved aside or
 /// restored under a running daemon. A run under way goes on in the new file. Every failure throws InputError.
 class Journal {
@@ -62,6 +72,14 @@ class Journal {
   void log_power(const PowerChange& change);
   /// The changes of all clusters, in order of time.
   [[nodiscard]] std::vector<PowerChange> power_changes();
+
+  void log_decision(const Decision& decision);
+  /// The latest decisions on all clusters, oldest first.
+  [[nodiscard]] std::vector<Decision> decisions(std::int64_t count);
+
+  /// Adds or replaces the samples, and drops those of the same step that are `kept_steps` periods older.
+  void put_samples(const std::string& identity, const std::vector<Sample>& samples, std::int64_t kept_steps);
+  [[nodiscard]] std::vector<Sample> samples(const std::string& identity);
 
  private:
   /// Opens the file again if it has been replaced.

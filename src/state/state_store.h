@@ -16,6 +16,10 @@ namespace evenkeel::state {
 /// The notes on one topic, by subject.
 using Notes = std::map<std::string, std::string>;
 
+/// The topics through which an operator talks to a daemon.
+inline constexpr const char* kPauseTopic = "pause";
+inline constexpr const char* kApprovalTopic = "approval";
+
 /// One cluster's notes. Each method throws InputError if the store fails, and Outage if that may pass.
 class StateStore {
  public:

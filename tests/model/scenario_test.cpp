@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/questions/prices.h"
+#include "model/planning_context.h"
 #include "support/cluster_builder.h"
 #include "support/dumps.h"
 #include "support/expect.h"
@@ -139,7 +140,7 @@ TEST(WaitingWork, IsToldWhenItFitsOrWhatItLacks) {
   const std::string emptied = planned.cluster.nodes[planned.plan.actions.front().from].name;
   EXPECT_THAT(fates_in(planned),
               ElementsAre("big-0 " + emptied + ": fits after wave 1",
-                          HasSubstr("-: needs 0.095 cores; the most that any node can free is 0.09 cores")));
+                          HasSubstr("-: needs 95; the most that any node can free is 90")));
 }
 
 TEST(ABill, HasNoTotalWhileANodeInUseHasNoPrice) {

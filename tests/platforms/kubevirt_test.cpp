@@ -1,6 +1,7 @@
 // KubeVirt's machines in a dump. tests/live/test_kubevirt.py migrates them.
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "check/checker.h"
 #include "formats/snapshot.h"
 #include "model/step.h"

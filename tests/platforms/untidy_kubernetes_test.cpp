@@ -1,6 +1,7 @@
 // What real charts, operators and node pools do that generated clusters do not.
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "formats/snapshot.h"
 #include "planner/planner.h"
 #include "report/views.h"

@@ -17,9 +17,8 @@ class Executing : public ::testing::Test {
   service::Proposal propose(const Scenario& scenario = {}) {
     service::Source source(connection, policy);
     source.assume(scenario, {});
-    return service::propose(
-        std::move(source), policy,
-        [](const PlanningContext& context) { return service::checked_plan(context); });
+    return service::propose(std::move(source), policy,
+                            [](const PlanningContext& context) { return service::checked_plan(context); });
   }
 
   /// Returns why the proposal is refused, and expects that nothing was done.

@@ -9,7 +9,7 @@
 #include "platforms/kubernetes/decode/dump_reader.h"
 #include "platforms/kubernetes/lower/lower.h"
 #include "platforms/registry.h"
-#include "service/dumps.h"
+#include "service/sources/dumps.h"
 
 namespace evenkeel::testing {
 namespace {

@@ -51,14 +51,17 @@ struct Request {
 
 namespace http {
 inline constexpr int kOk = 200;
+inline constexpr int kAccepted = 202;
 inline constexpr int kBadRequest = 400;
 inline constexpr int kUnauthorized = 401;
 inline constexpr int kForbidden = 403;
 inline constexpr int kNotFound = 404;
+inline constexpr int kMethodNotAllowed = 405;
 inline constexpr int kConflict = 409;
 inline constexpr int kGone = 410;
 inline constexpr int kTooManyRequests = 429;
 inline constexpr int kServerError = 500;
+inline constexpr int kUnavailable = 503;
 }  // namespace http
 
 struct Reply {

@@ -13,20 +13,30 @@ struct MHD_Daemon;
 namespace evenkeel::io {
 
 struct ServerRequest {
+  bool is_post = false;
   std::string path;
   std::map<std::string, std::string> query;
-  std::string host;
-  std::string authorization;
+  /// The names are in lower case.
+  std::map<std::string, std::string> headers;
+  /// The client's address, without its port.
+  std::string peer;
   std::string body;
+
+  /// Each returns an empty text for one that is absent.
+  [[nodiscard]] std::string header(const std::string& name) const;
+  [[nodiscard]] std::string parameter(const std::string& name) const;
 };
 
 struct ServerResponse {
   int status = http::kOk;
   std::string content_type;
   std::string body;
+  /// If set, the header WWW-Authenticate.
+  std::string challenge;
 };
 
-/// Answers on threads of its own. It limits headers, bodies and idle connections.
+/// Answers GET, HEAD and POST, on a thread for each connection. It limits headers, bodies and idle
+/// connections, and compresses long replies for clients that accept that.
 class HttpServer {
  public:
   /// Several threads may run it at once. An exception becomes a reply with status 500.
@@ -40,7 +50,7 @@ class HttpServer {
     /// Both are PEM text, or both are empty for plain HTTP.
     std::string certificate;
     std::string key;
-    /// If this is zero the server answers only GET and HEAD, and otherwise only POST.
+    /// Only a POST may have a body.
     std::size_t largest_body = 0;
   };
 

@@ -1,6 +1,8 @@
 #include "io/os/machine.h"
 
+#include <pwd.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -63,6 +65,20 @@ std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
   return name.data();
+}
+
+std::string user_name() {
+  if (std::string caller = environment_variable("SUDO_USER"); !caller.empty()) return caller;
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> texts{};
+  getpwuid_r(getuid(), &entry, texts.data(), texts.size(), &found);
+  return found == nullptr ? std::to_string(getuid()) : found->pw_name;
+}
+
+void lower_thread_priority() {
+  constexpr int kNicest = 19;
+  setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), kNicest);
 }
 
 std::string process_name() { return "process " + std::to_string(getpid()) + " on " + host_name(); }

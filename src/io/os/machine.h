@@ -16,6 +16,10 @@ namespace evenkeel::io {
 
 [[nodiscard]] std::int64_t unix_seconds();
 [[nodiscard]] std::string host_name();
+/// The user who has started the process, or who has called sudo for it.
+[[nodiscard]] std::string user_name();
+/// Lets every other thread and process go before the calling thread, for the rest of its life.
+void lower_thread_priority();
 /// This host and process, to tell people who holds a lock.
 [[nodiscard]] std::string process_name();
 /// Returns an empty text if the variable is not set.

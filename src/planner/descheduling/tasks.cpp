@@ -143,7 +143,7 @@ bool TaskRun::is_within_limits(const DeschedulingTask& task, WorkloadId id) {
   if (taken_from_[home(id)] >= tasks_.most_per_node || taken_by_[{&task, home(id)}] >= task.most_per_node) {
     cause = "the policy's limit for each node is reached";
   }
-  if (std::ssize(moves) + std::ssize(evictions) >= budget_) cause = "no move is left under --max-moves";
+  if (std::ssize(moves) + std::ssize(evictions) >= budget_) cause = context_.policy().out_of_moves();
   if (cause.empty()) return true;
   met_a_limit = true;
   add_cause(left_[&task].causes, cause, id);

@@ -12,6 +12,20 @@
 namespace evenkeel::planner {
 namespace {
 
+std::string nearest_name(const Cluster& cluster, std::string_view name) {
+  // Among more workloads than this, an owner stands for its replicas.
+  constexpr std::size_t kMostCompared = 10'000;
+  std::set<std::string> names;
+  for (const Node& node : cluster.nodes) names.insert(node.name);
+  for (const Workload& workload : cluster.workloads) {
+    const std::string& owner = cluster.profiles[workload.profile].owner;
+    names.insert({owner, workload.alias});
+    if (owner.empty() || cluster.workloads.size() <= kMostCompared) names.insert(workload.name);
+  }
+  names.erase("");
+  return names.empty() ? "none" : nearest(name, {names.begin(), names.end()});
+}
+
 /// Finds a workload by its name, or else by its alias or its name without the prefix. Throws PolicyError
 /// unless exactly one matches.
 WorkloadId workload_called(const Cluster& cluster, std::string_view name) {
@@ -30,7 +44,7 @@ WorkloadId workload_called(const Cluster& cluster, std::string_view name) {
   }
   throw PolicyError(fmt::format("there is no node or {} \"{}\". {}", cluster.noun, name,
                                 similar.empty()
-                                    ? "Check the name, or save the cluster again."
+                                    ? "The nearest name is " + nearest_name(cluster, name) + "."
                                     : "Similar names: " + some_of(names_of(cluster, similar)) + "."));
 }
 
@@ -39,6 +53,9 @@ std::string why_it_stays(const PlanningContext& context, const Plan& plan, FitAn
   if (std::string hold = analysis.hold_on(id); !hold.empty()) return hold;
   if (options.possible.empty()) return "no other node takes it";
   if (!context.role(node).balanced && !context.role(node).closed) return "its node is not balanced";
+  const Policy& policy = context.policy();
+  if (!policy.balance_waits.empty()) return "it could move, but " + policy.balance_waits;
+  if (plan.cut_short && !policy.moves_wait.empty()) return "it could move, but " + policy.moves_wait;
   if (plan.cut_short) return "the plan spends its moves on others that gain more";
   const BalanceGroup& pool = context.node_set_of(node);
   if (context.goal() == Goal::kBalance &&
@@ -52,7 +69,8 @@ Explanation explain_workload(const PlanningContext& context, const Plan& plan, F
                              WorkloadId id) {
   const Cluster& cluster = context.cluster();
   const auto node = cluster.workloads[id].node;
-  const FitResult options = analysis.options_for(id);
+  // A workload that belongs to its node has no other to go to, whatever room there is.
+  const FitResult options = cluster.profile_of(id).per_node ? FitResult{} : analysis.options_for(id);
   Explanation explanation{.subject = cluster.title(id), .options = options};
   auto& verdict = explanation.verdict;
   for (const Action& action : plan.actions) {

@@ -76,8 +76,7 @@ class Writer {
 
   [[nodiscard]] std::string no_way() const {
     if (ending_.stopped) return "the search was stopped first";
-    return ending_.over_budget ? "no move is left under --max-moves"
-                               : "no legal order of moves was found that helps";
+    return ending_.over_budget ? policy_.out_of_moves() : "no legal order of moves was found that helps";
   }
 
   void note_limits() {
@@ -85,6 +84,8 @@ class Writer {
       add("plan",
           "The search was stopped early, and this is the best plan that it had. Give it more time for a "
           "better one.");
+    } else if (ending_.over_budget && !policy_.moves_wait.empty()) {
+      add("plan", fmt::format("It stops short, because {}.", policy_.moves_wait));
     } else if (ending_.over_budget) {
       add("plan",
           fmt::format("It stops at --max-moves {}. Raise that, or plan again after this plan has run.",
@@ -179,7 +180,8 @@ class Writer {
     Causes holds;
     for (const WorkloadId other : analysis_.liftable_obstacles(id))
       add_cause(holds, analysis_.hold_on(other), other);
-    const char* limit = ending_.over_budget ? " Raising --max-moves may make room." : "";
+    const char* limit =
+        ending_.over_budget && policy_.moves_wait.empty() ? " Raising --max-moves may make room." : "";
     if (holds.empty()) return fmt::format("{} Add a node that fits, or ask for less.", limit);
     return fmt::format("{} Moving protected work may make room.{}", limit, listed(holds));
   }

@@ -134,7 +134,8 @@ FleetAnswer cheapest_fleet_for(const PlanningContext& context, const FleetWishes
   std::vector<Supply> supplies = supplies_of(market);
   Money bound = lowest_price(pointers_to(market.loose_items), supplies, kWorkForBound, stop);
   if (!market.is_priced) bound = (bound + kOneUnit - 1) / kOneUnit * kOneUnit;
-  const PurchaseEffort effort{kWorkForFleet / 100 * policy.effort, bound + bound / 500, policy.seed, &signals};
+  const PurchaseEffort effort{kWorkForFleet / 100 * policy.effort, bound + bound / 500, policy.seed,
+                              &signals};
   Purchase purchase = buy(items, supplies, effort, stop);
   Types types;
   for (const BoughtNode& node : purchase.nodes) types.insert(node.offer->type);

@@ -24,14 +24,17 @@ class Siting {
     std::map<std::string, std::vector<std::size_t>> losses;
     for (std::size_t at = 0; at < first_spare_; ++at) {
       // If each node has as many spares as may be lost at once, any such loss leaves one for each.
-      for (std::int64_t spare = 0; spare < wishes_.survives_nodes; ++spare) losses[fmt::format("{:07}", at)].push_back(at);
+      for (std::int64_t spare = 0; spare < wishes_.survives_nodes; ++spare)
+        losses[fmt::format("{:07}", at)].push_back(at);
       if (!wishes_.survives_label.empty()) losses[site(fleet_.nodes[at].model)].push_back(at);
     }
     std::set<std::size_t> uncovered;
     for (const auto& [name, nodes] : losses) {
       std::set<std::size_t> taken;
       const std::optional<std::string> lost = wishes_.survives_nodes > 0 ? std::nullopt : std::optional(name);
-      for (const std::size_t at : nodes) { if (!cover(at, lost, taken)) uncovered.insert(at); }
+      for (const std::size_t at : nodes) {
+        if (!cover(at, lost, taken)) uncovered.insert(at);
+      }
     }
     if (!uncovered.empty()) {
       fleet_.notes.push_back(fmt::format(

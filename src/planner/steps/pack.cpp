@@ -65,7 +65,8 @@ void pack_nodes(Round& round) {
 
   search::PackGoal goal{.pinned = pinned_bins(mapping),
                         .ruled = ruled_items(mapping, placement.terms()),
-.prices = bin_prices(mapping), .max_moves = round.max_moves};
+                        .prices = bin_prices(mapping),
+                        .max_moves = round.max_moves};
   const std::int64_t all_items = std::max<std::int64_t>(1, round.items_in(mapping.pooled_bins()));
   std::int64_t fewest_nodes = 0;
   round.fewest_moves = 0;
@@ -73,7 +74,8 @@ void pack_nodes(Round& round) {
     goal.open = pool.balanced;
     goal.all = pool.all;
     goal.work = round.scaled(1500 * search::kMillion) / all_items * round.items_in(pool.all);
-    const search::PackResult result = goal.prices.empty() ? search::pack(round.search, goal) : search::pack_by_price(round.search, goal);
+    const search::PackResult result =
+        goal.prices.empty() ? search::pack(round.search, goal) : search::pack_by_price(round.search, goal);
     search::polish(round.search, pool.balanced, std::min(goal.work / 32, 20'000 * all_items));
     fewest_nodes += result.fewest_bins;
     round.fewest_moves += result.fewest_moves;

@@ -14,8 +14,8 @@ constexpr std::size_t kMostChoices = 300;
 struct Score {
   std::int64_t unmet = 0;
   bool passes_max_load = false;
-  /// Counts the uneven pools or the nodes in use, each at its price if they differ, or is 1 for a node that is not relieved, as the goal
-  /// requires.
+  /// Counts the uneven pools or the nodes in use, each at its price if they differ, or is 1 for a node that
+  /// is not relieved, as the goal requires.
   std::int64_t shortfall = 0;
 
   auto operator<=>(const Score&) const = default;

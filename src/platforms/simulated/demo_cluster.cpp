@@ -31,7 +31,8 @@ Cluster demo_cluster() {
   cluster.resources.add({"cpu", Unit::kMillicores});
   cluster.resources.add({"memory", Unit::kBytes});
   Topology zones{.name = "zone"};
-  Filter ssd{.words = "node selector disk=ssd", .selectors = std::vector<Selector>{parse_selector("disk=ssd")}};
+  Filter ssd{.words = "node selector disk=ssd",
+             .selectors = std::vector<Selector>{parse_selector("disk=ssd")}};
   for (std::uint32_t i = 0; i < kNodes; ++i) {
     Node node{.name = fmt::format("node-{}", i + 1),
               .labels = {{"disk", i % 2 == 0 ? "ssd" : "hdd"}, {"zone", std::string(1, "abc"[i % kZones])}}};

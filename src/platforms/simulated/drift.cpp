@@ -34,6 +34,6 @@ class Drifting final : public Simulation {
 
 }  // namespace
 
-std::unique_ptr<platform::Platform> drifting_demo() { return std::make_unique<Drifting>(); }
+std::unique_ptr<Simulation> drifting_demo() { return std::make_unique<Drifting>(); }
 
 }  // namespace evenkeel::simulated

@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "platform/platform.h"
+#include "platforms/simulated/simulated.h"
 
 /// Gives the daemon something to react to under `--demo`.
 namespace evenkeel::simulated {
 
 /// The demo's cluster, measured, with each app's use rising and falling at a pace of its own.
-[[nodiscard]] std::unique_ptr<platform::Platform> drifting_demo();
+[[nodiscard]] std::unique_ptr<Simulation> drifting_demo();
 
 }  // namespace evenkeel::simulated

@@ -25,7 +25,7 @@ class Simulation : public platform::Platform, public platform::Mover, public pla
   [[nodiscard]] Cluster observe() override { return cluster; }
   [[nodiscard]] std::string identity() override { return cluster.identity; }
   [[nodiscard]] History history() override { return past; }
-  [[nodiscard]] state::StateStore& state_store() override { return notes; }
+  [[nodiscard]] state::StateStore& state_store() override { return *notes; }
   [[nodiscard]] std::string boot_id(const std::string& node) override;
   [[nodiscard]] std::shared_ptr<const platform::PowerDriver> power_driver(const std::string& node) override;
   [[nodiscard]] std::vector<Diagnosis> diagnose() override;
@@ -39,7 +39,7 @@ class Simulation : public platform::Platform, public platform::Mover, public pla
 
   Cluster cluster;
   History past;
-  state::MemoryStore notes;
+  std::unique_ptr<state::StateStore> notes = std::make_unique<state::MemoryStore>();
   /// Decides how a move ends when its time is up, and may redirect it. Unset, all go as planned.
   std::function<platform::Progress(Step&)> fate;
 };

@@ -96,7 +96,8 @@ std::vector<std::size_t> group_rows(const std::vector<Row>& rows, std::size_t mo
         const int dropped = std::max(0, 64 - std::countl_zero(static_cast<std::uint64_t>(amount)) - bits);
         amount = amount >> dropped << dropped;
       }
-      groups.push_back(known.try_emplace({rows[at].label, std::move(rounded), rows[at].price}, known.size()).first->second);
+      groups.push_back(known.try_emplace({rows[at].label, std::move(rounded), rows[at].price}, known.size())
+                           .first->second);
     }
     if (known.size() <= most) return groups;
   }
@@ -162,7 +163,8 @@ std::optional<Relaxation> relax(Search& search, const Shapes& shapes, const Pack
   for (Bin bin = 0; bin < bins.size(); ++bin) {
     if (relaxation.kind_of[bin] == problem.kinds.size()) {
       BinKind& kind = problem.kinds.emplace_back(
-          BinKind{.room = bins[bin].amounts, .cost = bins[bin].label.back() ? 0.0 : static_cast<double>(bins[bin].price) / dearest});
+          BinKind{.room = bins[bin].amounts,
+                  .cost = bins[bin].label.back() ? 0.0 : static_cast<double>(bins[bin].price) / dearest});
       for (const std::uint32_t mask : masks) kind.takes.push_back(bins[bin].label[mask]);
     }
     BinKind& kind = problem.kinds[relaxation.kind_of[bin]];

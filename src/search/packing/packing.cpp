@@ -57,10 +57,7 @@ void bound_and_repack(Search& search, const PackGoal& goal, const Shapes& shapes
 class Packer {
  public:
   Packer(Search& search, const PackGoal& goal)
-      : search_(search),
-        placement_(search.placement),
-        goal_(goal),
-emptier_(search, goal) {}
+      : search_(search), placement_(search.placement), goal_(goal), emptier_(search, goal) {}
 
   PackResult run() {
     std::vector<Part> parts = independent_parts(placement_, goal_.all, goal_.open);
@@ -116,13 +113,14 @@ emptier_(search, goal) {}
     for (std::size_t failures = 0; !at_bound() && allowance.remains() && since_success.remains();) {
       std::vector<Bin> candidates = emptier_.victims(false);
       std::erase_if(candidates, [&](Bin bin) {
-        return !emptier_.others_have_room(bin) || placement_.cost().moves + emptier_.moves_to_empty(bin) > goal_.max_moves;
+        return !emptier_.others_have_room(bin) ||
+               placement_.cost().moves + emptier_.moves_to_empty(bin) > goal_.max_moves;
       });
       search_.spend(kWorkPerStep * static_cast<Work>(goal_.all.size()));
       if (candidates.empty()) return;
       const Work before = search_.spent();
-      if (emptier_.try_to_empty(candidates[failures % candidates.size()], std::min(patience, since_success.left()),
-                       false)) {
+      if (emptier_.try_to_empty(candidates[failures % candidates.size()],
+                                std::min(patience, since_success.left()), false)) {
         failures = 0;
         since_success = Allowance(search_, std::min(most, allowance.left()));
         continue;

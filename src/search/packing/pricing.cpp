@@ -1,6 +1,7 @@
 // Packing where bins differ in price. The fewest bins are often, but not always, near the cheapest, so the
 // price is lowered both from there and from the start.
 #include <cmath>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -16,7 +17,9 @@ class PriceDescent {
       : search_(search), placement_(search.placement), goal_(goal), emptier_(search, goal) {}
 
   /// Lower is better.
-  [[nodiscard]] std::pair<std::int64_t, std::int64_t> score() const { return {price(), placement_.cost().moves}; }
+  [[nodiscard]] std::pair<std::int64_t, std::int64_t> score() const {
+    return {price(), placement_.cost().moves};
+  }
   [[nodiscard]] Emptier& emptier() { return emptier_; }
 
   /// Moves each large part into the bins that the pattern programme chooses, where that is clearly cheaper.
@@ -85,7 +88,8 @@ class PriceDescent {
   [[nodiscard]] std::vector<Bin> victims() const {
     std::vector<Bin> bins = emptier_.victims(false);
     std::vector<std::int64_t> saving(placement_.problem().bins);
-    for (const Bin bin : bins) saving[bin] = goal_.prices[bin] / std::max<std::int64_t>(1, emptier_.moves_to_empty(bin));
+    for (const Bin bin : bins)
+      saving[bin] = goal_.prices[bin] / std::max<std::int64_t>(1, emptier_.moves_to_empty(bin));
     std::ranges::stable_sort(bins, std::greater{}, [&](Bin bin) { return saving[bin]; });
     search_.spend(kWorkPerStep * std::ssize(bins));
     return bins;
@@ -97,8 +101,10 @@ class PriceDescent {
     std::set<std::pair<std::uint32_t, std::int64_t>> kinds;
     for (Bin bin = goal_.open.first; bin < goal_.open.last; ++bin) {
       if (!placement_.is_shut(bin)) continue;
-      if (one_of_each_kind && !kinds.emplace(placement_.problem().kind_of(bin), goal_.prices[bin]).second) continue;
-      ranked.emplace_back(-static_cast<double>(emptier_.size_of(bin)) / static_cast<double>(goal_.prices[bin]), bin);
+      if (one_of_each_kind && !kinds.emplace(placement_.problem().kind_of(bin), goal_.prices[bin]).second)
+        continue;
+      ranked.emplace_back(
+          -static_cast<double>(emptier_.size_of(bin)) / static_cast<double>(goal_.prices[bin]), bin);
     }
     std::ranges::sort(ranked);
     search_.spend(kWorkPerStep * std::ssize(ranked));
@@ -141,7 +147,8 @@ class PriceDescent {
     for (const Bin victim : victims()) {
       if (failures == kMostFailures || !allowance.remains()) break;
       placement_.set_shut(spare, false);
-      if (emptier_.others_have_room(victim) && !emptier_.try_to_empty(victim, kQuickPatience, true)) ++failures;
+      if (emptier_.others_have_room(victim) && !emptier_.try_to_empty(victim, kQuickPatience, true))
+        ++failures;
     }
     emptier_.rollback(price() < before ? placement_.mark() : mark);
   }

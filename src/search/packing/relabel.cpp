@@ -54,7 +54,8 @@ bool relabel_bin(Search& search, const PackGoal& goal, Bin bin, bool may_shrink)
     if (other == bin || !goal.open.contains(other)) return false;
     if (placement.is_shut(other) && (goal.pinned[bin] || (!may_shrink && is_smaller(placement, other, bin))))
       return false;
-    if (placement.is_shut(other) && !goal.prices.empty() && goal.prices[other] > goal.prices[bin]) return false;
+    if (placement.is_shut(other) && !goal.prices.empty() && goal.prices[other] > goal.prices[bin])
+      return false;
     return at_home_in(placement, bin, other) + at_home_in(placement, other, bin) >
            staying + at_home_in(placement, other, other);
   };

@@ -107,6 +107,7 @@ bool GateWebhook::is_armed_for(const std::string& name_space, io::Json pod) {
 }
 
 io::ServerResponse GateWebhook::review(const io::ServerRequest& incoming) {
+  if (!incoming.is_post) return {io::http::kMethodNotAllowed, "text/plain", "This server takes only POST.\n"};
   io::JsonParser parser;
   const io::Json request = parser.parse(incoming.body).required("request");
   io::OrderedJson response{{"uid", request["uid"].text()}, {"allowed", true}};

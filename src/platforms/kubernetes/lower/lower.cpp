@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/node_sets.h"
 #include "model/readings.h"
 #include "platforms/kubernetes/kubevirt.h"
 #include "platforms/kubernetes/lower/lowering.h"
@@ -129,7 +130,7 @@ Cluster lower_all(const Records& records, PodRecords* spent, bool surge,
   lower_admission(lowering);
   lower_disruption(lowering, pods);
   lower_machines(lowering, pods);
-  lower_usable_nodes(lowering);
+  find_usable_nodes(lowering.cluster);
   if (plugins) lower_plugins(lowering, *plugins, now);
   return std::move(lowering.cluster);
 }

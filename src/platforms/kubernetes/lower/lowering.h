@@ -123,8 +123,6 @@ void lower_machines(Lowering& lowering, const PodIndex& pods);
 /// Adds disruption budgets, and the protections and pacing that follow from the state of each owner's
 /// replicas.
 void lower_disruption(Lowering& lowering, const PodIndex& pods);
-/// Sets Node::outside_spread. All filters and protections must be in place.
-void lower_usable_nodes(Lowering& lowering);
 /// Adds a descheduler policy's tasks. No other step may follow it.
 void lower_plugins(Lowering& lowering, const Descheduling& policy, std::int64_t now);
 

@@ -36,7 +36,8 @@ void apply_defaults(OrderedJson& spec, const std::string& name_space, const Reco
     for (OrderedJson& container : spec[list]) {
       const OrderedJson limits = container["resources"]["limits"];
       for (const auto& limit : limits.items()) {
-        if (OrderedJson& request = container["resources"]["requests"][limit.key()]; request.is_null()) request = limit.value();
+        if (OrderedJson& request = container["resources"]["requests"][limit.key()]; request.is_null())
+          request = limit.value();
       }
     }
   }
