@@ -1,4 +1,5 @@
-# observe only plans, and gets a role that can change nothing. auto acts.
+# observe only plans, and gets a role that can change nothing. approve acts on the plans that someone
+# approves. auto acts.
 mode: observe
 
 # Deployment runs the daemon. CronJob runs one round on the schedule.
@@ -19,7 +20,7 @@ config: {}
 deschedulerPolicy: {}
 extraArgs: []
 
-# What makes a moved pod land where planned, in auto mode.
+# What makes a moved pod land where planned.
 #   policy:  the gate, as a MutatingAdmissionPolicy
 #   webhook: the gate, served by the daemon, where the cluster has no such policies
 #   none:    install nothing. Below 100 nodes evenkeel then steers with taints.
@@ -28,8 +29,11 @@ steering: none
 prepull: false
 # Holds the Lease and the ConfigMap. Elsewhere, every command needs --state-namespace.
 stateNamespace: kube-system
+# A PersistentVolumeClaim for the journal, for one replica. Without it, a new pod starts with no history or trends.
+stateClaim: ""
 
-# A Secret whose key `token` guards the page. If empty, one is made.
+# A Secret whose key `token` guards the page. In approve mode, its key `approve-token` lets the page act. If
+# empty, one is made.
 tokenSecret: ""
 serviceMonitor:
   enabled: false

@@ -27,7 +27,7 @@ foreach(suite ${suites})
   add_test(NAME ${name} COMMAND ${PYTHON} -B ${suite})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT EVENKEEL_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77)
   # Suites with servers mostly wait, so twice as many of them run at once. The longest tests start first.
-  if(name MATCHES "^live/")
+  if(name MATCHES "^(live|nomad)/")
     set_tests_properties(${name} PROPERTIES COST 3)
   elseif(name MATCHES "^(proxmox/|power/test_(slurm|gridengine|htcondor))")
     set_tests_properties(${name} PROPERTIES COST 2)

@@ -73,7 +73,8 @@ class Layers(unittest.TestCase):
 
         self.assertEqual(files_with(r"\bRun \w+[({]|<(service::)?Run>"), {"service/execution.cpp"})
         self.assertEqual(
-            files_with(r"(->|\.)acquire\(\)"), {"service/execution.cpp", "service/power/wake_all.cpp", "power/acting.cpp"}
+            files_with(r"(->|\.)acquire\(\)"),
+            {"service/execution.cpp", "service/power/wake_all.cpp", "power/acting.cpp"},
         )
 
     def test_no_folder_has_outgrown_a_glance(self):

@@ -12,7 +12,7 @@ labels:
 
 {{- define "evenkeel.pod" -}}
 {{- $daemon := eq .Values.kind "Deployment" -}}
-{{- $acts := eq .Values.mode "auto" -}}
+{{- $acts := ne .Values.mode "observe" -}}
 metadata:
   labels:
     {{- include "evenkeel.labels" . | nindent 4 }}
@@ -48,6 +48,9 @@ spec:
     {{- if $daemon }}
     - --listen=0.0.0.0:9742
     - --listen-token-file=/run/evenkeel/token
+    {{- if eq .Values.mode "approve" }}
+    - --approve-token-file=/run/evenkeel/approve-token
+    {{- end }}
     {{- if and $acts (eq .Values.steering "webhook") }}
     - --gate-webhook=0.0.0.0:9743
     {{- end }}
@@ -81,7 +84,11 @@ spec:
     {{- end }}
   volumes:
   - {name: config, configMap: {name: evenkeel-config}}
+  {{- if .Values.stateClaim }}
+  - {name: state, persistentVolumeClaim: {claimName: {{ quote .Values.stateClaim }}}}
+  {{- else }}
   - {name: state, emptyDir: {}}
+  {{- end }}
   {{- if $daemon }}
   - {name: token, secret: {secretName: {{ .Values.tokenSecret | default "evenkeel" | quote }}}}
   {{- end }}

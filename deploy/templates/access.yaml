@@ -1,6 +1,6 @@
 {{- /* The manifests beside Chart.yaml, moved to the release's namespace. */}}
 {{- $files := list "read-only.yaml" }}
-{{- if eq .Values.mode "auto" }}
+{{- if ne .Values.mode "observe" }}
   {{- $files = append $files "acting.yaml" }}
   {{- if eq .Values.steering "policy" }}{{ $files = append $files "steering-gate.yaml" }}{{ end }}
   {{- if eq .Values.steering "webhook" }}{{ $files = append $files "steering-webhook.yaml" }}{{ end }}

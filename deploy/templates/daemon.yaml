@@ -5,6 +5,9 @@ metadata:
   {{- include "evenkeel.metadata" . | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
+  {{- if .Values.stateClaim }}
+  strategy: {type: Recreate}
+  {{- end }}
   selector:
     matchLabels:
       {{- include "evenkeel.labels" . | nindent 6 }}
@@ -27,8 +30,10 @@ kind: Secret
 metadata:
   {{- include "evenkeel.metadata" . | nindent 2 }}
 data:
-  {{- /* An upgrade keeps the token. */}}
-  token: {{ lookup "v1" "Secret" .Release.Namespace "evenkeel" | dig "data" "token" (randAlphaNum 32 | b64enc) }}
+  {{- /* An upgrade keeps the tokens. */}}
+  {{- $old := lookup "v1" "Secret" .Release.Namespace "evenkeel" }}
+  token: {{ $old | dig "data" "token" (randAlphaNum 32 | b64enc) }}
+  approve-token: {{ $old | dig "data" "approve-token" (randAlphaNum 32 | b64enc) }}
 {{- end }}
 {{- if .Values.serviceMonitor.enabled }}
 ---

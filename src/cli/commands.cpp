@@ -155,6 +155,7 @@ std::vector<Command> commands() {
        "evenkeel simulate --trace sacct.txt --slurm\n"
        "evenkeel simulate --trace jobs.swf --nodes 128 --idle-timeout 30m\n"
        "evenkeel simulate --trace jobs.swf --idle-timeout 5m,30m,1h -o html > savings.html\n"
+       "evenkeel simulate --trace jobs.swf --tune -o html > tuning.html\n"
        "evenkeel simulate --trace usage/ --nodes 32 --days 7",
        {kConfig, kSimulate, kDump, kLive, kAccess, kState, kDamping, kGoal, kFailure, kMoving, kSearch,
         kReportOutput},

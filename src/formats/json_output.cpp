@@ -91,6 +91,7 @@ std::string plan_json(const PlanningContext& context, const Plan& plan,
                      {"fewest_moves", or_null(plan.fewest_moves)},
                      {"nodes_in_use_before", count_in_use(context, start)},
                      {"nodes_in_use_after", count_in_use(context, end)},
+                     {"nodes_awaited", count_awaited(cluster, plan)},
                      {"fewest_nodes", or_null(plan.fewest_nodes)},
                      {"cut_short", plan.cut_short}};
   if (has_prices(cluster)) {

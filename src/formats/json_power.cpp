@@ -59,12 +59,15 @@ std::string usage_replay_json(const UsageReplay& replay) {
 }
 
 std::string job_replay_json(const JobReplay& replay) {
-  const auto figures = [&](const Replayed& run) {
-    return OrderedJson{{"idle_timeout_seconds", run.idle_timeout},
-                       {"kwh", run.kwh},
-                       {"energy_saved_percent", replay.saved_percent(run)},
-                       {"added_wait_seconds", replay.added_wait(run)},
-                       {"boots", run.boots}};
+  const auto figures_in = [](const JobReplay& part) {
+    return list_of(part.runs, [&](const Replayed& run) {
+      return OrderedJson{{"idle_timeout_seconds", run.idle_timeout},
+                         {"spare_nodes", run.spare_nodes},
+                         {"kwh", run.kwh},
+                         {"energy_saved_percent", part.saved_percent(run)},
+                         {"added_wait_seconds", part.added_wait(run)},
+                         {"boots", run.boots}};
+    });
   };
   OrderedJson json{{"format", "evenkeel.simulation/1"},
                    {"trace", replay.trace},
@@ -73,8 +76,10 @@ std::string job_replay_json(const JobReplay& replay) {
                    {"jobs_left_out", replay.jobs_left_out},
                    {"always_on_kwh", replay.always_on.kwh},
                    {"always_on_wait_seconds", replay.always_on.mean_wait}};
-  if (replay.runs.size() == 1) json.update(figures(replay.runs.front()));
-  json["runs"] = list_of(replay.runs, figures);
+  if (replay.runs.size() == 1) json.update(figures_in(replay).front());
+  json["runs"] = figures_in(replay);
+  for (const JobReplay& earlier : replay.tuning)
+    json["tuning"] = {{"jobs", earlier.jobs}, {"runs", figures_in(earlier)}};
   return text_of(json);
 }
 

@@ -14,7 +14,9 @@ constexpr std::string_view kLimitEnding = " within its overcommit limit";
 
 void mark_excess(ResourceId limit, Cluster& cluster) {
   std::map<NodeId, std::vector<WorkloadId>> leaving;
-  for (const WorkloadId id : excess_workloads(cluster, limit, positions_of(cluster)))
+  NodeSet open;
+  for (const Node& node : cluster.nodes) open.add(!node.closure);
+  for (const WorkloadId id : excess_workloads(cluster, limit, positions_of(cluster), open))
     leaving[cluster.workloads[id].node.value_or(NodeId{})].push_back(id);
   for (const auto& [node, workloads] : leaving) {
     Filter elsewhere{FilterKind::kPlacement, limit_in_words(cluster, limit, node),
@@ -60,8 +62,8 @@ bool marks_excess(const Filter& filter) {
          filter.words.starts_with("memory overcommit limit of ");
 }
 
-std::vector<WorkloadId> excess_workloads(const Cluster& cluster, ResourceId limit,
-                                         const Positions& positions) {
+std::vector<WorkloadId> excess_workloads(const Cluster& cluster, ResourceId limit, const Positions& positions,
+                                         const NodeSet& open) {
   const LoadMetric metric{limit, Figure::kRequested};
   Table<NodeId, Amount> load = loads(cluster, positions, metric);
   const auto is_over = [&](NodeId id) { return load[id] > cluster.nodes[id].capacity[limit]; };
@@ -83,7 +85,7 @@ std::vector<WorkloadId> excess_workloads(const Cluster& cluster, ResourceId limi
     const Amount amount = amount_of(cluster, id, metric);
     const auto takes_it = [&](NodeId other) {
       const Node& node = cluster.nodes[other];
-      return !node.closure && load[other] + amount <= node.capacity[limit] &&
+      return open[other] && load[other] + amount <= node.capacity[limit] &&
              std::ranges::all_of(cluster.profile_of(id).filters, [&](FilterId filter) {
                return cluster.filters[filter].allowed[other] || marks_excess(cluster.filters[filter]);
              });

@@ -18,9 +18,9 @@ void limit_overcommit(ResourceId resource, std::int64_t percent, Cluster& cluste
 [[nodiscard]] std::string limit_in_words(const Cluster& cluster, ResourceId limit, NodeId node);
 
 /// Returns the fewest workloads whose leaving brings each node within the limit, with the workloads at
-/// `positions`. The least protected go first, and only those with somewhere to go.
+/// `positions`. The least protected go first, and only those with an `open` node to go to.
 [[nodiscard]] std::vector<WorkloadId> excess_workloads(const Cluster& cluster, ResourceId limit,
-                                                       const Positions& positions);
+                                                       const Positions& positions, const NodeSet& open);
 
 /// Whether the filter only marks one of excess_workloads(), as the cluster was observed. After any move other
 /// workloads may be the excess, and the mark no longer applies.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/load_metric.h"
+
 namespace evenkeel {
 
 std::int64_t Plan::count(ActionKind kind) const { return std::ranges::count(actions, kind, &Action::kind); }
@@ -18,6 +20,14 @@ Positions positions_after(const Cluster& cluster, const Plan& plan) {
     if (action.kind == ActionKind::kMove) positions[action.workload] = action.node;
   }
   return positions;
+}
+
+std::int64_t count_awaited(const Cluster& cluster, const Plan& plan) {
+  if (plan.waiting.empty()) return 0;
+  Positions end = positions_after(cluster, plan);
+  const std::int64_t in_use = std::ranges::count(nodes_in_use(cluster, end), true);
+  for (const Fate& fate : plan.waiting) end[fate.workload] = fate.node;
+  return std::ranges::count(nodes_in_use(cluster, end), true) - in_use;
 }
 
 }  // namespace evenkeel

@@ -93,4 +93,7 @@ struct Plan {
 /// Where each workload is once the moves are done. An evicted one stays, as its replacement may come back.
 [[nodiscard]] Positions positions_after(const Cluster& cluster, const Plan& plan);
 
+/// How many nodes the plan leaves empty that its waiting work would then fill.
+[[nodiscard]] std::int64_t count_awaited(const Cluster& cluster, const Plan& plan);
+
 }  // namespace evenkeel

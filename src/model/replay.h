@@ -38,6 +38,7 @@ struct PowerModel {
 
 struct Replayed {
   double idle_timeout = 0;
+  std::int64_t spare_nodes = 0;
   double kwh = 0;
   double mean_wait = 0;
   std::int64_t boots = 0;
@@ -54,6 +55,9 @@ struct JobReplay {
   std::int64_t jobs_left_out = 0;
   Replayed always_on;
   std::vector<Replayed> runs;
+  /// After tuning, this holds the replay of the earlier jobs, with every setting that was tried. The rest is
+  /// then about the later jobs alone, and the settings that no other beat on the earlier ones.
+  std::vector<JobReplay> tuning;
 
   [[nodiscard]] double saved_percent(const Replayed& run) const {
     return 100 * (1 - run.kwh / always_on.kwh);

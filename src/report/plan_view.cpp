@@ -62,7 +62,10 @@ void add_bounds(const PlanningContext& context, const Plan& plan, Document& docu
   std::vector<std::string> parts;
   if (plan.fewest_nodes) {
     const std::int64_t in_use = count_in_use(context, positions_after(context.cluster(), plan));
-    parts.push_back(fmt::format("{}; no packing has fewer than {}.", count_of(in_use, "node"),
+    const std::int64_t awaited = count_awaited(context.cluster(), plan);
+    const std::string more =
+        awaited > 0 ? fmt::format(", and {} more for waiting work", grouped(awaited)) : "";
+    parts.push_back(fmt::format("{}{}; no packing has fewer than {}.", count_of(in_use, "node"), more,
                                 grouped(*plan.fewest_nodes)));
   }
   if (plan.fewest_moves.value_or(0) > 0) {

@@ -92,6 +92,14 @@ Document job_replay_view(const JobReplay& replay) {
   if (replay.jobs_left_out > 0)
     document.blocks.emplace_back(
         Paragraph{fmt::format("Left out for their size: {}.", count_of(replay.jobs_left_out, "job"))});
+  const bool is_tuned = !replay.tuning.empty();
+  for (const JobReplay& earlier : replay.tuning) {
+    document.blocks.emplace_back(Paragraph{fmt::format(
+        "{} were tried on the {} before these, and no other beat the ones below in both energy and waiting. "
+        "All figures here are for the later jobs, "
+        "which played no part in that choice. A pool takes the settings as idle-time and spare-nodes.",
+        count_of(std::ssize(earlier.runs), "setting"), count_of(earlier.jobs, "job"))});
+  }
   Grid grid{{"idle timeout", "energy saved", "kWh", "added wait", "boots", "a node and day"}};
   Plot trade{"Energy against waiting", "added wait (s)", "energy saved (%)", {{}}};
   Plot over_time{"Nodes on", "day", "nodes"};
@@ -103,10 +111,16 @@ Document job_replay_view(const JobReplay& replay) {
          {fmt::format("{:+.0f} s", replay.added_wait(run))},
          {grouped(run.boots)},
          {fmt::format("{:.1f}", static_cast<double>(run.boots) / static_cast<double>(replay.nodes) / days)}});
-    trade.series.front().points.push_back(
-        {replay.added_wait(run), replay.saved_percent(run), duration_text(run.idle_timeout)});
+    std::string settings = duration_text(run.idle_timeout);
+    if (is_tuned) {
+      grid.rows.back().insert(grid.rows.back().begin() + 1, Cell{grouped(run.spare_nodes)});
+      settings += ", " + count_of(run.spare_nodes, "spare");
+    }
+    trade.series.front().points.push_back({replay.added_wait(run), replay.saved_percent(run), settings});
     over_time.series.push_back(nodes_over_time(run));
+    if (is_tuned) over_time.series.back().name = settings;
   }
+  if (is_tuned) grid.header.insert(grid.header.begin() + 1, "spare nodes");
   std::ranges::sort(trade.series.front().points, {}, &Plot::Point::x);
   document.blocks.insert(document.blocks.end(), {Heading{"Switching idle nodes off"}, std::move(grid),
                                                  std::move(trade), std::move(over_time)});

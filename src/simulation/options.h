@@ -16,6 +16,7 @@ struct Options {
   std::int64_t nodes = 0;
   /// In seconds. A job log is replayed once for each.
   std::vector<double> idle_timeouts;
+  bool tunes = false;
   PowerModel power_model;
   UsageModel usage_model;
   /// Empty keeps the journal in memory.

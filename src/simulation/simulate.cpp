@@ -1,10 +1,12 @@
 #include "simulation/simulate.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <filesystem>
 #include <future>
 #include <numeric>
+#include <set>
 
 #include "formats/job_log.h"
 #include "formats/usage_trace.h"
@@ -46,6 +48,64 @@ std::vector<std::int64_t> sizes_for(const Options& options, const service::Confi
   return sizes;
 }
 
+/// Replays the jobs with every node on, and then under each setting, which is a result without its figures.
+JobReplay replay_under(std::vector<Replayed> settings, const JobLog& log,
+                       const std::vector<std::int64_t>& sizes, const power::Pools& pools,
+                       const PowerModel& model) {
+  const auto run = [&](const PoolAt& pool_at) {
+    const std::int64_t start = log.start + std::llround(log.jobs.front().submitted);
+    return replay_jobs(log.jobs, sizes, model, pool_at, !pools.schedules.empty(), start);
+  };
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t at = next++; at < settings.size(); at = next++) {
+      power::Pools own = pools;
+      own.pools.front().idle_time = std::llround(settings[at].idle_timeout);
+      own.pools.front().spare_nodes = settings[at].spare_nodes;
+      Replayed result = run([&](std::int64_t time) { return own.at(time).front(); });
+      result.idle_timeout = settings[at].idle_timeout;
+      result.spare_nodes = settings[at].spare_nodes;
+      settings[at] = std::move(result);
+    }
+  };
+  JobReplay replay{.nodes = std::ssize(sizes), .jobs = std::ssize(log.jobs), .always_on = run(nullptr)};
+  std::vector<std::future<void>> workers(std::min(settings.size(), io::available_cores()));
+  for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
+  for (std::future<void>& worker : workers) worker.get();
+  replay.runs = std::move(settings);
+  return replay;
+}
+
+/// Tries each setting on the first two thirds of the jobs, and those that none beats in both energy and
+/// waiting on the rest.
+JobReplay tune(std::vector<double> timeouts, const JobLog& log, const std::vector<std::int64_t>& sizes,
+               const power::Pools& pools, const PowerModel& model) {
+  constexpr std::size_t kFewestJobs = 30;
+  if (log.jobs.size() < kFewestJobs)
+    throw PolicyError(
+        "--tune: it takes at least 30 jobs to tune on some and judge on the rest. Give a longer log.");
+  if (timeouts.empty()) timeouts = {120, 600, 1800, 3600, 7200};
+  const std::int64_t nodes = std::ssize(sizes);
+  std::vector<Replayed> settings;
+  for (const std::int64_t spares : std::set<std::int64_t>{0, (nodes + 49) / 50, (nodes + 11) / 12}) {
+    for (const double timeout : timeouts)
+      settings.push_back({.idle_timeout = timeout, .spare_nodes = spares});
+  }
+  const auto split = log.jobs.begin() + std::ssize(log.jobs) * 2 / 3;
+  JobReplay earlier = replay_under(
+      std::move(settings), {.jobs = {log.jobs.begin(), split}, .start = log.start}, sizes, pools, model);
+  std::ranges::stable_sort(earlier.runs, {},
+                           [](const Replayed& run) { return std::pair{run.mean_wait, run.kwh}; });
+  std::vector<Replayed> best;
+  for (const Replayed& run : earlier.runs) {
+    if (best.empty() || run.kwh < best.back().kwh) best.push_back(run);
+  }
+  JobReplay later = replay_under(std::move(best), {.jobs = {split, log.jobs.end()}, .start = log.start},
+                                 sizes, pools, model);
+  later.tuning.push_back(std::move(earlier));
+  return later;
+}
+
 }  // namespace
 
 JobReplay simulate_jobs(const Options& options, const service::Configuration& configuration) {
@@ -53,10 +113,8 @@ JobReplay simulate_jobs(const Options& options, const service::Configuration& co
   JobLog log = formats::read_job_log(source);
   const std::vector<std::int64_t> sizes = sizes_for(options, configuration, log);
   const std::int64_t processors = std::reduce(sizes.begin(), sizes.end());
-  JobReplay replay{std::filesystem::path(source.name()).filename().string(), std::ssize(sizes)};
-  replay.jobs_left_out = static_cast<std::int64_t>(
-      std::erase_if(log.jobs, [&](const LoggedJob& job) { return job.processors > processors; }));
-  replay.jobs = std::ssize(log.jobs);
+  const auto left_out =
+      std::erase_if(log.jobs, [&](const LoggedJob& job) { return job.processors > processors; });
   if (log.jobs.empty()) throw PolicyError("--nodes: every job of the log needs more. Give more.");
 
   power::Pools pools = configuration.pools;
@@ -68,33 +126,21 @@ JobReplay simulate_jobs(const Options& options, const service::Configuration& co
   pool.selector.clear();
   pool.power_off = true;
   pool.grows = false;
-  const auto run = [&](const PoolAt& pool_at) {
-    const std::int64_t start = log.start + std::llround(log.jobs.front().submitted);
-    return replay_jobs(log.jobs, sizes, options.power_model, pool_at, !pools.schedules.empty(), start);
-  };
-  const auto run_with = [&](double timeout) {
-    power::Pools own = pools;
-    own.pools.front().idle_time = std::llround(timeout);
-    Replayed result = run([&](std::int64_t time) { return own.at(time).front(); });
-    result.idle_timeout = timeout;
-    return result;
-  };
-  replay.always_on = run(nullptr);
-  const std::vector<double> timeouts = options.idle_timeouts.empty()
-                                           ? std::vector{static_cast<double>(pool.idle_time)}
-                                           : options.idle_timeouts;
-  for (std::size_t first = 0; first < timeouts.size(); first += io::available_cores()) {
-    std::vector<std::future<Replayed>> running;
-    for (std::size_t at = first; at < std::min(timeouts.size(), first + io::available_cores()); ++at) {
-      running.push_back(std::async(std::launch::async, run_with, timeouts[at]));
-    }
-    for (auto& result : running) replay.runs.push_back(result.get());
-  }
+  std::vector<Replayed> settings;
+  for (const double timeout : options.idle_timeouts) settings.push_back({timeout, pool.spare_nodes});
+  if (settings.empty()) settings.push_back({static_cast<double>(pool.idle_time), pool.spare_nodes});
+  JobReplay replay = options.tunes
+                         ? tune(options.idle_timeouts, log, sizes, pools, options.power_model)
+                         : replay_under(std::move(settings), log, sizes, pools, options.power_model);
+  replay.trace = std::filesystem::path(source.name()).filename().string();
+  replay.jobs_left_out = static_cast<std::int64_t>(left_out);
   return replay;
 }
 
 UsageReplay simulate_usage(const Options& options, const service::Configuration& configuration,
                            const daemon::Damping& damping) {
+  if (options.tunes)
+    throw PolicyError("--tune is for a job log, and this is a folder of usage traces. Drop it.");
   UsageModel model = options.usage_model;
   model.nodes = options.nodes;
   if (model.nodes < 2)

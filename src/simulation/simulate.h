@@ -8,7 +8,7 @@
 /// PolicyError or InputError.
 namespace evenkeel::simulation {
 
-/// Replays a job log with every node on, and then once for each idle timeout.
+/// Replays a job log with every node on, and then once for each idle timeout, or as `--tune` says.
 [[nodiscard]] JobReplay simulate_jobs(const Options& options, const service::Configuration& configuration);
 [[nodiscard]] UsageReplay simulate_usage(const Options& options, const service::Configuration& configuration,
                                          const daemon::Damping& damping);

@@ -105,7 +105,13 @@ class Commands(ProgramCase):
     def test_explain_finds_a_guest_by_its_name(self):
         explanation = self.json_of("explain", "-f", EXAMPLES / "proxmox.json", "mail")
         self.assertIn("locked", explanation["verdict"][0])
-        self.assertIn("shop/web-0", self.run_evenkeel("explain", "--demo", "web", status=1).stderr)
+        self.assertIn("shop/web-0", self.run_evenkeel("explain", "--demo", "web-", status=1).stderr)
+        self.assertIn(
+            "nearest name is shop/cache.", self.run_evenkeel("explain", "--demo", "shop/chace", status=1).stderr
+        )
+
+    def test_a_per_node_pod_could_go_nowhere(self):
+        self.assertEqual(self.json_of("explain", "--demo", "monitoring/agent-0")["possible"], [])
 
     def endless_search(self):
         """A packing whose bound is out of reach, at an effort that would take hours."""

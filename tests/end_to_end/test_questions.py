@@ -88,6 +88,16 @@ class Assumptions(QuestionCase):
             Counter(fate["node"] for fate in plan["waiting"]), {"ARM+1": 1, "ARM+2": 1, "ARM+3": 1, None: 1}
         )
 
+    def test_waiting_replicas_keep_their_spread_and_their_affinity_among_themselves(self):
+        nodes = [node(name, {ZONE: zone}) for name, zone in zip("abc", "ppq", strict=True)]
+        spread_out = pods("shop/new", [""] * 14, {"cpu": "2"}, **spread("new"))
+        fates = self.json_of("plan", *self.dump(*nodes, *spread_out))["waiting"]
+        zones = Counter({"a": "p", "b": "p", "c": "q"}.get(fate["node"]) for fate in fates)
+        self.assertEqual(zones, {"p": 6, "q": 5, None: 3})
+        companions = pods("shop/app", ["", ""], {"cpu": "4"}, **near("db")) + pods("shop/db", [""], {"cpu": "2"})
+        homes = {fate["node"] for fate in self.json_of("plan", *self.dump(*nodes, *companions))["waiting"]}
+        self.assertEqual((len(homes), None in homes), (1, False))
+
     def test_senseless_counts_are_refused(self):
         for flag, value, words in (
             ("--add-nodes", "99999999:node-1", "10000"),

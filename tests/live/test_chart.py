@@ -72,6 +72,13 @@ class Chart(ActingCase):
         hook = self.fetch("mutatingwebhookconfiguration", "evenkeel-steering")["webhooks"][0]
         self.assertEqual(hook["clientConfig"]["service"]["namespace"], "ops")
 
+        self.install(mode="approve", config={"patience": 0}, stateClaim="journal")
+        asking = self.run_as_the_pod(self.fetch("deployment", "evenkeel")["spec"]["template"]["spec"])
+        self.assertTrue(any("waits for approval" in line for line in asking.stderr))
+        self.assertIn("default/web-", self.evenkeel("approve", "--dry-run"))
+        asking.terminate()
+        self.finish(asking)
+
         profile = {"name": "p", "plugins": {"balance": {"enabled": ["RemoveDuplicates"]}}}
         steering = {"steering": "policy"} if self.cluster.has_policies else {}
         self.install(mode="auto", kind="CronJob", deschedulerPolicy={"profiles": [profile]}, **steering)

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "model/questions/prices.h"
 #include "model/planning_context.h"
+#include "model/questions/prices.h"
 #include "support/cluster_builder.h"
 #include "support/dumps.h"
 #include "support/expect.h"
@@ -67,7 +67,7 @@ TEST(AScenario, AddsNodesWithTheModelsLabelsTaintsAndPerNodePodsButNotItsName) {
   dump.node("a", "zone: x, gpu: big")
       .node("b", "zone: y", "taints: [{key: k, effect: NoSchedule}]")
       .pod("agent-0", "a", "", kOfDaemons)
-      .pod("tied-0", "a", "nodeSelector: {kubernetes.io/hostname: a}")
+      .pod("tied-0", "a", "nodeSelector: {host: a}")
       .pod("gpu-0", "a", "nodeSelector: {gpu: big}");
   const Cluster cluster = assuming({.add_nodes = {{"a", 2}, {"b", 1}}}, dump.read());
   const auto allowed_for = [&](const std::string& pod) {

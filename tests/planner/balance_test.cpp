@@ -166,8 +166,13 @@ TEST(AnOvercommitLimit, IsMendedWithRoomThatTheSamePlanMakes) {
   cluster.app("big", "aa", 1, 30).only_on("ab").app("web", "bb", 20, 15).only_on("bc");
   const Planned planned = under_limits(cluster.build(), {.house = {.memory_overcommit = 50}});
   EXPECT_THAT(planned.homes("big"), UnorderedElementsAre('a', 'b'));
-  EXPECT_THAT(planned.plan.actions,
-              ::testing::Contains(::testing::Field(&Action::reason, "mends memory overcommit limit of a")));
+}
+
+TEST(AnOvercommitLimit, IsTheReasonForTheMoveThatMendsIt) {
+  const Planned planned = under_limits(ClusterBuilder("ab").app("big", "aa", 1, 30).build(),
+                                       {.goal = Goal::kMend, .house = {.memory_overcommit = 50}});
+  EXPECT_THAT(planned.plan.actions, ::testing::ElementsAre(::testing::Field(
+                                        &Action::reason, "mends memory overcommit limit of a")));
 }
 
 TEST(EveryPlan, LeavesNothingForASecondPlanUnderAnOvercommitLimit) {

@@ -64,6 +64,25 @@ class SlurmRequests : public ::testing::Test {
   slurm::Records records;
 };
 
+TEST_F(SlurmRequests, AJobThatWouldDelayAnEarlierOneWakesNothing) {
+  node('a', "CPUAlloc=4 State=ALLOCATED");
+  node('b', "");
+  records.now = 1'767'571'200;
+  const auto held_with = [&](const std::string& limit, const std::string& end) {
+    records.nodes = slurm::parse_nodes(nodes);
+    records.nodes["a"].reason.clear();
+    records.jobs = slurm::parse_jobs(
+        "1|RUNNING|main|1|4|1M|(null)|N/A||9|a|None\n2|PENDING|main|2|8|1M|(null)|N/A||8||Resources\n"
+        "3|PENDING|main|1|1|1M|(null)|N/A||7||Priority\n",
+        fmt::format("JobId=1 JobName=a UserId=u EndTime={}\nJobId=3 JobName=c UserId=u TimeLimit={}\n", end,
+                    limit));
+    return !slurm::state_of(records).pending.back().hold.empty();
+  };
+  EXPECT_TRUE(held_with("9-00:00:00", "2026-01-08T00:00:00"));
+  EXPECT_FALSE(held_with("01:00:00", "2026-01-08T00:00:00"));
+  EXPECT_FALSE(held_with("9-00:00:00", "Unknown"));
+}
+
 TEST_F(SlurmRequests, TasksSpreadOverNodesOfAnySizes) {
   node('a', "");
   node('b', "");

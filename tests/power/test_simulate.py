@@ -41,6 +41,25 @@ class Simulate(unittest.TestCase):
         (folder / "vm-7").write_text("10\nbusy\n")
         self.assertIn("vm-7:2: this is no percentage", replay())
 
+    def test_tuning_chooses_on_the_earlier_jobs_and_gives_figures_for_the_later(self):
+        # Gaps of 20 minutes come first, and then gaps of nearly a day.
+        early, late = [job(1500 * at, 300, 1) for at in range(40)], [job(86400 * at, 300, 1) for at in range(1, 21)]
+        log = "; MaxProcs: 4\n" + "".join(early + late)
+        tuned = self.simulate(log, "--tune")
+        self.assertEqual((tuned["tuning"]["jobs"], tuned["jobs"], len(tuned["tuning"]["runs"])), (40, 20, 10))
+        settings = [(run["idle_timeout_seconds"], run["spare_nodes"]) for run in tuned["runs"]]
+        self.assertEqual(settings[-1], (120, 0))
+        self.assertNotIn((7200, 0), settings)
+        alone = self.simulate("; MaxProcs: 4\n" + "".join(late), "--idle-timeout", "2m")
+        self.assertEqual(tuned["runs"][-1], alone["runs"][0])
+        self.assertIn("2 min, 0 spares", self.simulate(log, "--tune", output="html"))
+        self.assertIn("longer log", self.simulate("; MaxProcs: 4\n" + early[0], "--tune"))
+
+    def test_no_node_is_woken_for_a_job_that_backfilling_holds_back(self):
+        log = "; MaxProcs: 2\n" + job(0, 36000, 1) + job(7200, 60, 2) + job(7300, 72000, 1)
+        held, alone = (self.simulate(text)["kwh"] for text in (log, log.replace(" 7300 ", " 36100 ")))
+        self.assertAlmostEqual(held, alone, 2)
+
     def test_a_gap_is_slept_through_at_the_price_of_a_boot(self):
         result = self.simulate("; MaxProcs: 1\n" + job(0, 3600, 1) + job(5, 0, 1) + job(36000, 3600, 1))
         self.assertAlmostEqual(result["always_on_kwh"], (2 * BUSY + 9 * IDLE) / 1000)

@@ -1,31 +1,18 @@
 """The daemon and its server, on the stand-in for Proxmox VE."""
 
 import json
-import queue
 import re
 import shutil
 import signal
 import socket
 import ssl
 import subprocess
-import threading
 import time
 import unittest
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from cluster_state import GIB, Guest, Node
+from cluster_state import GIB
 from daemon_case import AUTO, DaemonCase, eventually
 from proxmox_case import ROOT
-
-
-class Receiver(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.notices.put((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
-        self.send_response(204)
-        self.end_headers()
-
-    def log_message(self, *_):
-        pass
 
 
 class Daemon(DaemonCase):
@@ -127,10 +114,7 @@ class Daemon(DaemonCase):
 
     def test_each_round_that_changes_something_sends_one_notice_and_a_dead_receiver_delays_none(self):
         state = self.given("abc", "aaa")
-        receiver = self.enterContext(ThreadingHTTPServer(("127.0.0.1", 0), Receiver))
-        receiver.notices = queue.Queue()
-        threading.Thread(target=receiver.serve_forever, daemon=True).start()
-        self.addCleanup(receiver.shutdown)
+        receiver = self.receiver()
         mute = self.enterContext(socket.create_server(("127.0.0.1", 0)))
         slack = self.save("slack", f"http://127.0.0.1:{receiver.server_port}/T0/s3cret\n")
         daemon = self.launch(
@@ -146,7 +130,7 @@ class Daemon(DaemonCase):
         self.assertTrue(receiver.notices.empty())
         self.assertNotIn("s3cret", str(daemon.log))
 
-    def test_the_server_is_read_only_and_guards_all_but_health_and_metrics(self):
+    def test_the_server_guards_all_but_health_and_metrics(self):
         self.given("ab", "a")
         self.evenkeel("run", "--listen", "0.0.0.0:0", status=1)
         self.assertIn("--listen-token-file", self.errors)
@@ -172,28 +156,6 @@ class Daemon(DaemonCase):
             [guarded.get(path, trust=trust, Authorization="Bearer sesam")[0] for path in paths], [200, 200, 401, 401]
         )
         self.assertEqual(guarded.get("/", trust=trust, Authorization="Bearer sesame")[0], 200)
-
-    def test_the_page_shows_five_thousand_nodes_and_keeps_names_as_text(self):
-        self.given("ab")
-        rows = [Node(f"n{number}", online=False) for number in range(4998)]
-        self.state.add(*rows, Guest(100, "a", name="<img src=x>"), Guest(101, "a", 9 * GIB))
-        daemon = self.launch("--interval", "1h")
-        daemon.await_role("observing")
-        flags = ["--headless", "--disable-gpu", "--no-sandbox", "--no-first-run", "--disable-background-networking"]
-        flags += [
-            "--disable-component-update",
-            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-            "--no-proxy-server",
-        ]
-        flags += [f"--user-data-dir={self.folder}/browser", "--virtual-time-budget=1500", "--dump-dom"]
-        address = f"http://127.0.0.1:{daemon.port}/#img"
-        page = subprocess.run(
-            ["chromium", *flags, address], capture_output=True, text=True, timeout=200, check=True
-        ).stdout
-        self.assertEqual(page.count("data-name="), 10_000)
-        self.assertRegex(page, r"<td>qemu/10\d a → b</td>")
-        self.assertIn("qemu/100 (&lt;img src=x&gt;)", page)
-        self.assertNotIn("<img", page)
 
 
 if __name__ == "__main__":

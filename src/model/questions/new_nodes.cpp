@@ -52,6 +52,7 @@ bool is_about_architecture(const Filter& filter) {
 }
 
 bool is_by_host(const Cluster& cluster, const Topology& topology) {
+  if (topology.name.ends_with("zone")) return false;
   std::set<std::int32_t> seen;
   for (const NodeId id : cluster.nodes.ids()) {
     if (topology.domain[id] == kNoDomain) continue;
@@ -89,7 +90,7 @@ Node NodeMaker::draft(NodeId model, const MachineType* type, const std::string& 
             .price = like.price,
             .power_info = {.idle_watts = like.power_info.idle_watts}};
   for (auto& [key, value] : node.labels) {
-    if (value == like.name || key.ends_with("hostname")) value = name;
+    if ((value == like.name && !key.ends_with("zone")) || key.ends_with("hostname")) value = name;
   }
   const auto is_measured = [](const Node& other) { return other.own_use.has_value(); };
   if (like.power != Power::kOn && std::ranges::any_of(cluster_.nodes, is_measured)) node.own_use = Reading{};

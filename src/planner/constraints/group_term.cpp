@@ -18,10 +18,23 @@ MemberCounts member_counts_of(bool bound, bool counted) {
   return {bound ? 1 : 0, counted ? 1 : 0, bound && counted ? 1 : 0};
 }
 
+Table<RuleId, bool> hard_rules_of_waiting_work(const ProblemMapping& mapping) {
+  const Cluster& cluster = mapping.cluster();
+  Table<RuleId, bool> found(cluster.rules.size());
+  for (const Item item : mapping.exemplars()) {
+    if (mapping.problem().items[item].origin != kNoBin) continue;
+    for (const WorkloadId id : mapping.members(item)) {
+      for (const Membership& own : cluster.profile_of(id).memberships)
+        found[own.rule] = cluster.rules[own.rule].hard();
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
-GroupTerm::GroupTerm(const ProblemMapping& mapping, const Constraint& constraint)
-    : problem_(&mapping.problem()), constraint_(&constraint) {
+GroupTerm::GroupTerm(const ProblemMapping& mapping, const Constraint& constraint, Judged judged)
+    : problem_(&mapping.problem()), constraint_(&constraint), judged_(judged) {
   const auto shared = std::make_shared<Shared>();
   shared_ = shared;
   Table<RuleId, std::uint32_t> groups(mapping.cluster().rules.size(), kNoGroup);
@@ -34,9 +47,12 @@ void GroupTerm::add_groups(const ProblemMapping& mapping, Shared& shared,
                            Table<RuleId, std::uint32_t>& groups) const {
   const PlanningContext& context = mapping.context();
   std::map<std::pair<TopologyId, bool>, std::pair<std::size_t, std::int32_t>> divisions;
+  const bool is_for_waiting = judged_ == Judged::kWaitingWork;
+  const Table<RuleId, bool> awaited =
+      is_for_waiting ? hard_rules_of_waiting_work(mapping) : Table<RuleId, bool>{};
   for (const RuleId id : groups.ids()) {
     const Rule& rule = mapping.cluster().rules[id];
-    if (rule.kind != constraint_->kind()) continue;
+    if (rule.kind != constraint_->kind() || (is_for_waiting && !awaited[id])) continue;
     const auto [at, fresh] = divisions.try_emplace({rule.topology, rule.skips_closed_nodes});
     if (fresh) {
       auto& domains = shared.domains.emplace_back();
@@ -47,10 +63,11 @@ void GroupTerm::add_groups(const ProblemMapping& mapping, Shared& shared,
       at->second = {shared.domains.size() - 1, static_cast<std::int32_t>(distinct.size())};
     }
     groups[id] = static_cast<std::uint32_t>(shared.groups.size());
-    shared.groups.push_back({.id = id,
-                             .facts = {&rule, at->second.second, context.crowded(id)},
-                             .division = at->second.first,
-                             .mended = rule.hard() && context.policy().mends(mend_for(rule.kind))});
+    shared.groups.push_back(
+        {.id = id,
+         .facts = {&rule, at->second.second, context.crowded(id)},
+         .division = at->second.first,
+         .mended = !is_for_waiting && rule.hard() && context.policy().mends(mend_for(rule.kind))});
   }
 }
 
@@ -59,9 +76,8 @@ void GroupTerm::add_roles(const ProblemMapping& mapping, Shared& shared,
   for (const Item item : mapping.exemplars()) {
     const auto first = std::ssize(shared.roles);
     shared.first_role.push_back(static_cast<std::uint32_t>(first));
-    // Waiting work counts for apart rules, so that room stays free for it. It counts for no other rule,
-    // because it may never start where the plan expects it.
-    const bool counts = problem_->items[item].origin != kNoBin || constraint_->kind() == RuleKind::kApart;
+    const bool counts = problem_->items[item].origin != kNoBin || judged_ == Judged::kWaitingWork ||
+                        constraint_->kind() == RuleKind::kApart;
     for (const WorkloadId id : mapping.members(item)) {
       for (const Membership& membership : mapping.cluster().profile_of(id).memberships) {
         const std::uint32_t group = groups[membership.rule];
@@ -165,6 +181,8 @@ Cost GroupTerm::cost_of(std::span<const Bin> bins) const {
 }
 
 std::optional<RuleId> GroupTerm::refusing_rule(Item item, Bin bin) const {
+  if (judged_ == (problem_->items[item].origin == kNoBin ? Judged::kRunningWork : Judged::kWaitingWork))
+    return std::nullopt;
   for (const Role& role : roles_of(item)) {
     const Group& group = shared_->groups[role.group];
     if (!group.facts.rule->hard()) continue;
@@ -185,7 +203,7 @@ std::optional<RuleId> GroupTerm::worsened_rule(Item item) const {
 bool GroupTerm::offends(const Role& role, Bin at) const {
   const Group& group = shared_->groups[role.group];
   const State& state = states_[role.group];
-  return at != kNoBin && state.excess > 0 && group.facts.rule->hard() &&
+  return judged_ != Judged::kWaitingWork && at != kNoBin && state.excess > 0 && group.facts.rule->hard() &&
          constraint_->offends(group.facts, state.counts, role.members, domain_of(group, at));
 }
 

@@ -11,12 +11,17 @@
 /// costs.
 namespace evenkeel::planner {
 
+/// Waiting work may never start where a plan expects it, so no move may rely on it for an affinity or a
+/// spread. Its own places must hold together all the same. Those two kinds therefore have a second term,
+/// which counts waiting work too, and judges only that.
+enum class Judged : std::uint8_t { kAllWork, kRunningWork, kWaitingWork };
+
 /// Keeps the counts of every rule of one kind, and turns the constraint's verdicts into costs. A hard rule
 /// that gets worse adds to `new_violations`, one that is to be mended adds to `unmet`, and a preferred one
 /// adds to `disruption`.
 class GroupTerm final : public search::Term {
  public:
-  GroupTerm(const ProblemMapping& mapping, const Constraint& constraint);
+  GroupTerm(const ProblemMapping& mapping, const Constraint& constraint, Judged judged);
 
   [[nodiscard]] std::unique_ptr<Term> clone() const override { return std::make_unique<GroupTerm>(*this); }
   [[nodiscard]] bool watches(Item item) const override { return !roles_of(item).empty(); }
@@ -94,6 +99,7 @@ class GroupTerm final : public search::Term {
 
   const search::Problem* problem_;
   const Constraint* constraint_;
+  Judged judged_;
   std::shared_ptr<const Shared> shared_;
   std::vector<State> states_;
 };

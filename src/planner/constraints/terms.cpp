@@ -51,9 +51,12 @@ class LeaveTerm final : public search::Term {
   static void add_excess(const ProblemMapping& mapping, std::vector<std::int64_t>& weights) {
     if (!mapping.context().policy().mends(Mend::kPlacement)) return;
     for (const ResourceId limit : overcommit_limits(mapping.cluster())) {
+      NodeSet open;
+      for (const NodeId id : mapping.cluster().nodes.ids()) open.add(!mapping.context().role(id).closed);
       std::vector<Bin> origins;
       for (const search::ItemSpec& spec : mapping.problem().items) origins.push_back(spec.origin);
-      for (const WorkloadId id : excess_workloads(mapping.cluster(), limit, mapping.positions(origins))) {
+      for (const WorkloadId id :
+           excess_workloads(mapping.cluster(), limit, mapping.positions(origins), open)) {
         const Item item = mapping.item(id);
         if (mapping.problem().items[item].movable) weights[item] = std::max(weights[item], kMendWeight);
       }
@@ -124,10 +127,14 @@ search::Terms terms_of(const ProblemMapping& mapping) {
   search::Terms terms;
   terms.add(std::make_unique<LeaveTerm>(mapping));
   terms.add(std::make_unique<PreferenceTerm>(mapping));
-  for (const Constraint* constraint :
-       {&apart_constraint(), &near_constraint(), &spread_constraint(), &together_constraint()}) {
-    terms.add(std::make_unique<GroupTerm>(mapping, *constraint));
+  terms.add(std::make_unique<GroupTerm>(mapping, apart_constraint(), Judged::kAllWork));
+  const bool work_waits =
+      std::ranges::count(mapping.problem().items, search::kNoBin, &search::ItemSpec::origin) > 0;
+  for (const Constraint* constraint : {&near_constraint(), &spread_constraint()}) {
+    terms.add(std::make_unique<GroupTerm>(mapping, *constraint, Judged::kRunningWork));
+    if (work_waits) terms.add(std::make_unique<GroupTerm>(mapping, *constraint, Judged::kWaitingWork));
   }
+  terms.add(std::make_unique<GroupTerm>(mapping, together_constraint(), Judged::kAllWork));
   return terms;
 }
 

@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
+#include <utility>
 
 #include "model/words.h"
 #include "planner/constraints/group_term.h"
 #include "planner/constraints/terms.h"
 #include "planner/explain/failover.h"
 #include "planner/problem/aims.h"
+#include "planner/questions/rule_counts.h"
 #include "search/search.h"
 
 namespace evenkeel::planner {
@@ -164,29 +167,50 @@ std::vector<BrokenRule> FitAnalysis::broken_rules() const {
   return broken;
 }
 
+void FitAnalysis::seat_the_rest(const std::vector<WorkloadId>& waiting) {
+  // One arrival can let in another, as under a spread rule.
+  for (bool progress = true; std::exchange(progress, false);) {
+    std::set<ProfileId> refused;
+    for (const WorkloadId id : waiting) {
+      const Item item = mapping_.item(id);
+      const ProfileId profile = mapping_.cluster().workloads[id].profile;
+      if (placement_.bin_of(item) != kNoBin || refused.contains(profile) ||
+          unjudged(mapping_.cluster().profiles[profile]) != nullptr)
+        continue;
+      Bin bin = 0;
+      while (bin < mapping_.problem().bins && !placement_.takes(item, bin)) ++bin;
+      if (bin == mapping_.problem().bins) {
+        refused.insert(profile);
+        continue;
+      }
+      placement_.move(item, bin);
+      progress = progress || !mapping_.cluster().profiles[profile].memberships.empty();
+    }
+  }
+}
+
 std::vector<Fate> FitAnalysis::seat_waiting_work() {
   const Cluster& cluster = mapping_.cluster();
+  std::vector<WorkloadId> waiting;
+  std::ranges::copy_if(cluster.workloads.ids(), std::back_inserter(waiting),
+                       [&](WorkloadId id) { return placement_.spec(mapping_.item(id)).origin == kNoBin; });
+  if (waiting.empty()) return {};
   const search::Placement::Mark mark = placement_.mark();
+  seat_the_rest(waiting);
   std::map<ProfileId, std::string> causes;
   std::vector<Fate> fates;
-  for (const WorkloadId id : cluster.workloads.ids()) {
-    const Item item = mapping_.item(id);
-    if (placement_.spec(item).origin != kNoBin) continue;
-    std::string& cause = causes[cluster.workloads[id].profile];
-    if (const Protection* protection = unjudged(cluster.profile_of(id))) {
-      cause = "evenkeel cannot judge where it fits: " + protection->words;
-    }
-    for (Bin bin = 0; bin < mapping_.problem().bins && cause.empty() && placement_.bin_of(item) == kNoBin;
-         ++bin) {
-      if (placement_.takes(item, bin)) placement_.move(item, bin);
-    }
-    if (const Bin bin = placement_.bin_of(item); bin != kNoBin) {
+  for (const WorkloadId id : waiting) {
+    if (const Bin bin = placement_.bin_of(mapping_.item(id)); bin != kNoBin) {
       fates.push_back({id, mapping_.node(bin)});
       continue;
     }
+    std::string& cause = causes[cluster.workloads[id].profile];
+    if (const Protection* protection = unjudged(cluster.profile_of(id)))
+      cause = "evenkeel cannot judge where it fits: " + protection->words;
     if (cause.empty()) cause = "no node has room: " + describe(cluster, options_for(id));
     fates.push_back({id, std::nullopt, cause});
   }
+  keep_possible_arrivals(mapping_.context(), mapping_.positions(placement_.bins()), fates);
   placement_.rollback(mark);
   return fates;
 }

@@ -43,6 +43,7 @@ class FitAnalysis {
   [[nodiscard]] FailoverReport failover();
 
  private:
+  void seat_the_rest(const std::vector<WorkloadId>& waiting);
   /// Returns the first obstacle to a lifted item in `bin`, or nothing if the bin takes it.
   [[nodiscard]] std::optional<Refusal> refusal(Item item, Bin bin, Bin from);
   [[nodiscard]] std::optional<Refusal> shortage(Item item, Bin bin, Obstacle obstacle) const;

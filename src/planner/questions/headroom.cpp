@@ -72,7 +72,8 @@ Headroom headroom_for(Cluster& cluster, const Policy& policy, WorkloadId replica
   only_room.relieve.clear();
   only_room.pools.clear();
   cluster.descheduling.reset();
-  const Workload pattern = cluster.workloads[replica];
+  Workload pattern = cluster.workloads[replica];
+  pattern.profile = cluster.profiles.add(Profile(cluster.profile_of(replica)));
   withdraw(cluster, {replica});
   Headroom headroom;
   if (std::ranges::count_if(cluster.workloads, [](const Workload& own) { return !own.node; }) > 1)

@@ -1,6 +1,7 @@
 #include "planner/questions/rule_counts.h"
 
 #include <set>
+#include <utility>
 
 namespace evenkeel::planner {
 
@@ -54,6 +55,47 @@ std::optional<RuleId> RuleCounts::refusal(const Profile& profile, NodeId node) c
     if (found != tallies_.end() && !allows(member, found->second, node)) return member.rule;
   }
   return std::nullopt;
+}
+
+void keep_possible_arrivals(const PlanningContext& context, Positions positions, std::vector<Fate>& fates) {
+  const Cluster& cluster = context.cluster();
+  RuleCounts counts(context);
+  // The rules cannot tell apart the arrivals of one profile in the same domains.
+  std::map<std::pair<ProfileId, std::vector<std::int32_t>>, std::vector<Fate*>> queues;
+  for (Fate& fate : fates) {
+    positions[fate.workload].reset();
+    if (!fate.node) continue;
+    std::vector<std::int32_t> domains;
+    for (const Membership& own : cluster.profile_of(fate.workload).memberships) {
+      const Rule& rule = cluster.rules[own.rule];
+      if (!rule.hard() || rule.kind == RuleKind::kApart) continue;
+      counts.watch(own.rule);
+      domains.push_back(context.domain(rule, *fate.node));
+    }
+    if (!domains.empty())
+      queues[{cluster.workloads[fate.workload].profile, std::move(domains)}].push_back(&fate);
+  }
+  if (queues.empty()) return;
+  for (const WorkloadId id : positions.ids()) {
+    if (const auto node = positions[id]) counts.add(cluster.profile_of(id), *node);
+  }
+  const auto refusal_of = [&](const Fate* fate) {
+    return counts.refusal(cluster.profile_of(fate->workload), fate->node.value_or(NodeId{}));
+  };
+  for (bool progress = true; std::exchange(progress, false);) {
+    for (auto& [key, queue] : queues) {
+      if (queue.empty() || refusal_of(queue.back())) continue;
+      counts.add(cluster.profiles[key.first], queue.back()->node.value_or(NodeId{}));
+      queue.pop_back();
+      progress = true;
+    }
+    std::erase_if(queues, [](const auto& entry) { return entry.second.empty(); });
+  }
+  for (const auto& entry : queues) {
+    const std::string& rule = cluster.rules[refusal_of(entry.second.back()).value_or(RuleId{})].words;
+    for (Fate* fate : entry.second)
+      *fate = {fate->workload, std::nullopt, "no node with room was found that suits its " + rule};
+  }
 }
 
 }  // namespace evenkeel::planner

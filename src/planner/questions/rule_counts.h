@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "model/plan.h"
 #include "model/planning_context.h"
 
 /// Judges arrivals under the hard rules by counting members in each domain. It serves questions in which work
@@ -42,5 +43,9 @@ class RuleCounts {
   /// The number of domains, by topology and by whether closed nodes are skipped.
   std::map<std::pair<TopologyId, bool>, std::int64_t> domain_counts_;
 };
+
+/// Takes the node from each fate that no order of arrivals reaches under the rules that hold on arrival.
+/// `positions` says where the running work is.
+void keep_possible_arrivals(const PlanningContext& context, Positions positions, std::vector<Fate>& fates);
 
 }  // namespace evenkeel::planner

@@ -66,6 +66,9 @@ struct RunningJob {
   std::string id;
   std::vector<std::string> nodes;
   Labels labels;
+  /// Its processors, and the seconds until its time limit. Both are zero if the system does not say.
+  Amount cpus = 0;
+  std::int64_t seconds_left = 0;
 };
 
 /// Confines a job to some nodes. Constraints with the same words must allow the same nodes.
@@ -117,6 +120,9 @@ struct PendingJob {
   std::int64_t tried_at = 0;
   /// If only some of those tries could start it, the seconds between two that could.
   std::int64_t tries_apart = 0;
+  /// All its processors, and its time limit in seconds. Both are zero if the system does not say.
+  Amount cpus = 0;
+  std::int64_t seconds = 0;
   /// It is no job, but keeps nodes open for one that is to come.
   bool is_reservation = false;
 };
@@ -146,6 +152,11 @@ struct Naming {
     return std::string(flag) + "/" + cluster;
   }
 };
+
+/// Holds each outranked job that a backfilling scheduler would not start even with every node on, because
+/// that would delay an earlier job with the same constraints. Such a hold ends with the jobs that are
+/// running.
+void hold_behind_reservations(BatchState& state);
 
 /// The name of a pending job's workload.
 [[nodiscard]] std::string workload_name(const PendingJob& job);

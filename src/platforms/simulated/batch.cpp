@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/jobs/backfill.h"
+
 namespace evenkeel::simulated {
 namespace {
 
@@ -231,11 +233,13 @@ Cluster Batch::observe() {
     if (fresh) profile->second = cluster.profiles.add(running_on(own.in_use));
     cluster.workloads.add({.name = node.name, .profile = profile->second, .node = id});
   }
-  // A job that could not start even with every processor that is not in use has no bearing on a plan.
+  std::vector<Backfill::Release> releases;
+  for (const auto& [end, job] : running_)
+    releases.emplace_back(job.expected_end - clock_->now(), job.processors);
+  Backfill backfill(room, std::move(releases));
   std::int32_t rank = 0;
   for (const LoggedJob* job : queue_) {
-    if (job->processors > room) continue;
-    room -= job->processors;
+    if (backfill.offer(job->processors, job->estimate) != Backfill::Verdict::kStarts) continue;
     const Layout layout{.portions = {{{{kCpu, 1000}}, job->processors}}};
     cluster.workloads.add(
         {.name = fmt::format("q{:07}", cluster.workloads.size()),

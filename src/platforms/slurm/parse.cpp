@@ -280,10 +280,14 @@ std::vector<JobRecord> parse_jobs(std::string_view queue, std::string_view detai
   std::vector<JobRecord> jobs;
   for (const std::string& line : words_in(queue, "\r\n")) {
     JobRecord& job = jobs.emplace_back(job_in(line));
-    if (job.state != "PENDING") continue;
     auto own = by_id.find(job.id);
-    if (own == by_id.end()) own = by_id.find(job.id.substr(0, job.id.find('_')));
-    if (own != by_id.end()) add_details(Fields(own->second), job);
+    if (own == by_id.end() && job.state == "PENDING") own = by_id.find(job.id.substr(0, job.id.find('_')));
+    if (own == by_id.end()) continue;
+    if (job.state == "PENDING") {
+      add_details(Fields(own->second), job);
+    } else {
+      job.ends_at = Fields(own->second).time("EndTime");
+    }
   }
   return jobs;
 }

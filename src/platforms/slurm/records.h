@@ -79,6 +79,8 @@ struct JobRecord {
   std::string reason;
   /// When the scheduler last looked at it, in Unix seconds.
   std::int64_t tried_at = 0;
+  /// When a running job reaches its time limit, in Unix seconds. Zero if unknown.
+  std::int64_t ends_at = 0;
   /// How many tasks of an array wait, and how many may run at once.
   std::int64_t array_tasks = 1;
   std::int64_t array_limit = 0;

@@ -111,7 +111,12 @@ void add_pending(const std::shared_ptr<const Records>& records, batch::BatchStat
     const std::string id =
         job->id.find('[') == std::string::npos ? leader_of(*job, '+') : leader_of(*job, '_');
     const auto [at, fresh] = positions.try_emplace(id, state.pending.size());
-    if (fresh) state.pending.push_back({.id = id, .copies = job->array_tasks, .tried_at = job->tried_at});
+    if (fresh)
+      state.pending.push_back({.id = id,
+                               .copies = job->array_tasks,
+                               .tried_at = job->tried_at,
+                               .cpus = job->cpus,
+                               .seconds = job->time_limit});
     batch::PendingJob& pending = state.pending[at->second];
     if (job->array_limit > 0)
       pending.copies = std::clamp<std::int64_t>(job->array_limit - running_tasks[id], 1, pending.copies);
@@ -164,10 +169,14 @@ batch::BatchState state_of(Records records) {
   }
   for (const JobRecord& job : shared->jobs) {
     if (job.state == "PENDING") continue;
-    state.running.push_back({job.id, job.running_on});
+    state.running.push_back({.id = job.id,
+                             .nodes = job.running_on,
+                             .cpus = job.cpus,
+                             .seconds_left = std::max<std::int64_t>(0, job.ends_at - shared->now)});
     if (!job.partitions.empty()) state.running.back().labels = {{"partition", job.partitions.front()}};
   }
   add_pending(shared, state);
+  batch::hold_behind_reservations(state);
   add_cores_and_sockets(*shared, state);
   return state;
 }

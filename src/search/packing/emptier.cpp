@@ -15,9 +15,7 @@ Emptier::Emptier(Search& search, const PackGoal& goal)
       repair_(search) {
   constexpr std::int64_t kManyItems = 2000;
   std::int64_t items = 0;
-  for (Bin bin = goal.all.first; bin < goal.all.last; ++bin)
-    items += std::ranges::count_if(placement_.items_in(bin),
-                                   [&](Item item) { return placement_.spec(item).movable; });
+  for (Bin bin = goal.all.first; bin < goal.all.last; ++bin) items += std::ssize(placement_.items_in(bin));
   is_large_ = items > kManyItems;
 }
 
