@@ -68,9 +68,7 @@ def main() -> int:
         reading = harness.measure([harness.BUILD / "evenkeel", "doctor", *source])
         planning = harness.measure([harness.BUILD / "evenkeel", "plan", *source, "-c", f"{folder}/pools"])
     actions = len(json.loads(planning.output)["actions"])
-    print(
-        f"reading took {reading.cpu_seconds:.2f} CPU s; the plan has {actions:,} actions, in {planning.peak_mib:.0f} MiB"
-    )
+    print(f"reading: {reading.cpu_seconds:.2f} CPU s; plan: {actions:,} actions, {planning.peak_mib:.0f} MiB")
     return (
         0 if harness.verdict("the plan's CPU time over reading's", planning.cpu_seconds / reading.cpu_seconds, 3) else 1
     )

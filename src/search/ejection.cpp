@@ -18,19 +18,19 @@ std::int64_t fraction(Amount part, Amount whole) {
 
 }  // namespace
 
-Bin Ejection::best_bin(Item item, std::size_t breadth, const Cost& bar) {
+Bin Ejection::best_bin_among(BinRange bins, Item item, std::size_t breadth, const Cost& bar) {
   const Bin from = placement_.bin_of(item);
   const Bin origin = placement_.spec(item).origin;
   const Loads& loads = placement_.loads();
   const auto demand = placement_.demand(item);
-  loads.scan(bins_, demand, deltas_);
-  search_.spend(kWorkPerStep + static_cast<Work>(bins_.size() * (4 + demand.size())));
+  loads.scan(bins, demand, deltas_);
+  search_.spend(kWorkPerStep + static_cast<Work>(bins.size() * (4 + demand.size())));
   const std::int64_t relief = (from == kNoBin ? 0 : loads.delta(from, demand, -1)) +
                               placement_.move_penalty(item) - placement_.move_penalty_in(item, from);
   heap_.clear();
   ++listing_;
-  for (Bin bin = bins_.first; bin < bins_.last; ++bin) {
-    const std::int64_t delta = deltas_[bin - bins_.first];
+  for (Bin bin = bins.first; bin < bins.last; ++bin) {
+    const std::int64_t delta = deltas_[bin - bins.first];
     if (!is_blocked(delta) && delta + relief <= bar.load && bin != origin && !repeats_an_empty_bin(bin))
       heap_.emplace_back(delta, bin);
   }
@@ -50,7 +50,7 @@ Bin Ejection::best_bin(Item item, std::size_t breadth, const Cost& bar) {
     }
     return true;
   };
-  if (bins_.contains(origin) && placement_.fits(item, origin))
+  if (bins.contains(origin) && placement_.fits(item, origin))
     consider(origin, loads.delta(origin, demand, 1) - placement_.move_penalty(item));
   for (; !heap_.empty() && breadth > 0; heap_.pop_back()) {
     std::ranges::pop_heap(heap_, std::greater{});

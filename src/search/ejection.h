@@ -16,7 +16,11 @@ class Ejection {
   /// Returns the best other bin that takes `item`, or kNoBin. Bins are tried in order of load cost. Only
   /// those whose change to `new_violations`, `unmet` and `load` is at most `bar`'s qualify, and only the
   /// first `breadth` of them are compared.
-  [[nodiscard]] Bin best_bin(Item item, std::size_t breadth, const Cost& bar = {.load = kUnlimited});
+  [[nodiscard]] Bin best_bin(Item item, std::size_t breadth, const Cost& bar = {.load = kUnlimited}) {
+    return best_bin_among(bins_, item, breadth, bar);
+  }
+  /// Looks only at some of the bins, which takes less time.
+  [[nodiscard]] Bin best_bin_among(BinRange bins, Item item, std::size_t breadth, const Cost& bar);
 
   /// Returns up to `count` bins that could take `item` once others have left, the least overfull first.
   [[nodiscard]] std::vector<Bin> nearest_bins(Item item, std::size_t count);

@@ -81,7 +81,7 @@ class Requirements {
   void move_plainly(Item item, Contest& contest) {
     const ItemSpec& spec = placement_.spec(item);
     const bool unaffordable = out_of_moves() && spec.moves > 0 && placement_.bin_of(item) == spec.origin;
-    const Bin to = unaffordable ? kNoBin : ejection_.best_bin(item, kBinsToCompare, kMeetsARequirement);
+    const Bin to = unaffordable ? kNoBin : good_bin(item);
     if (to != kNoBin) placement_.move(item, to);
     contest.enter(to != kNoBin);
     gather(item, contest);
@@ -115,6 +115,22 @@ class Requirements {
   [[nodiscard]] bool over_budget() const { return over_budget_; }
 
  private:
+  /// Where thousands of items need a bin, each takes the best of a window that moves through the bins, if
+  /// that has one.
+  Bin good_bin(Item item) {
+    constexpr std::size_t kManyItems = 2000;
+    constexpr Bin kWindow = 256;
+    if (goal_.items.size() > kManyItems && goal_.bins.size() > kWindow) {
+      window_ = window_ + kWindow < goal_.bins.size() ? window_ + kWindow : 0;
+      const Bin first = std::min(goal_.bins.first + window_, goal_.bins.last - kWindow);
+      if (const Bin near = ejection_.best_bin_among({first, first + kWindow}, item, kBinsToCompare / 4,
+                                                    kMeetsARequirement);
+          near != kNoBin)
+        return near;
+    }
+    return ejection_.best_bin(item, kBinsToCompare, kMeetsARequirement);
+  }
+
   /// Brings an item and all its companions to one bin.
   void gather(Item item, Contest& contest) {
     std::vector<Item> group;
@@ -143,6 +159,7 @@ class Requirements {
   Allowance allowance_{search_, goal_.work};
   Ejection ejection_;
   Repair repair_;
+  Bin window_ = 0;
   bool over_budget_ = false;
 };
 

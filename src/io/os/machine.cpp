@@ -1,5 +1,6 @@
 #include "io/os/machine.h"
 
+#include <malloc.h>
 #include <pwd.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -75,6 +76,8 @@ std::string user_name() {
   getpwuid_r(getuid(), &entry, texts.data(), texts.size(), &found);
   return found == nullptr ? std::to_string(getuid()) : found->pw_name;
 }
+
+void release_free_memory() { malloc_trim(0); }
 
 void lower_thread_priority() {
   constexpr int kNicest = 19;

@@ -18,6 +18,8 @@ namespace evenkeel::io {
 [[nodiscard]] std::string host_name();
 /// The user who has started the process, or who has called sudo for it.
 [[nodiscard]] std::string user_name();
+/// Gives freed memory back to the system. Large vectors get pages of their own, and would not reuse it.
+void release_free_memory();
 /// Lets every other thread and process go before the calling thread, for the rest of its life.
 void lower_thread_priority();
 /// This host and process, to tell people who holds a lock.

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "io/os/machine.h"
 #include "service/sources/dumps.h"
 
 namespace evenkeel::service {
@@ -16,6 +17,7 @@ Source::Source(const Configuration& configuration, const platform::Request& requ
     return;
   }
   dump_ = read_dumps(configuration, request, whole, host.say);
+  io::release_free_memory();
   impose(request.policy.house, dump_);
   if (request.policy.cooldown > 0) dump_.gaps.emplace_back("recent moves (--cooldown holds nothing back)");
 }

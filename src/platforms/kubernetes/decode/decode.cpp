@@ -28,8 +28,8 @@ struct Object {
 
 /// Adds a record. Dumps may overlap, but two differing copies of an object are an error, because which is
 /// newer cannot be told.
-template <typename Record>
-void store(std::map<std::string, Record>& table, const std::string& key, Record record) {
+template <typename Map, typename Record>
+void store(Map& table, const std::string& key, Record record) {
   const auto at = table.lower_bound(key);
   if (at == table.end() || at->first != key) {
     table.emplace_hint(at, key, std::move(record));

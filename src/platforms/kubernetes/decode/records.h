@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <memory_resource>
 #include <optional>
 #include <set>
 #include <string>
@@ -309,7 +310,9 @@ struct Records {
   ~Records() = default;
 
   std::map<std::string, NodeRecord> nodes;
-  std::map<std::string, PodRecord> pods;
+  /// The pods are so many that they lie together, where their memory can be given back in one piece.
+  std::pmr::unsynchronized_pool_resource pod_memory;
+  std::pmr::map<std::string, PodRecord> pods{&pod_memory};
   std::set<PodShape> shapes;
   /// Whoever erases shapes must reset this.
   LastShape last;

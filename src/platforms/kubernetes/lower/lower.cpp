@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "io/os/machine.h"
 #include "model/node_sets.h"
 #include "model/readings.h"
 #include "platforms/kubernetes/kubevirt.h"
@@ -26,11 +27,15 @@ ProfileId add_profile(Lowering& lowering, const PodShape& shape) {
   return lowering.cluster.profiles.add(std::move(profile));
 }
 
-using PodRecords = std::map<std::string, PodRecord>;
+/// A workload in less than half the memory, for as long as the pods' records take theirs.
+struct LoweredPod {
+  std::string name;
+  ProfileId profile{};
+  std::optional<NodeId> node;
+};
 
-/// If `spent` is given, it must be the pods of the records, and it is emptied on the way. What is built next
-/// then reuses their memory.
-void lower_pods(Lowering& lowering, PodRecords* spent) {
+/// If `spent` is given, it must be the lowering's own records, and its pods are freed.
+void lower_pods(Lowering& lowering, Records* spent) {
   const Records& records = lowering.records;
   Cluster& cluster = lowering.cluster;
   std::unordered_map<std::string_view, NodeId> nodes;
@@ -39,7 +44,8 @@ void lower_pods(Lowering& lowering, PodRecords* spent) {
   const auto derived = shapes_of_machines(lowering);
   std::int64_t elsewhere = 0;
 
-  cluster.workloads.reserve(records.pods.size());
+  std::vector<LoweredPod> lowered;
+  lowered.reserve(records.pods.size());
   cluster.profiles.reserve(records.shapes.size());
   const auto add = [&](std::string name, const PodRecord& pod) {
     Headcount& headcount = lowering.headcounts[pod.shape];
@@ -47,7 +53,7 @@ void lower_pods(Lowering& lowering, PodRecords* spent) {
     const auto other = derived.find(name);
     const PodShape* shape = other == derived.end() ? pod.shape : other->second;
     if (shape == nullptr) return;
-    Workload workload{.name = std::move(name)};
+    LoweredPod workload{.name = std::move(name)};
     if (const auto node = nodes.find(pod.node); node != nodes.end()) {
       workload.node = node->second;
     } else if (!pod.node.empty() && !pod.is_nominated) {
@@ -57,13 +63,20 @@ void lower_pods(Lowering& lowering, PodRecords* spent) {
     const auto [at, fresh] = profiles.try_emplace(shape);
     if (fresh) at->second = add_profile(lowering, *shape);
     workload.profile = at->second;
-    cluster.workloads.add(std::move(workload));
+    lowered.push_back(std::move(workload));
   };
-  while (spent != nullptr && !spent->empty()) {
-    const auto entry = spent->extract(spent->begin());
+  while (spent != nullptr && !spent->pods.empty()) {
+    const auto entry = spent->pods.extract(spent->pods.begin());
     add(std::move(entry.key()), entry.mapped());
   }
   for (const auto& [name, pod] : records.pods) add(name, pod);
+  if (spent != nullptr) {
+    spent->pod_memory.release();
+    io::release_free_memory();
+  }
+  cluster.workloads.reserve(lowered.size());
+  for (LoweredPod& pod : lowered)
+    cluster.workloads.add({.name = std::move(pod.name), .profile = pod.profile, .node = pod.node});
   if (elsewhere > 0) {
     cluster.gaps.push_back(fmt::format("the nodes of {}, which are left out", count_of(elsewhere, "pod")));
   }
@@ -111,7 +124,7 @@ void note_missing_kinds(Lowering& lowering) {
   }
 }
 
-Cluster lower_all(const Records& records, PodRecords* spent, bool surge,
+Cluster lower_all(const Records& records, Records* spent, bool surge,
                   const std::optional<Descheduling>& plugins, std::int64_t now) {
   Lowering lowering{.records = records,
                     .surge = surge,
@@ -164,7 +177,7 @@ Cluster lower(const Records& records, bool surge, const std::optional<Descheduli
 Cluster lower_once(Records& records, bool surge, const std::optional<Descheduling>& plugins,
                    std::int64_t now) {
   // The plugins go on reading the pods' records.
-  return lower_all(records, plugins ? nullptr : &records.pods, surge, plugins, now);
+  return lower_all(records, plugins ? nullptr : &records, surge, plugins, now);
 }
 
 }  // namespace evenkeel::kubernetes
