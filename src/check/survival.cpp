@@ -82,7 +82,7 @@ class Failures {
 
   /// Whether the workload alone could start on the node after the failure.
   [[nodiscard]] bool takes(WorkloadId workload, NodeId node, const Failure& failed) const {
-    const std::optional<Failover>& failover = cluster_.profile_of(workload).failover;
+    const Boxed<Failover>& failover = cluster_.profile_of(workload).failover;
     if (!failover) return room_.takes(workload, node);
     if (!failover->unmanaged.empty() && !is_eligible(context_, workload, node)) return false;
     for (std::size_t metric = 0; metric < context_.fitted().size(); ++metric) {

@@ -169,9 +169,9 @@ void read_profile(Json json, Cluster& cluster) {
   const auto read_filter_id = [&](Json id) { return read_id(id, cluster.filters); };
   profile.filters = read_list(json["filters"], read_filter_id);
   if (const Json own = json["failover"]; own.present()) {
-    profile.failover =
-        Failover{own["unmanaged"].string(), own["needs_room"].flag(), own["examined"].flag(),
-                 read_list(own["filters"], read_filter_id), read_list(own["ranks"], read_filter_id)};
+    profile.failover.emplace({own["unmanaged"].string(), own["needs_room"].flag(), own["examined"].flag(),
+                              read_list(own["filters"], read_filter_id),
+                              read_list(own["ranks"], read_filter_id)});
   }
   profile.preferences = read_list(json["preferences"], [&](Json wish) {
     return Preference{read_id(wish.required("filter"), cluster.filters),
@@ -199,9 +199,10 @@ void read_workload(Json json, Cluster& cluster) {
                     .measured = read_reading(json["measured"], 0),
                     .disk = read_amount(json["disk"])};
   if (const Json cost = json["move_cost"]; cost.present()) {
-    workload.move_cost = {read_amount(cost["memory_bytes"]), read_amount(cost["disk_bytes"]),
-                          cost["seconds"].integer_within(0, kLongestMove),
-                          cost["downtime_seconds"].integer_within(0, kLongestMove), cost["is_guess"].flag()};
+    workload.move_cost.emplace({read_amount(cost["memory_bytes"]), read_amount(cost["disk_bytes"]),
+                                cost["seconds"].integer_within(0, kLongestMove),
+                                cost["downtime_seconds"].integer_within(0, kLongestMove),
+                                cost["is_guess"].flag()});
   }
   if (json["node"].present()) workload.node = read_id(json["node"], cluster.nodes);
   cluster.workloads.add(std::move(workload));

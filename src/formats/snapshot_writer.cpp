@@ -94,7 +94,7 @@ OrderedJson record(const Profile& profile) {
                    {"keeps_identity", profile.keeps_identity}};
   if (!profile.owner.empty()) json["owner"] = profile.owner;
   if (!profile.not_restarted.empty()) json["not_restarted"] = profile.not_restarted;
-  if (const std::optional<Failover>& own = profile.failover) {
+  if (const Boxed<Failover>& own = profile.failover) {
     json["failover"] = {
         {"unmanaged", own->unmanaged}, {"needs_room", own->needs_room}, {"examined", own->examined}};
     add_list(json["failover"], "filters", own->filters, std::identity{});

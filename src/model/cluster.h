@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/boxed.h"
 #include "model/amount.h"
 #include "model/descheduling_task.h"
 #include "model/ids.h"
@@ -197,7 +198,7 @@ struct Profile {
   /// must offer.
   JobRequest job;
   /// If unset, a failure leaves the workload waiting for a node, under all its rules.
-  std::optional<Failover> failover;
+  Boxed<Failover> failover;
 
   /// Whether such a workload keeps its node in use.
   [[nodiscard]] bool occupies() const { return !per_node && !dormant; }
@@ -233,7 +234,7 @@ struct Workload {
   std::optional<Reading> measured;
   Amount disk = 0;
   /// This is unset where the platform cannot tell.
-  std::optional<MoveCost> move_cost;
+  Boxed<MoveCost> move_cost;
 
   bool operator==(const Workload&) const = default;
 };

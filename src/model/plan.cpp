@@ -10,7 +10,7 @@ std::int64_t Plan::count(ActionKind kind) const { return std::ranges::count(acti
 
 const MoveCost* move_cost_of(const Cluster& cluster, const Action& action) {
   if (action.kind != ActionKind::kMove) return nullptr;
-  const std::optional<MoveCost>& cost = cluster.workloads[action.workload].move_cost;
+  const Boxed<MoveCost>& cost = cluster.workloads[action.workload].move_cost;
   return cost ? &*cost : nullptr;
 }
 

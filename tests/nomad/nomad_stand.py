@@ -37,6 +37,8 @@ def enter_namespaces():
     if os.getpid() == 1:
         # Without the machine's control groups, the clients make none and cannot disturb each other's.
         subprocess.run("ip link set lo up && umount -R /sys/fs/cgroup", shell=True, check=True)
+        # A node with two addresses can give one static port to two allocations.
+        subprocess.run(["ip", "address", "add", "127.0.0.2/8", "dev", "lo"], check=True)
         return
     if not shutil.which("nomad") or subprocess.run([*SEALED, "true"], check=False).returncode != 0:
         print("SKIPPED: ALL TESTS ON A REAL NOMAD. They need nomad, root and namespaces.", file=sys.stderr)

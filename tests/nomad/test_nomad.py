@@ -93,7 +93,6 @@ class Nomad(unittest.TestCase):
         jobs["driver"] = job("driver", 3, task={"Driver": "docker"})
         jobs["datacenter"] = job("datacenter", 3, Datacenters=["eu-*"])
         jobs["property"] = job("property", 3, Constraints=[constraint("${meta.rack}", "distinct_property")])
-        jobs["port"] = job("port", 4, group={"Networks": [{"ReservedPorts": [{"Label": "a", "Value": 8080}]}]})
         jobs["phases"] = job("phases", 9, 1000)
         (tasks := jobs["phases"]["TaskGroups"][0]["Tasks"]).append(
             tasks[0] | {"Name": "init", "Lifecycle": {"Hook": "prestart"}}
@@ -113,6 +112,15 @@ class Nomad(unittest.TestCase):
                 self.stand.call(f"job/{own['ID']}?purge=true", "DELETE")
                 self.stand.open_only(CLIENTS)
                 self.assertEqual((len(fates), sum(fate["node"] is not None for fate in fates)), (count, placed))
+
+    def test_allocations_that_share_a_static_port_on_two_addresses_are_left_alone(self):
+        port = {"Networks": [{"ReservedPorts": [{"Label": "a", "Value": 8080}]}]}
+        self.stand.run(job("pair", 2, group=port), on=["n1"])
+        self.stand.run(job("single", 1, group=port), on=["n2"])
+        plan = self.json_of("plan", "--goal", "mend")
+        self.assertEqual((plan["actions"], plan["findings"]), ([], []))
+        actions = self.json_of("plan", "--drain", "n1", "--goal", "mend")["actions"]
+        self.assertEqual({action["to"] for action in actions if action["kind"] == "move"}, {"n3"})
 
     def dump(self, edit=lambda node: node):
         listed = [own for own in self.stand.call("jobs?namespace=*") if not own["Stop"]]
@@ -134,7 +142,7 @@ class Nomad(unittest.TestCase):
             self.assertEqual(self.json_of("plan", "-f", saved)["actions"], live["actions"])
         lifted = self.json_of("plan", "--drain", "n1", "--allow", "jobs,downtime,local-storage")
         self.assertEqual(lifted["summary"]["moves"], 9)
-        self.assertEqual(self.json_of("fit", "--like", "web")["now"], 20)
+        self.assertEqual(self.json_of("fit", "--like", "web")["now"], 21)
         self.assertEqual(len(self.json_of("plan", "--lose", "rack=r1")["waiting"]), 11)
         self.assertTrue(self.json_of("doctor")["healthy"])
         self.assertEqual(self.json_of("status", "--usage", "actual")["usage"], "actual")
@@ -184,6 +192,10 @@ class Nomad(unittest.TestCase):
         self.stand.call("jobs", Job=job("too-large", 1, 3500))
         self.stand.call("jobs", Job=job("train", 1, 2500, Constraints=needs_gpu))
         eventually(lambda: len(self.json_of("status", *pools)["waiting"]) == 2, "the jobs to wait")
+        fates = {fate["workload"]: fate["node"] for fate in self.json_of("plan", *pools)["waiting"]}
+        self.assertEqual(fates, {"default/too-large.g+1": None, "default/train.g+1": "n3"})
+        # Nomad could start this job on the woken node ahead of the system job.
+        self.stand.call("job/too-large?purge=true", "DELETE")
         self.evenkeel("run", "--once", "--mode", "auto", *pools)
         eventually(lambda: self.stand.homes().get("default/train.g[0]") == "n3", "the job to start")
         self.assertEqual(sorted(self.stand.nodes()), ["n1", "n3"])

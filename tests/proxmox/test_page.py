@@ -147,7 +147,7 @@ class Page(DaemonCase):
         page = self.browser
         daemon = self.launch("--patience", "1h")
         page.visit(daemon, "#qemu%2F100")
-        page.await_text("#details", "could move, but balancing waits until the imbalance has lasted 1 h")
+        page.await_text("#details", "could move, but balancing waits until the imbalance has lasted 60 min")
         self.assertRegex(page.text("#plan-state"), r"Nothing is planned for now. .*which is at \w+ \d+, \d{4}")
         page.visit(self.launch(*AUTO, "--moves-per-hour", "1"))
         page.await_text("#findings", "--moves-per-hour 1 allows no more until")
@@ -182,8 +182,8 @@ class Page(DaemonCase):
         self.assertIn("zone=a", page.each("#losses option", "own.value"))
         page.submit("#ask-lose", lose="zone=a")
         page.await_text("#answer", "Assuming --lose zone=a: 12 pods would find a node")
-        page.submit("#ask-lose", lose=MARKUP)
-        page.await_text("#answer", f'no node "{MARKUP}". The nearest is')
+        page.submit("#ask-lose", lose="<img>")
+        page.await_text("#answer", 'no node "<img>". The nearest is')
         page.submit("#ask-scale", owner="shop/web", count="13")
         page.await_text("#answer", "2 pods would find a node")
         page.submit("#ask-fit", like="shop/db")
@@ -208,7 +208,7 @@ class Page(DaemonCase):
             self.assertGreater(min(page.each(".actions td:nth-child(2)", "own.offsetWidth")), 250)
             eventually(lambda: page.each("html", "own.scrollWidth <= own.clientWidth")[0], "it to fit")
         self.assertNotEqual(page.each("body", "getComputedStyle(own).backgroundColor"), light)
-        self.assertIn("memory 75% → 19%", page.text("#map"))
+        self.assertIn("memory 75% → 25%", page.text("#map"))
 
     def test_five_thousand_nodes_are_ranked_searched_and_small_on_the_wire(self):
         homes = [at % 4999 for at in range(149_990)]

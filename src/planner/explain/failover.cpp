@@ -35,7 +35,7 @@ class FailoverReporter {
     FailoverReport report{{irreplaceable_.begin(), irreplaceable_.end()}};
     for (const WorkloadId id : positions_.ids()) {
       const Profile& profile = cluster_.profile_of(id);
-      const std::optional<Failover>& failover = profile.failover;
+      const Boxed<Failover>& failover = profile.failover;
       const std::optional<NodeId> node = positions_[id];
       if (!failover || !node || !profile.occupies() || !context_.role(*node).pool) continue;
       if (failover->needs_room && !failover->examined) ++report.unexamined;

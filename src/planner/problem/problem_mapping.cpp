@@ -23,7 +23,8 @@ std::int32_t disruption_of(const Cluster& cluster, WorkloadId workload) {
       std::bit_width(static_cast<std::uint64_t>(std::abs(static_cast<std::int64_t>(profile.priority)))));
   const Amount rank = 32 + (profile.priority < 0 ? -magnitude : magnitude);
   const Amount memory = amount_of(cluster, workload, {kMemory, Figure::kMeasured}) / kBytesPerUnit;
-  const MoveCost cost = cluster.workloads[workload].move_cost.value_or(MoveCost{});
+  const MoveCost* known = cluster.workloads[workload].move_cost.get();
+  const MoveCost cost = known != nullptr ? *known : MoveCost{};
   const Amount more =
       std::min(cost.disk / kBytesPerUnit + kPerSecondDown * cost.downtime, kMostForDiskAndDowntime);
   return static_cast<std::int32_t>(kPerProtection * std::ssize(profile.protections) +

@@ -23,10 +23,10 @@ Survival::Survival(const ProblemMapping& mapping, Room room)
     Traits& traits = traits_.emplace_back();
     for (const WorkloadId id : mapping.members(item)) {
       const Profile& profile = cluster.profile_of(id);
-      const std::optional<Failover>& failover = profile.failover;
+      const Boxed<Failover>& failover = profile.failover;
       traits.occupies = traits.occupies || (profile.occupies() && spec.origin != search::kNoBin);
       traits.needs_room = traits.needs_room || needs_failover_room(profile);
-      traits.has_failover = traits.has_failover || failover.has_value();
+      traits.has_failover = traits.has_failover || static_cast<bool>(failover);
       traits.heeds_rules = traits.heeds_rules || !failover || !failover->unmanaged.empty() ||
                            std::ranges::any_of(profile.memberships, is_firm);
       has_ranks = has_ranks || (failover && !failover->ranks.empty());
@@ -100,7 +100,7 @@ std::vector<FilterId> Survival::filters_after(const Failure& failure, Item item)
   std::vector<FilterId> filters;
   for (const WorkloadId id : mapping_->members(item)) {
     const Profile& profile = cluster.profile_of(id);
-    const std::optional<Failover>& failover = profile.failover;
+    const Boxed<Failover>& failover = profile.failover;
     if (!needs_failover_room(profile)) continue;
     if (failover) {
       std::ranges::copy(failover->filters, std::back_inserter(filters));

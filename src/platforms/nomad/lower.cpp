@@ -163,6 +163,35 @@ void add_stray(const std::string& name, const AllocationRecord& allocation, Node
   cluster.workloads.add({.name = name, .profile = profile, .node = node});
 }
 
+/// Each address of a node has ports of its own, so allocations that Nomad has put side by side with one
+/// static port break no rule. They may still go only to nodes on which the port is free.
+void accept_shared_ports(Lowering& lowering) {
+  Cluster& cluster = lowering.cluster;
+  std::map<RuleId, std::map<NodeId, std::vector<WorkloadId>>> holders;
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    for (const Membership& member : cluster.profile_of(id).memberships) {
+      const std::optional<NodeId> node = cluster.workloads[id].node;
+      if (node && cluster.rules[member.rule].words.starts_with(kStaticPort))
+        holders[member.rule][*node].push_back(id);
+    }
+  }
+  for (const auto& port : holders) {
+    std::vector<WorkloadId> sharing;
+    NodeSet free(cluster.nodes.size(), true);
+    for (const auto& [node, workloads] : port.second) {
+      free[node] = false;
+      if (workloads.size() > 1) sharing.insert(sharing.end(), workloads.begin(), workloads.end());
+    }
+    if (sharing.empty()) continue;
+    const FilterId filter =
+        cluster.filters.add({.words = "share of " + cluster.rules[port.first].words, .allowed = free});
+    amend(cluster, sharing, [&](Profile& profile) {
+      std::ranges::find(profile.memberships, port.first, &Membership::rule)->bound = false;
+      profile.filters.push_back(filter);
+    });
+  }
+}
+
 void add_workloads(const Records& records, Lowering& lowering) {
   std::map<std::pair<JobKey, std::string>, WorkloadLowering> groups;
   const auto group_of = [&](const JobKey& key, const std::string& group) -> WorkloadLowering* {
@@ -193,6 +222,7 @@ void add_workloads(const Records& records, Lowering& lowering) {
     }
   }
   for (WorkloadLowering& group : groups | std::views::values) group.add_budget();
+  accept_shared_ports(lowering);
   std::ranges::sort(lowering.cluster.workloads, {}, &Workload::name);
 }
 

@@ -155,7 +155,7 @@ class GroupLowering {
               [&](const NodeRecord& node) { return node.host_networks.contains(network); });
     // Two host networks may be one address, so a port counts as taken on all of them.
     for (const std::int64_t port : group_.static_ports) {
-      const std::string words = fmt::format("static port {}", port);
+      const std::string words = fmt::format("{} {}", kStaticPort, port);
       join_rule({.words = words, .topology = lowering_.topology("")});
       require(FilterKind::kHardware, words + ", which some nodes reserve",
               [&](const NodeRecord& node) { return !is_among(port, node.reserved_ports); });

@@ -12,6 +12,8 @@ namespace evenkeel::nomad {
 
 inline constexpr ResourceId kSlots{2};
 inline constexpr ResourceId kDisk{3};
+/// The words of a port's rule begin so.
+inline constexpr std::string_view kStaticPort = "static port";
 
 /// The record of each node's name. A node that has joined again under a new id is the one that is up, or else
 /// the later one.

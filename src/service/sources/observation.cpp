@@ -14,7 +14,7 @@ constexpr int kMostLooks = 12;
 std::vector<Step> steps_for_failover(const Cluster& cluster) {
   std::vector<Step> steps;
   for (const Workload& workload : cluster.workloads) {
-    const std::optional<Failover>& failover = cluster.profiles[workload.profile].failover;
+    const Boxed<Failover>& failover = cluster.profiles[workload.profile].failover;
     if (failover && failover->needs_room && !failover->examined) steps.push_back({.workload = workload.name});
   }
   return steps;

@@ -310,10 +310,11 @@ struct Records {
   ~Records() = default;
 
   std::map<std::string, NodeRecord> nodes;
-  /// The pods are so many that they lie together, where their memory can be given back in one piece.
+  /// Pods and shapes are so many that each lie together, where their memory can be given back in one piece.
   std::pmr::unsynchronized_pool_resource pod_memory;
   std::pmr::map<std::string, PodRecord> pods{&pod_memory};
-  std::set<PodShape> shapes;
+  std::pmr::unsynchronized_pool_resource shape_memory;
+  std::pmr::set<PodShape> shapes{&shape_memory};
   /// Whoever erases shapes must reset this.
   LastShape last;
   std::map<std::string, Applicant> applicants;

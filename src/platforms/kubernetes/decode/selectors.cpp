@@ -42,6 +42,7 @@ Labels decode_labels(io::Json object) {
   Labels labels;
   for (const io::Json value : object.members()) labels.emplace_back(value.key(), value.text());
   std::ranges::sort(labels);
+  labels.shrink_to_fit();
   return labels;
 }
 

@@ -21,6 +21,7 @@ ProfileId add_profile(Lowering& lowering, const PodShape& shape) {
                   .per_node = shape.per_node};
   if (shape.owner.key.empty()) profile.not_restarted = kOwnerless;
   if (shape.terminating) profile.not_restarted = "it is being deleted";
+  profile.requests.reserve(shape.requests.size());
   for (const auto& [name, amount] : shape.requests)
     profile.requests.push_back({lowering.resource(name), amount});
   lowering.shapes.add(&shape);

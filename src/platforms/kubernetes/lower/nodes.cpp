@@ -67,6 +67,7 @@ void lower_data_holders(Lowering& lowering) {
 
 void lower_nodes(Lowering& lowering) {
   Cluster& cluster = lowering.cluster;
+  cluster.nodes.reserve(lowering.records.nodes.size());
   for (const auto& [name, record] : lowering.records.nodes) {
     Node node{.name = name,
               .labels = record.labels,

@@ -146,7 +146,7 @@ void lower_failover(Lowering& lowering) {
     } else if (lowering.interest.survives && may_go_astray(cluster, *home, failover)) {
       astray.push_back(cluster.title(id));
     }
-    lowering.profile(id).failover = std::move(failover);
+    lowering.profile(id).failover.emplace(std::move(failover));
   }
   // The spare votes leave out one that is kept in reserve.
   if (const auto spare = lowering.records.spare_votes) cluster.failover_votes = *spare + 1;

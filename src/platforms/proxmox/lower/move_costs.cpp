@@ -78,7 +78,7 @@ void lower_move_costs(Lowering& lowering) {
     cost.seconds = std::llround(std::min(seconds, static_cast<double>(kLongestMove)));
     cost.downtime = restarts ? cost.seconds : 0;
     cost.is_guess = restarts ? experience.restarts.empty() : experience.rates.empty();
-    workload.move_cost = cost;
+    workload.move_cost.emplace(cost);
   }
 }
 
