@@ -48,10 +48,12 @@ std::string objection_to_seating(const PlanningContext& context, const std::set<
   const Cluster& cluster = context.cluster();
   const Positions positions = positions_of(cluster);
   for (const Workload& workload : cluster.workloads) {
-    for (const FilterId id : cluster.profiles[workload.profile].filters) {
+    const Profile& profile = cluster.profiles[workload.profile];
+    if (!workload.node || profile.per_node) continue;
+    const NodeId node = *workload.node;
+    for (const FilterId id : profile.filters) {
       const Filter& filter = cluster.filters[id];
-      if (workload.node && !cluster.profiles[workload.profile].per_node && !filter.allowed[*workload.node] &&
-          !is_waived(filter))
+      if (!filter.allowed[node] && !is_waived(filter))
         return fmt::format("{} breaks {}", workload.name, filter.words);
     }
   }

@@ -68,7 +68,7 @@ class Watch {
     signals_.stop = true;
   }
 
-  config::PlanningOptions options_;
+  const config::PlanningOptions& options_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   search::Signals signals_;
   std::atomic<bool> has_searched_ = false;

@@ -115,7 +115,7 @@ Amount SettingValue::bytes() const {
 
 Money SettingValue::money() const {
   const std::optional<double> price = parse_number<double>(text());
-  if (!price || !(*price >= 1e-6 && *price <= 1e6))
+  if (!price || std::isnan(*price) || *price < 1e-6 || *price > 1e6)
     fail(fmt::format("give the price of an hour as a number above zero, not \"{}\"", text()));
   return std::llround(*price * kOneUnit);
 }

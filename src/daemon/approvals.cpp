@@ -143,7 +143,7 @@ Approvals::Review Approvals::review(service::Proposal& proposal, bool balances) 
       std::ranges::any_of(cluster.workloads, [](const Workload& own) { return !own.node; });
   const auto goes_unasked = [&](const Action& action) { return work_waits && wakes_a_node(action); };
   Review review{.unasked = part_of(proposal, goes_unasked)};
-  Plan asked = part_of(proposal, [&](const Action& action) {
+  const Plan asked = part_of(proposal, [&](const Action& action) {
     return !goes_unasked(action) &&
            !notes_.rejected.contains(service::rejection_key(step_of(cluster, action)));
   });

@@ -184,7 +184,7 @@ Plan Reconciler::plan(service::Source source, const Policy& given, Stabilizer& s
 }
 
 RunReport Reconciler::attempt() {
-  View& view = memory_.view;
+  const View& view = memory_.view;
   settle_role();
   Stabilizer& stabilizer = memory_.stabilizer;
   const Policy given = setup_.policy_at(std::llround(clock_.wall()));

@@ -23,7 +23,7 @@ struct Range {
 };
 
 inline constexpr std::array kRanges{Range{"day", 300, 288}, Range{"week", 3600, 168},
-                                    Range{"month", 4 * 3600, 180}};
+                                    Range{"month", 14'400, 180}};
 
 struct Series {
   /// "load" and "spread" have a resource and a pool. The others have neither.

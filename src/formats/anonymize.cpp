@@ -53,10 +53,9 @@ void anonymize(Cluster& cluster) {
   for (Profile& profile : cluster.profiles) profile.labels.clear();
   for (const NodeId id : cluster.nodes.ids())
     cluster.nodes[id].name = numbered("n", index(id), cluster.nodes.size());
-  for (const WorkloadId id : cluster.workloads.ids()) {
+  for (const WorkloadId id : cluster.workloads.ids())
     cluster.workloads[id].name = numbered("w", index(id), cluster.workloads.size());
-    cluster.workloads[id].alias.clear();
-  }
+  cluster.aliases.clear();
   for (const FilterId id : cluster.filters.ids()) {
     cluster.filters[id].words = fmt::format("{} filter {}", name_of(cluster.filters[id].kind), index(id) + 1);
     cluster.filters[id].selectors.reset();

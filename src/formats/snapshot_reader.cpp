@@ -194,7 +194,6 @@ void read_profile(Json json, Cluster& cluster) {
 
 void read_workload(Json json, Cluster& cluster) {
   Workload workload{.name = read_next_name(json, cluster.workloads),
-                    .alias = json["alias"].string(),
                     .profile = read_id(json.required("profile"), cluster.profiles),
                     .measured = read_reading(json["measured"], 0),
                     .disk = read_amount(json["disk"])};
@@ -204,6 +203,7 @@ void read_workload(Json json, Cluster& cluster) {
                                 cost["downtime_seconds"].integer_within(0, kLongestMove),
                                 cost["is_guess"].flag()});
   }
+  if (!json["alias"].is_blank()) cluster.aliases.emplace(workload.name, json["alias"].text());
   if (json["node"].present()) workload.node = read_id(json["node"], cluster.nodes);
   cluster.workloads.add(std::move(workload));
 }

@@ -121,9 +121,9 @@ OrderedJson record(const Profile& profile) {
   return json;
 }
 
-OrderedJson record(const Workload& workload) {
+OrderedJson record(const Workload& workload, const std::string& alias) {
   OrderedJson json{{"record", "workload"}, {"name", workload.name}, {"profile", workload.profile}};
-  if (!workload.alias.empty()) json["alias"] = workload.alias;
+  if (!alias.empty()) json["alias"] = alias;
   if (workload.node) json["node"] = *workload.node;
   if (workload.measured) json["measured"] = *workload.measured;
   if (workload.disk != 0) json["disk"] = workload.disk;
@@ -162,7 +162,8 @@ std::string snapshot_json(const Cluster& cluster) {
   write_all(cluster.rules);
   write_all(cluster.budgets);
   write_all(cluster.profiles);
-  write_all(cluster.workloads);
+  for (const WorkloadId id : cluster.workloads.ids())
+    write(record(cluster.workloads[id], cluster.alias_of(id)));
   return text.append(fmt::format("\n],\"records\":{}}}\n", count));
 }
 

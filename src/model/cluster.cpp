@@ -33,9 +33,14 @@ std::optional<ResourceId> Cluster::find_resource(std::string_view wanted) const 
   return std::nullopt;
 }
 
+std::string Cluster::alias_of(WorkloadId id) const {
+  const auto alias = aliases.find(workloads[id].name);
+  return alias == aliases.end() ? "" : alias->second;
+}
+
 std::string Cluster::title(WorkloadId id) const {
-  const Workload& workload = workloads[id];
-  return workload.alias.empty() ? workload.name : workload.name + " (" + workload.alias + ")";
+  const std::string alias = alias_of(id);
+  return alias.empty() ? workloads[id].name : workloads[id].name + " (" + alias + ")";
 }
 
 Positions positions_of(const Cluster& cluster) {

@@ -226,8 +226,6 @@ struct MoveCost {
 
 struct Workload {
   std::string name;
-  /// What people call the workload, where `name` is only a number.
-  std::string alias;
   ProfileId profile{};
   /// The node is unset while the workload waits for one.
   std::optional<NodeId> node;
@@ -276,6 +274,9 @@ struct Cluster {
   /// By power pool, the nodes that have been asked for and have yet to join.
   std::map<std::string, std::int64_t> incoming;
 
+  /// By name, what people call each workload whose name is only a number.
+  std::map<std::string, std::string> aliases;
+
   Table<ResourceId, Resource> resources;
   Table<NodeId, Node> nodes;
   Table<WorkloadId, Workload> workloads;
@@ -292,6 +293,8 @@ struct Cluster {
   [[nodiscard]] std::optional<NodeId> find_node(std::string_view wanted) const;
   [[nodiscard]] std::optional<WorkloadId> find_workload(std::string_view wanted) const;
   [[nodiscard]] std::optional<ResourceId> find_resource(std::string_view wanted) const;
+  /// Returns an empty text for a workload that has no alias.
+  [[nodiscard]] std::string alias_of(WorkloadId id) const;
   /// The name, with the alias where there is one: "qemu/100 (mail)".
   [[nodiscard]] std::string title(WorkloadId id) const;
 

@@ -156,7 +156,7 @@ std::vector<WorkloadId> chosen(const Cluster& cluster, const WorkloadSelector& s
     const std::string* pool = find_label(labels, kPoolLabel);
     const auto is_called = [&](const std::string& pattern) {
       const std::string_view bare = std::string_view(workload.name).substr(workload.name.find('/') + 1);
-      return matches_pattern(pattern, workload.name) || matches_pattern(pattern, workload.alias) ||
+      return matches_pattern(pattern, workload.name) || matches_pattern(pattern, cluster.alias_of(id)) ||
              matches_pattern(pattern, bare);
     };
     const auto has_tag = [&](const std::string& tag) {

@@ -18,7 +18,7 @@ namespace evenkeel::power {
 namespace {
 
 /// Keys without a counterpart, by how their names start, and why they have none.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kCluesKeysLeftOut{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kCluesKeysLeftOut{{
     {"idle_time cooldown_nodes", "CLUES reads these from [scheduling]"},
     {"clues_ path_reports_web", "evenkeel run --listen serves the page and the metrics"},
     {"log", "evenkeel logs to standard error"},
@@ -34,6 +34,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kCluesKe
      "evenkeel has no such hook. See --notify and the metrics"},
     {"slurm_ sge_ pbs_ condor_",
      "the workload manager's tools are taken from the PATH, with their usual variables"},
+    {"nomad_", "Nomad's routes are known, and its token and certificates come from its usual variables"},
     {"kubernetes_", "Kubernetes is reached through a kubeconfig"},
 }};
 
@@ -138,6 +139,11 @@ class CluesImport {
                         io::yaml_member("open", io::yaml_texts({adapter, "open", "{node}"}))});
       config_.sections.push_back(placed(io::yaml_member("batch", commands), entry));
       warn(entry, fmt::format("this needs examples/adapters/{} on the PATH. See docs/batch.md", adapter));
+    } else if (plugin == "nomad") {
+      const io::IniEntry* server = take("nomad", "nomad_server");
+      config_.set("nomad",
+                  server == nullptr ? "http://localhost:4646" : with_replaced(server->value, "\"", ""),
+                  placed({}, server == nullptr ? entry : *server));
     } else if (plugin != "kubernetes") {
       refuse_entry(
           entry,

@@ -40,7 +40,7 @@ std::string manual_as_markdown(const std::vector<ManualSection>& sections) {
 std::string manual_as_roff(const std::vector<ManualSection>& sections, std::string_view version) {
   const auto line = [](std::string_view words) { return "\\&" + with_backslashes(words, "-\\") + "\n"; };
   std::string text =
-      ".TH EVENKEEL 1 \"\" \"evenkeel " + std::string(version) +
+      R"(.TH EVENKEEL 1 "" "evenkeel )" + std::string(version) +
       "\"\n.SH NAME\n"
       "evenkeel \\- keep a cluster's nodes evenly loaded, or as few as the work needs\n"
       ".SH SYNOPSIS\n\\fBevenkeel\\fR \\fICOMMAND\\fR [\\fIOPTIONS\\fR]\n.SH DESCRIPTION\n"

@@ -254,7 +254,8 @@ class Annealing {
   /// Returns the rise in cost that the next change may bring. Each further `temperature_` halves the chance.
   std::int64_t tolerance() {
     const std::uint64_t bits = random_.next();
-    return temperature_ * (256 * std::countl_zero(bits) + static_cast<std::int64_t>(bits & 255)) / 256;
+    return temperature_ *
+           (std::int64_t{256} * std::countl_zero(bits) + static_cast<std::int64_t>(bits & 255)) / 256;
   }
 
   /// Makes one or two shifts, unless a mask, a cap or a term refuses them.

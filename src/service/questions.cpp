@@ -35,7 +35,7 @@ std::pair<WorkloadId, std::string> replica_for(Cluster& cluster, const FitSubjec
   };
   if (!subject.like.empty()) {
     std::optional<WorkloadId> like = cluster.find_workload(subject.like);
-    const auto is_called = [&](WorkloadId id) { return cluster.workloads[id].alias == subject.like; };
+    const auto is_called = [&](WorkloadId id) { return cluster.alias_of(id) == subject.like; };
     if (const auto ids = cluster.workloads.ids(); !like && std::ranges::count_if(ids, is_called) == 1)
       like = *std::ranges::find_if(ids, is_called);
     const WorkloadId model = like ? *like : require_replicas_of(cluster, subject.like, "--like").front();

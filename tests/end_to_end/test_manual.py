@@ -32,6 +32,9 @@ class Manual(ProgramCase):
         for name in ("cluster.json", "cluster-now.json"):
             self.save(name, self.run_evenkeel("snapshot", "--demo").stdout)
         self.save("jobs.swf", "; MaxProcs: 128\n1 0 -1 600 2" + " -1" * 13)
+        jobs = (f"{n}|{n * 9000}|{n * 9000 + 5}|{n * 9000 + 600}|2\n" for n in range(200_000, 200_040))
+        self.save("jobs.txt", "JobID|Submit|Start|End|AllocCPUS\n" + "".join(jobs))
+        self.save("clues2.cfg", "[general]\nLRMS_CLASS=cluesplugins.slurm\nPOWERMANAGER_CLASS=cluesplugins.ipmi")
         for number in range(99):
             self.save(f"usage/{number}", "10\n" * 288)
 
@@ -45,7 +48,8 @@ class Manual(ProgramCase):
             with self.subTest(line):
                 shutil.copy(ROOT / "examples/evenkeel.yaml", self.folder)
                 once = " --once" if line.startswith("evenkeel run") else ""
-                done = self.shell("bash", "-eo", "pipefail", "-c", line.replace("/etc/proxlb/", "") + once)
+                local = re.sub("/etc/(proxlb|clues2)/", "", line).replace("--slurm", "--nodes 4")
+                done = self.shell("bash", "-eo", "pipefail", "-c", local + once)
                 self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_every_other_command_has_the_flags_that_it_is_given(self):

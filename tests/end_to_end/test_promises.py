@@ -15,7 +15,7 @@ SAVED = ROOT / "tests/end_to_end/saved"
 RECORD = SAVED / "offered.txt"
 DUMP = ("-f", ROOT / "examples/kubernetes.yaml")
 ROUTES = ("/", "/healthz", "/readyz", "/metrics")
-API = ("state", "plan", "history", "energy", "explain?name=node-1")
+API = ("state", "plan", "history", "energy", "series", "explain?name=node-1")
 TYPES = {str: "text", int: "number", float: "number", bool: "flag", list: "list", dict: "object"}
 
 
@@ -81,6 +81,9 @@ class Promises(ProgramCase):
             ("plan", "--demo", "--goal", "pack"),
             ("plan", "--demo"),
             ("plan", *demo, *pools),
+            ("plan", "--demo", "--lose", "node-1", "--scale", "shop/db=9"),
+            ("fit", "--demo", "--like", "shop/web"),
+            ("size", "--demo"),
             ("status", "--demo"),
             ("status", *DUMP, "-f", self.save("more", waiting)),
             ("status", "-f", ROOT / "examples/proxmox.json"),
@@ -120,7 +123,7 @@ class Promises(ProgramCase):
             yield from fields(output, output["format"])
         for route, text in self.served().items():
             yield f"route {route} {json.loads(text)['format'] if route.startswith('/api') else 'text'}"
-            if route.endswith("state"):
+            if route.endswith(("state", "series")):
                 yield from fields(json.loads(text), json.loads(text)["format"])
             yield from (f"metric {name} {kind}" for name, kind in re.findall(r"^# TYPE (\S+) (\S+)", text, re.M))
             for name, labels in re.findall(r"^(evenkeel_\w+)\{(.*)\}", text, re.M):

@@ -82,6 +82,10 @@ class Clues(unittest.TestCase):
     def test_each_manager_is_chosen_or_refused(self):
         self.assertTrue(yaml.safe_load(self.convert("sge")[0])["gridengine"])
         self.assertEqual(yaml.safe_load(self.convert("pbs")[0])["batch"]["read"], ["evenkeel-pbs", "read"])
+        nomad = '\n[NOMAD]\nNOMAD_SERVER="http://127.0.0.1:1"\nNOMAD_ACL_TOKEN=s3cret\n'
+        converted, warnings = self.convert("nomad", saved=lambda text: text + nomad * ("[general]" in text))
+        self.assertEqual(yaml.safe_load(converted)["nomad"], "http://127.0.0.1:1")
+        self.assertIn("NOMAD_ACL_TOKEN is left out", warnings)
         self.assertIn("clues2.cfg:5: LRMS_CLASS: evenkeel has no counterpart", self.convert("mesos", status=1)[1])
 
     def test_mistakes_are_named_where_they_stand(self):

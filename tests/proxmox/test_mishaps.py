@@ -73,6 +73,24 @@ class Mishaps(DaemonCase):
         self.assertEqual([node["open"] for node in self.as_json("status")["nodes"]], [False, True, False])
         self.launch(*AUTO).await_role("paused")
 
+    def test_a_journal_of_version_2_opens_whole(self):
+        self.journal.parent.mkdir(parents=True)
+        with contextlib.closing(sqlite3.connect(self.journal)) as database:
+            database.executescript((SAVED / "journal-2.sql").read_text())
+            # The trends show only the last month.
+            database.execute("UPDATE samples SET time = ? / step * step - 2 * step", (int(time.time()),))
+            database.commit()
+        then, now = json.loads((SAVED / "history-2.json").read_text()), self.as_json("history")
+        for kind in ("actions", "decisions"):
+            for old, new in zip(then[kind], now[kind], strict=True):
+                self.assertEqual(new | old, new)
+        held = self.as_json("approve", "--dry-run")
+        self.assertEqual((held["id"], held["actions"][0]["workload"]), ("01bbd8451a3a6ef4", "qemu/200"))
+        daemon = self.launch()
+        daemon.await_rounds()
+        (moves,) = (own["values"] for own in daemon.read("series")["series"] if own["name"] == "moves")
+        self.assertEqual(sum(filter(None, moves)), 1)
+
     def test_a_closed_pipe_is_reported_and_the_saved_plan_is_whole(self):
         reader, writer = os.pipe()
         os.close(reader)

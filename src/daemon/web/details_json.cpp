@@ -76,7 +76,7 @@ std::string details_json(const Planned& planned, const std::string& name, const 
       formats::list_of(workloads | std::views::take(kMostListedWorkloads), [&](WorkloadId id) {
         const Workload& own = cluster.workloads[id];
         return io::OrderedJson{{"name", own.name},
-                               {"alias", own.alias},
+                               {"alias", cluster.alias_of(id)},
                                {"owner", cluster.profile_of(id).owner},
                                {"node", own.node ? cluster.nodes[*own.node].name : ""},
                                {"cpu", amount_text(size_of(id, kCpu), Unit::kMillicores)},

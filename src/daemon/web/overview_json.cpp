@@ -84,7 +84,7 @@ OrderedJson waves_json(const PlanningContext& context, const Plan& plan, Balance
     std::set<NodeId> touched;
     for (const Action& action : std::span(first, last)) {
       OrderedJson& json = wave["actions"].emplace_back(formats::step_json(step_of(cluster, action)));
-      if (takes_a_workload(action.kind)) json["alias"] = cluster.workloads[action.workload].alias;
+      if (takes_a_workload(action.kind)) json["alias"] = cluster.alias_of(action.workload);
       if (action.kind == ActionKind::kMove) touched.insert({action.from, action.node});
     }
     const std::vector<NodeId> nodes(touched.begin(), touched.end());

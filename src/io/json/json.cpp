@@ -248,9 +248,10 @@ void JsonMemo::run(Json root, const std::function<void()>& decode) {
   if (parse_ == state.number && root_ == root.handle_ && changes_ == changes_in(root)) return;
   parse_ = 0;
   read_.clear();
-  state.read = std::move(read_);
+  auto& read = state.read.emplace(std::move(read_));
   decode();
-  read_ = *std::exchange(state.read, std::nullopt);
+  read_ = std::move(read);
+  state.read.reset();
   changes_ = changes_in(root);
   parse_ = state.number;
   root_ = root.handle_;

@@ -19,9 +19,10 @@ std::string nearest_name(const Cluster& cluster, std::string_view name) {
   for (const Node& node : cluster.nodes) names.insert(node.name);
   for (const Workload& workload : cluster.workloads) {
     const std::string& owner = cluster.profiles[workload.profile].owner;
-    names.insert({owner, workload.alias});
+    names.insert(owner);
     if (owner.empty() || cluster.workloads.size() <= kMostCompared) names.insert(workload.name);
   }
+  for (const auto& [workload, alias] : cluster.aliases) names.insert(alias);
   names.erase("");
   return names.empty() ? "none" : nearest(name, {names.begin(), names.end()});
 }
@@ -34,7 +35,8 @@ WorkloadId workload_called(const Cluster& cluster, std::string_view name) {
   std::vector<WorkloadId> similar;
   for (const WorkloadId id : cluster.workloads.ids()) {
     const Workload& workload = cluster.workloads[id];
-    if (workload.alias == name || workload.name.ends_with(fmt::format("/{}", name))) called.push_back(id);
+    if (cluster.alias_of(id) == name || workload.name.ends_with(fmt::format("/{}", name)))
+      called.push_back(id);
     if (cluster.title(id).find(name) != std::string::npos) similar.push_back(id);
   }
   if (called.size() == 1) return called.front();

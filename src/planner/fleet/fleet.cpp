@@ -85,7 +85,7 @@ Types few_types(const Market& market, const Purchase& unlimited, std::size_t mos
   std::vector<const MachineType*> chosen;
   for (std::size_t turn = 0; turn < 2 * most; ++turn) {
     if (turn >= most) chosen.erase(chosen.begin());
-    Types types(chosen.begin(), chosen.end());
+    const Types types(chosen.begin(), chosen.end());
     std::vector<std::pair<std::int64_t, double>> scores;
     for (const MachineType* type : candidates) {
       Types with = types;
@@ -131,7 +131,7 @@ FleetAnswer cheapest_fleet_for(const PlanningContext& context, const FleetWishes
   const Stopped stop = [&] { return signals.stop.load(); };
   const Market market = market_for(context, wishes);
   const FleetItems items = pointers_to(market.items);
-  std::vector<Supply> supplies = supplies_of(market);
+  const std::vector<Supply> supplies = supplies_of(market);
   Money bound = lowest_price(pointers_to(market.loose_items), supplies, kWorkForBound, stop);
   if (!market.is_priced) bound = (bound + kOneUnit - 1) / kOneUnit * kOneUnit;
   const PurchaseEffort effort{kWorkForFleet / 100 * policy.effort, bound + bound / 500, policy.seed,

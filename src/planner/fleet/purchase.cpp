@@ -142,7 +142,9 @@ class Buyer {
       BoughtNode node{open[pattern->kind].offer};
       if (supply_of(node.offer).left == 0) continue;
       for (const auto& [shape, count] : pattern->places) {
-        for (std::int64_t taken = 0; taken < count && take_one(relaxation.shapes[shape], node);) ++taken;
+        for (std::int64_t taken = 0;
+             static_cast<double>(taken) < count && take_one(relaxation.shapes[shape], node);)
+          ++taken;
       }
       --supply_of(node.offer).left;
       nodes.push_back(std::move(node));

@@ -99,6 +99,8 @@ void ProblemMapping::bundle(const Positions& positions) {
       leader[std::max(other, own)] = std::min(other, own);
     }
   }
+  members_.reserve(positions.size());
+  first_member_.reserve(positions.size() + 1);
   for (const WorkloadId id : positions.ids()) members_.push_back(id);
   if (any) std::ranges::stable_sort(members_, {}, root);
   items_ = Table<WorkloadId, Item>(positions.size());

@@ -80,7 +80,7 @@ Headroom headroom_for(Cluster& cluster, const Policy& policy, WorkloadId replica
     headroom.served_first = serve_waiting_work(cluster, only_room);
 
   const PlanningContext context(cluster, only_room);
-  ReplicaCount now = count_replicas(context, positions_of(cluster), replica);
+  const ReplicaCount now = count_replicas(context, positions_of(cluster), replica);
   headroom.now = headroom.after_moves = now.total;
   headroom.limited_by = now.limited_by;
   if (!cluster.work_moves || policy.max_moves == 0 || now.ceiling <= now.total) return headroom;

@@ -42,7 +42,7 @@ bool RuleCounts::allows(const Membership& member, const Tally& tally, NodeId nod
   const auto found = tally.by_domain.find(domain);
   const Members here = found == tally.by_domain.end() ? Members{} : found->second;
   if (rule.kind == RuleKind::kApart)
-    return !(member.bound && here.counted > 0) && !(member.counted && here.bound > 0);
+    return (!member.bound || here.counted == 0) && (!member.counted || here.bound == 0);
   if (!member.bound) return true;
   if (rule.kind != RuleKind::kSpread) return here.counted > 0 || (member.counted && tally.counted == 0);
   const std::int64_t lowest = tally.domains < rule.min_domains ? 0 : tally.histogram.begin()->first;
@@ -65,12 +65,13 @@ void keep_possible_arrivals(const PlanningContext& context, Positions positions,
   for (Fate& fate : fates) {
     positions[fate.workload].reset();
     if (!fate.node) continue;
+    const NodeId node = *fate.node;
     std::vector<std::int32_t> domains;
     for (const Membership& own : cluster.profile_of(fate.workload).memberships) {
       const Rule& rule = cluster.rules[own.rule];
       if (!rule.hard() || rule.kind == RuleKind::kApart) continue;
       counts.watch(own.rule);
-      domains.push_back(context.domain(rule, *fate.node));
+      domains.push_back(context.domain(rule, node));
     }
     if (!domains.empty())
       queues[{cluster.workloads[fate.workload].profile, std::move(domains)}].push_back(&fate);

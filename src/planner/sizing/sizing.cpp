@@ -63,6 +63,16 @@ std::int64_t free_slots(const PlanningContext& context, const PoolSizing& sizing
   return slots;
 }
 
+NodeSet critical_nodes(const Cluster& cluster, const PowerPool& pool) {
+  NodeSet critical(cluster.nodes.size());
+  for (const WorkloadSelector& selector : pool.critical) {
+    for (const WorkloadId id : chosen(cluster, selector)) {
+      if (const auto node = cluster.workloads[id].node) critical[*node] = true;
+    }
+  }
+  return critical;
+}
+
 }  // namespace
 
 std::int64_t PoolSizing::wanted() const { return std::ranges::count(members, true, &Member::wanted); }
@@ -94,12 +104,7 @@ Sizing take_stock(const PlanningContext& context) {
   const bool is_priced = has_prices(cluster);
   Sizing sizing;
   for (const PowerPool& pool : pools) {
-    NodeSet critical(cluster.nodes.size());
-    for (const WorkloadSelector& selector : pool.critical) {
-      for (const WorkloadId id : chosen(cluster, selector)) {
-        if (const auto node = positions[id]) critical[*node] = true;
-      }
-    }
+    const NodeSet critical = critical_nodes(cluster, pool);
     PoolSizing own{&pool};
     for (const NodeId id : cluster.nodes.ids()) {
       if (pool_of(pools, cluster.nodes[id]) != &pool) continue;

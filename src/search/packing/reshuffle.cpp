@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numbers>
 
 namespace evenkeel::search {
 namespace {
@@ -40,11 +41,10 @@ std::uint32_t Reshuffle::draw(std::size_t bound) {
 
 /// The logarithm is linear between powers of two, since std::log differs from one library to the next.
 double Reshuffle::draw_exponential() {
-  constexpr double kLogOfTwo = 0.693;
   constexpr std::uint32_t kHalf = 1U << 31;
   const std::uint32_t bits = draw(std::size_t{1} << 32) | 1U;
   const int halvings = std::countl_zero(bits);
-  return kLogOfTwo * (halvings + 2 - static_cast<double>(bits << halvings) / kHalf);
+  return std::numbers::ln2 * (halvings + 2 - static_cast<double>(bits << halvings) / kHalf);
 }
 
 /// Of 16 draws, three or eight go to overfull bins, three to unplaced items, one to a guest's neighbour, and

@@ -29,10 +29,10 @@ struct Object {
 /// Adds a record. Dumps may overlap, but two differing copies of an object are an error, because which is
 /// newer cannot be told.
 template <typename Map, typename Record>
-void store(Map& table, const std::string& key, Record record) {
+void store(Map& table, const std::string& key, Record&& record) {
   const auto at = table.lower_bound(key);
   if (at == table.end() || at->first != key) {
-    table.emplace_hint(at, key, std::move(record));
+    table.emplace_hint(at, key, std::forward<Record>(record));
   } else if (at->second != record) {
     throw InputError("it appears twice, with different content");
   }

@@ -28,9 +28,9 @@ class Runtimes {
     for (const Workload& pod : lowering.cluster.workloads) {
       const PodShape& shape = *lowering.shapes[pod.profile];
       if (!pod.node || !shape.ready) continue;
-      for (const RuntimeFeature feature : shape.runtime_features) proven_.emplace(feature, *pod.node);
-      if (!shape.runtime_class.empty())
-        narrow(shape.runtime_class, lowering.nodes[*pod.node]->runtime_handlers);
+      const NodeId node = *pod.node;
+      for (const RuntimeFeature feature : shape.runtime_features) proven_.emplace(feature, node);
+      if (!shape.runtime_class.empty()) narrow(shape.runtime_class, lowering.nodes[node]->runtime_handlers);
     }
   }
 

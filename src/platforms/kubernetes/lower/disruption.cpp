@@ -121,11 +121,9 @@ std::unordered_map<std::string, Replicas> count_replicas(const Lowering& lowerin
   return owners;
 }
 
-}  // namespace
-
-void lower_disruption(Lowering& lowering, const PodIndex& pods) {
+/// Protects only and unready replicas, and gives a pace to those that no budget has `paced`.
+void lower_replicas(Lowering& lowering, const Table<ProfileId, bool>& paced) {
   Cluster& cluster = lowering.cluster;
-  const Table<ProfileId, bool> paced = lower_budgets(lowering, pods);
   auto owners = count_replicas(lowering);
   for (const ProfileId profile : lowering.shapes.ids()) {
     const PodShape& shape = *lowering.shapes[profile];
@@ -154,6 +152,12 @@ void lower_disruption(Lowering& lowering, const PodIndex& pods) {
       replicas.pace = cluster.budgets.add({"a tenth of the " + words, (replicas.count + 9) / 10});
     cluster.profiles[profile].budgets.push_back(*replicas.pace);
   }
+}
+
+}  // namespace
+
+void lower_disruption(Lowering& lowering, const PodIndex& pods) {
+  lower_replicas(lowering, lower_budgets(lowering, pods));
   protect_rollouts(lowering);
 }
 

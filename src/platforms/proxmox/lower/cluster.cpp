@@ -72,7 +72,8 @@ void lower_guests(Lowering& lowering) {
                     .labels = labels_of(guest),
                     .dormant = guest.is_template || guest.status == "stopped",
                     .keeps_identity = true};
-    Workload workload{.name = id, .alias = guest.name, .node = node, .disk = guest.disk};
+    Workload workload{.name = id, .node = node, .disk = guest.disk};
+    if (!guest.name.empty()) cluster.aliases.emplace(id, guest.name);
     if (!profile.dormant) profile.requests = {{kCpu, guest.millicores}, {kMemory, guest.memory}};
     if (!profile.dormant && guest.use) {
       workload.measured = rounded(*guest.use);
