@@ -93,3 +93,13 @@ def verdict(what: str, measured: float, limit: float, unit: str = "") -> bool:
     met = measured <= limit
     print(f"{what}: {measured:,.5g}{unit}, target at most {limit:,g}{unit}: {'met' if met else 'MISSED'}")
     return met
+
+
+def proven_optimum(program: str, *options: str) -> int | None:
+    """Solves an integer programme in LP format with CBC. Returns None unless CBC proves an optimum."""
+    with tempfile.TemporaryDirectory() as folder:
+        model, solution = Path(folder) / "model.lp", Path(folder) / "solution"
+        model.write_text(program)
+        subprocess.run(["cbc", model, *options, "solve", "solu", solution], check=True, capture_output=True)
+        headline = solution.read_text().splitlines()[0]
+    return round(float(headline.split()[-1])) if headline.startswith("Optimal") else None

@@ -5,11 +5,8 @@ from __future__ import annotations
 
 import itertools
 import random
-import subprocess
 import sys
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import harness
 
@@ -106,12 +103,7 @@ def program_of(case: Case) -> str:
 
 def fewest_moves(case: Case) -> int | None:
     """None if the goal is out of reach, or if CBC proves nothing within a minute."""
-    with tempfile.TemporaryDirectory() as folder:
-        model, solution = Path(folder) / "model.lp", Path(folder) / "solution"
-        model.write_text(program_of(case))
-        subprocess.run(["cbc", model, "sec", "60", "solve", "solu", solution], check=True, capture_output=True)
-        headline = solution.read_text().splitlines()[0]
-    return round(float(headline.split()[-1])) if headline.startswith("Optimal") else None
+    return harness.proven_optimum(program_of(case), "sec", "60")
 
 
 def main() -> int:

@@ -5,10 +5,7 @@ from __future__ import annotations
 
 import itertools
 import random
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import harness
 from optimality import MAX_LOAD, Case, Workload, dump_of
@@ -55,13 +52,7 @@ def program_of(case: Case, budget: int) -> str:
 
 def fewest_nodes(case: Case, budget: int) -> int | None:
     """None if CBC proves nothing within 500 branches."""
-    with tempfile.TemporaryDirectory() as folder:
-        model, solution = Path(folder) / "model.lp", Path(folder) / "solution"
-        model.write_text(program_of(case, budget))
-        command: list[str | Path] = ["cbc", model, "cuts", "off", "maxNodes", "500", "solve", "solu", solution]
-        subprocess.run(command, check=True, capture_output=True)
-        headline = solution.read_text().splitlines()[0]
-    return round(float(headline.split()[-1])) if headline.startswith("Optimal") else None
+    return harness.proven_optimum(program_of(case, budget), "cuts", "off", "maxNodes", "500")
 
 
 def main() -> int:

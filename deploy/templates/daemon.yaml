@@ -6,7 +6,8 @@ metadata:
 spec:
   replicas: {{ .Values.replicas }}
   {{- if .Values.stateClaim }}
-  strategy: {type: Recreate}
+  # The old pod must give up the claim first.
+  strategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}
   {{- end }}
   selector:
     matchLabels:

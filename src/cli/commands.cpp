@@ -42,7 +42,7 @@ std::vector<Command> commands() {
        "pvesh get /cluster/resources --output-format json | evenkeel plan -f - --resources memory\n"
        "evenkeel plan -f cluster.json --drain node-3 --out plan.json\n"
        "evenkeel plan -f cluster.json --goal pack --max-moves 100\n"
-       "evenkeel plan -f cluster.json --lose topology.kubernetes.io/zone=a",
+       "evenkeel plan -f cluster.json --lose zone=a",
        source + goals + Topics{kScenario, kMoving, kReportOutput, kPlanFile}, run_plan},
       {"explain",
        "Say why a workload or node moves or stays, and where it could go",
@@ -152,10 +152,10 @@ std::vector<Command> commands() {
         {"NODE...", "One or more", false}}},
       {"simulate",
        "Replay a job log or a usage trace in virtual time, to see what evenkeel would save",
-       "evenkeel simulate --trace sacct.txt --slurm\n"
+       "evenkeel simulate --trace jobs.txt --slurm\n"
        "evenkeel simulate --trace jobs.swf --nodes 128 --idle-timeout 30m\n"
        "evenkeel simulate --trace jobs.swf --idle-timeout 5m,30m,1h -o html > savings.html\n"
-       "evenkeel simulate --trace jobs.swf --tune -o html > tuning.html\n"
+       "evenkeel simulate --trace jobs.txt --slurm --tune -o html > tuning.html\n"
        "evenkeel simulate --trace usage/ --nodes 32 --days 7",
        {kConfig, kSimulate, kDump, kLive, kAccess, kState, kDamping, kGoal, kFailure, kMoving, kSearch,
         kReportOutput},

@@ -22,14 +22,19 @@ namespace {
 /// Seconds after which a platform that does not answer is taken to be down.
 constexpr double kLongestPauseWait = 10;
 
+constexpr const char* kOwnDemo =
+    "each command has a demo of its own, so this one reaches no daemon. Use the daemon's page, or give both "
+    "the "
+    "same --state-dir.";
+
+bool has_own_demo(const Options& options) {
+  const platform::PlatformModule* chosen = options.shared.chosen;
+  return chosen != nullptr && chosen->describe().is_simulated && options.shared.source.state_dir.empty();
+}
+
 service::Connection connect_briefly(const Options& options) {
   service::require_named_cluster(options.shared);
   const platform::PlatformModule* chosen = options.shared.chosen;
-  if (chosen != nullptr && chosen->describe().is_simulated && options.shared.source.state_dir.empty()) {
-    throw PolicyError(
-        "--demo: each command has a demo of its own, so this one reaches no daemon. Use the daemon's page, "
-        "or give both the same --state-dir.");
-  }
   platform::Request request = options.shared.request();
   if (chosen != nullptr && chosen->describe().keeps_state_locally)
     request.timeout = std::min(request.timeout, kLongestPauseWait);
@@ -46,6 +51,7 @@ std::string reach_of(const Options& options, const service::Connection& connecti
 }
 
 int decide_on_plan(Options& options, Verdict verdict) {
+  if (has_own_demo(options)) throw PolicyError(fmt::format("--demo: {}", kOwnDemo));
   const service::Connection connection = connect_briefly(options);
   state::StateStore& store = connection.platform->state_store();
   const std::optional<HeldPlan> held = service::read_approval_notes(store).held;
@@ -97,6 +103,7 @@ int run_daemon(Options& options) {
 }
 
 int run_pause(Options& options) {
+  if (has_own_demo(options)) return done(options, fmt::format("Nothing has changed: {}", kOwnDemo));
   const service::Connection connection = connect_briefly(options);
   const std::string outage =
       service::pause(*connection.platform,
@@ -112,6 +119,7 @@ int run_pause(Options& options) {
 }
 
 int run_resume(Options& options) {
+  if (has_own_demo(options)) return done(options, fmt::format("Nothing has changed: {}", kOwnDemo));
   const service::Connection connection = connect_briefly(options);
   service::resume(*connection.platform, io::unix_seconds());
   return done(options, "Resumed. A daemon acts again within seconds." + reach_of(options, connection));

@@ -87,7 +87,11 @@ std::optional<Amount> amount_in(const SettingValue& cell, std::string_view colum
     return with_decimal_point(cell, separator).bytes();
   }
   if (text.empty()) return 0;
-  if (const auto count = parse_number<Amount>(text); count && *count >= 0)
+  const std::size_t point = text.find_first_of(".,");
+  // A spreadsheet may show 58 as 58.0. Three zeros could be thousands.
+  const bool is_whole =
+      point != std::string::npos && (text.substr(point + 1) == "0" || text.substr(point + 1) == "00");
+  if (const auto count = parse_number<Amount>(is_whole ? text.substr(0, point) : text); count && *count >= 0)
     return std::min(*count, kLargestAmount);
   const bool is_size =
       text.size() > 2 && text.ends_with('i') && text.find_first_not_of("0123456789.,") == text.size() - 2;

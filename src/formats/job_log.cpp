@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -16,6 +15,7 @@ namespace {
 
 /// Thirty years of seconds, which is also far more processors than any machine has.
 constexpr double kLargest = 1e9;
+constexpr int kLongestTitle = 10;
 constexpr std::string_view kKindsOfLog =
     "Give the output of sacct with its header, Grid Engine's accounting file, or the Standard Workload "
     "Format";
@@ -55,22 +55,26 @@ void read_workload_line(std::string_view line, JobLog& log) {
 JobLog read_job_log(io::ByteSource& source) {
   JobLog log;
   AccountingReader accounted;
-  bool knows_kind = false;
+  // Lines that cannot be read are a title if a header follows them.
+  std::optional<std::string> complaint;
+  int title_lines = 0;
   io::read_lines(source, [&](std::string_view line, std::size_t number) {
     const std::size_t first = line.find_first_not_of(" \t");
     if (first == std::string_view::npos) return;
     const bool is_comment = line[first] == '#' || (line[first] == ';' && !accounted);
     try {
-      if (!is_comment && !std::exchange(knows_kind, true)) accounted = accounting_reader(line);
+      if (!is_comment && !accounted && log.jobs.empty()) accounted = accounting_reader(line);
       if (!accounted) {
         read_workload_line(line, log);
       } else if (const auto job = is_comment ? std::nullopt : accounted(line)) {
         log.jobs.push_back(*job);
       }
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}:{}: {}.", source.name(), number, error.what()));
+      if (!complaint || accounted) complaint = fmt::format("{}:{}: {}.", source.name(), number, error.what());
+      if (accounted || !log.jobs.empty() || ++title_lines > kLongestTitle) throw InputError(*complaint);
     }
   });
+  if (complaint && !accounted) throw InputError(*complaint);
   std::erase_if(log.jobs, [](const LoggedJob& job) {
     return job.submitted < 0 || job.seconds <= 0 || job.seconds > kLargest || job.processors <= 0;
   });

@@ -99,7 +99,10 @@ class Lacks(GuardCase):
                 "it is for a live Kubernetes cluster, and this is Slurm",
             ),
             (f"status -f {KUBERNETES} --prometheus http://127.0.0.1:1", "this is a dump of Kubernetes"),
-            ("status --slurm --usage actual", "it is for Kubernetes or Proxmox VE, and this is Slurm. Use requests"),
+            (
+                "status --slurm --usage actual",
+                "it is for Kubernetes, Proxmox VE or Nomad, and this is Slurm. Use requests",
+            ),
             ("status --demo --usage actual", "only in evenkeel run"),
             ("place --slurm --cpus 1 --memory 1Gi", "place: it is for Kubernetes or Proxmox VE, and this is Slurm"),
             ("roll --slurm --reboot", "Give a command, as in"),

@@ -80,6 +80,8 @@ class Assumptions(QuestionCase):
         self.assertEqual(Counter(nodes[f"shop/new+{at}"] for at in range(1, 5)), {"b": 1, "c": 1, None: 2})
         fit = self.json_of("fit", *dump, "--manifest", self.save("new.yaml", MANIFEST))
         self.assertEqual((fit["now"], fit["after_moves"], len(fit["actions"])), (2, 3, 1))
+        error = self.run_evenkeel("fit", *dump, "--manifest", self.save("none.yaml", "kind: Secret"), status=1).stderr
+        self.assertRegex(error, r"^evenkeel: \S*none.yaml: it has no Deployment")
 
     def test_nodes_of_a_type_take_its_size_and_labels_in_each_zone(self):
         waiting = pods("shop/arm", [""] * 4, {"cpu": "3"}, nodeSelector={ARCH: "arm64"})
@@ -199,6 +201,7 @@ class Prices(QuestionCase):
             "\n".join([header, *reversed(rows)]).replace(",", "\t").encode("utf-16"),
             "\r".join(",".join(f'"{cell}"' for cell in row.split(",")) + ",," for row in (header, *rows)),
             CATALOG.replace(",", " , ").replace("8Gi", "8 GiB"),
+            CATALOG.replace(",40,", ",40.0,"),
         ):
             self.assertEqual(self.json_of("size", *dump, *self.catalog(text)), clean)
 

@@ -35,7 +35,8 @@ class Slips(ProgramCase):
 
     def test_a_key_that_is_meant_for_one_command_breaks_no_other(self):
         self.save("c", OWN + "demo: true\noutput: markdown\nnodes: [node-1]\n" + POOL)
-        self.assertIn("Paused", self.run_evenkeel("pause", "-c", "c").stdout)
+        self.assertIn("Paused", self.run_evenkeel("pause", "-c", "c", "--state-dir", "state").stdout)
+        self.assertIn("Nothing has changed", self.run_evenkeel("pause", "-c", "c").stdout)
         self.assertIn("Told 6 nodes", self.run_evenkeel("power", "on", "--all", "-c", "c").stdout)
 
     def test_a_context_is_looked_up_in_the_kubeconfig_that_the_file_names(self):

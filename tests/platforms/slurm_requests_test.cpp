@@ -78,8 +78,8 @@ TEST_F(SlurmRequests, AJobThatWouldDelayAnEarlierOneWakesNothing) {
                     limit));
     return !slurm::state_of(records).pending.back().hold.empty();
   };
-  EXPECT_TRUE(held_with("9-00:00:00", "2026-01-08T00:00:00"));
-  EXPECT_FALSE(held_with("01:00:00", "2026-01-08T00:00:00"));
+  EXPECT_TRUE(held_with("9-00:00:00", "1767830400"));
+  EXPECT_FALSE(held_with("01:00:00", "1767830400"));
   EXPECT_FALSE(held_with("9-00:00:00", "Unknown"));
 }
 

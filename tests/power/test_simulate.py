@@ -100,6 +100,7 @@ class Simulate(unittest.TestCase):
             "".join(gap.join(row) + end for row in rows) for gap, end in (("|", "|\n"), ("\t", "\r\n"), ("::", "\n"))
         ]
         logs.append("\ufeff" + "".join('"' + '";"'.join(row) + '"\r\n' for row in rows))
+        logs.append("Jobs from the start of January\nsep=|\n\n" + logs[0])
         ruled = [rows[0], ["-" * 19] * 5, *rows[1:]]
         logs.append("".join("".join(f"{cell:>19} " for cell in row) + "\n" for row in ruled))
         line = "all.q:n1:g:u:job:1:sge:0:{0}:{0}:{1}" + ":0" * 23 + ":{2}" + ":0" * 6 + ":{3}:0:0:0\n"

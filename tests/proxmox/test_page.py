@@ -13,7 +13,7 @@ from selenium.webdriver import ActionChains, Keys
 
 MARKUP = "<img src=x onerror=alert(1)>"
 WORDS = {
-    "move": "shop/web here → there",
+    "move": "shop/web: here → there",
     "evict": "evict shop/web from here",
     "start": "start shop/web on here",
     "grow": "grow there by 3",

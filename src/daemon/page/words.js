@@ -40,6 +40,6 @@ export function describe({ kind, workload, alias, from = "", to = "", node = "",
   if (kind === "grow") return [`grow ${pool} by ${count}`];
   if (workload === undefined) return [`${kind} `, link(node), spare ? " (spare)" : ""];
   const subject = workloadLink(workload, alias);
-  if (kind === "move") return [subject, " ", link(from), " → ", link(to)];
+  if (kind === "move") return [subject, ": ", link(from), " → ", link(to)];
   return [`${kind} `, subject, kind === "evict" ? " from " : " on ", link(from)];
 }

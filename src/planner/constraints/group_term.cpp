@@ -18,14 +18,15 @@ MemberCounts member_counts_of(bool bound, bool counted) {
   return {bound ? 1 : 0, counted ? 1 : 0, bound && counted ? 1 : 0};
 }
 
-Table<RuleId, bool> hard_rules_of_waiting_work(const ProblemMapping& mapping) {
+Table<RuleId, bool> hard_rules_binding_waiting_work(const ProblemMapping& mapping) {
   const Cluster& cluster = mapping.cluster();
   Table<RuleId, bool> found(cluster.rules.size());
   for (const Item item : mapping.exemplars()) {
     if (mapping.problem().items[item].origin != kNoBin) continue;
     for (const WorkloadId id : mapping.members(item)) {
-      for (const Membership& own : cluster.profile_of(id).memberships)
-        found[own.rule] = cluster.rules[own.rule].hard();
+      for (const Membership& own : cluster.profile_of(id).memberships) {
+        if (own.bound) found[own.rule] = cluster.rules[own.rule].hard();
+      }
     }
   }
   return found;
@@ -49,7 +50,7 @@ void GroupTerm::add_groups(const ProblemMapping& mapping, Shared& shared,
   std::map<std::pair<TopologyId, bool>, std::pair<std::size_t, std::int32_t>> divisions;
   const bool is_for_waiting = judged_ == Judged::kWaitingWork;
   const Table<RuleId, bool> awaited =
-      is_for_waiting ? hard_rules_of_waiting_work(mapping) : Table<RuleId, bool>{};
+      is_for_waiting ? hard_rules_binding_waiting_work(mapping) : Table<RuleId, bool>{};
   for (const RuleId id : groups.ids()) {
     const Rule& rule = mapping.cluster().rules[id];
     if (rule.kind != constraint_->kind() || (is_for_waiting && !awaited[id])) continue;
@@ -193,6 +194,8 @@ std::optional<RuleId> GroupTerm::refusing_rule(Item item, Bin bin) const {
 }
 
 std::optional<RuleId> GroupTerm::worsened_rule(Item item) const {
+  // A scheduler asks only whether the arrival itself may come.
+  if (judged_ == Judged::kWaitingWork) return std::nullopt;
   for (const Role& role : roles_of(item)) {
     const Group& group = shared_->groups[role.group];
     if (cost_at(group, states_[role.group].excess).new_violations > 0) return group.id;

@@ -31,6 +31,12 @@ class Shortcut {
       const search::ItemSpec& spec = placement_.spec(item);
       if (spec.origin == kNoBin && spec.movable && !context_.relieved()) waiting_.push_back(item);
     }
+    waiting_work_gathers_ = std::ranges::any_of(waiting_, [&](Item item) {
+      return std::ranges::any_of(mapping_.profile(item).memberships, [&](const Membership& own) {
+        const Rule& rule = mapping_.cluster().rules[own.rule];
+        return own.bound && rule.hard() && rule.kind == RuleKind::kNear;
+      });
+    });
     const auto priority = [&](Item item) { return mapping_.profile(item).priority; };
     std::ranges::stable_sort(waiting_, std::greater{}, priority);
     std::ranges::copy_if(waiting_, std::back_inserter(privileged_), [&](Item item) {
@@ -111,10 +117,18 @@ class Shortcut {
 
   void judge() {
     if (placement_.cost().new_violations > 0 || overfills()) return;
+    // Under pod affinity, the first arrival decides where the others may go.
+    for (Bin first = 0; first < (waiting_work_gathers_ ? mapping_.problem().bins : 1); ++first)
+      judge_from(first);
+  }
+
+  /// Seats each waiting item in the first bin that takes it, counting from `first`.
+  void judge_from(Bin first) {
     const search::Placement::Mark mark = placement_.mark();
+    const auto bins = static_cast<Bin>(mapping_.problem().bins);
     for (const Item item : waiting_) {
-      for (Bin bin = 0; bin < mapping_.problem().bins && placement_.bin_of(item) == kNoBin; ++bin) {
-        if (placement_.takes(item, bin)) placement_.move(item, bin);
+      for (Bin step = 0; step < bins && placement_.bin_of(item) == kNoBin; ++step) {
+        if (const Bin bin = (first + step) % bins; placement_.takes(item, bin)) placement_.move(item, bin);
       }
     }
     round_.search.spend(search::kWorkPerStep * (2 + std::ssize(waiting_)));
@@ -146,6 +160,7 @@ class Shortcut {
   std::vector<bool> pinned_ = pinned_bins(mapping_);
   std::vector<std::int64_t> prices_ = bin_prices(mapping_);
   std::vector<Item> waiting_;
+  bool waiting_work_gathers_ = false;
   /// These waiting items have room, and must not lose it to several of a lower priority.
   std::vector<Item> privileged_;
   Score perfect_;

@@ -43,7 +43,12 @@ class ObjectDumps final : public platform::DumpReader {
   void add(const io::Piece& piece, io::Json object) override { reader_.add(piece, object); }
   Cluster finish() override {
     if (request_.new_workload) add_new_workload(*request_.new_workload, reader_.records());
-    add_manifests(request_.manifests, io::unix_seconds(), reader_.records());
+    try {
+      add_manifests(request_.manifests, io::unix_seconds(), reader_.records());
+    } catch (const InputError& error) {
+      // The caller would blame the dump for an InputError.
+      throw PolicyError(error.what());
+    }
     return lower_once(reader_.records(), request_.policy.surge, descheduling_, io::unix_seconds());
   }
 

@@ -176,19 +176,18 @@ void accept_shared_ports(Lowering& lowering) {
     }
   }
   for (const auto& port : holders) {
-    std::vector<WorkloadId> sharing;
     NodeSet free(cluster.nodes.size(), true);
+    for (const NodeId node : port.second | std::views::keys) free[node] = false;
     for (const auto& [node, workloads] : port.second) {
-      free[node] = false;
-      if (workloads.size() > 1) sharing.insert(sharing.end(), workloads.begin(), workloads.end());
+      if (workloads.size() == 1) continue;
+      Filter filter{.words = cluster.rules[port.first].words, .allowed = free};
+      filter.allowed[node] = true;
+      const FilterId id = cluster.filters.add(std::move(filter));
+      amend(cluster, workloads, [&](Profile& profile) {
+        std::ranges::find(profile.memberships, port.first, &Membership::rule)->bound = false;
+        profile.filters.push_back(id);
+      });
     }
-    if (sharing.empty()) continue;
-    const FilterId filter =
-        cluster.filters.add({.words = "share of " + cluster.rules[port.first].words, .allowed = free});
-    amend(cluster, sharing, [&](Profile& profile) {
-      std::ranges::find(profile.memberships, port.first, &Membership::rule)->bound = false;
-      profile.filters.push_back(filter);
-    });
   }
 }
 
