@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Replays the NASA and KTH job logs, and holds the first against two reference replays."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Creates the clusters of some cases on a real control plane, applies each case's goal, and counts evictions."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Measures one live plan on 1,000 nodes and 30,000 pods, beside curl and md5sum on the same lists."""
 
 from __future__ import annotations

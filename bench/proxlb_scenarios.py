@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Plans proxlb-solver's scenarios, and judges each result by the expectations that hold for any balancer."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Plans and applies a case through the stand-in for Proxmox VE, and counts the API calls that planning takes."""
 
 from __future__ import annotations

@@ -16,8 +16,8 @@
 namespace evenkeel::planner {
 namespace {
 
-constexpr search::Work kWorkForBound = 1'000 * search::kMillion;
-constexpr search::Work kWorkForFleet = 1'000 * search::kMillion;
+constexpr search::Work kWorkForBound = 300 * search::kMillion;
+constexpr search::Work kWorkForFleet = 2'000 * search::kMillion;
 
 using Types = std::set<const MachineType*>;
 
@@ -134,7 +134,7 @@ FleetAnswer cheapest_fleet_for(const PlanningContext& context, const FleetWishes
   const std::vector<Supply> supplies = supplies_of(market);
   Money bound = lowest_price(pointers_to(market.loose_items), supplies, kWorkForBound, stop);
   if (!market.is_priced) bound = (bound + kOneUnit - 1) / kOneUnit * kOneUnit;
-  const PurchaseEffort effort{kWorkForFleet / 100 * policy.effort, bound + bound / 500, policy.seed,
+  const PurchaseEffort effort{kWorkForFleet / 100 * policy.effort, bound + bound / 200, policy.seed,
                               &signals};
   Purchase purchase = buy(items, supplies, effort, stop);
   Types types;

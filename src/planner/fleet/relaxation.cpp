@@ -81,7 +81,7 @@ Relaxation relax(const FleetItems& items, const std::vector<Supply>& supplies, R
   std::map<ShapeKey, FleetItems> exact;
   for (const FleetItem* item : items) exact[{item->needs, demand_of(*item, rules)}].push_back(item);
   Relaxation relaxation;
-  search::FleetProblem problem;
+  search::FleetProblem problem{.needs_best_bound = rounding == Rounding::kDown};
   for (const auto& keys : merged(exact) | std::views::values) {
     FleetItems& members = relaxation.shapes.emplace_back();
     std::vector<Amount> demand = keys.front().second;

@@ -26,8 +26,8 @@ void drop_dominated(std::vector<Piece>& pieces) {
 
 class KnapsackSearch {
  public:
-  KnapsackSearch(std::vector<Piece> pieces, std::span<const Amount> room, Work limit)
-      : pieces_(std::move(pieces)), left_(room.begin(), room.end()), limit_(limit) {}
+  KnapsackSearch(std::vector<Piece> pieces, std::span<const Amount> room, Work limit, double least)
+      : pieces_(std::move(pieces)), left_(room.begin(), room.end()), best_(least), limit_(limit) {}
 
   KnapsackResult run() {
     result_.work = 40 * std::ssize(pieces_);
@@ -120,7 +120,7 @@ class KnapsackSearch {
   /// Holds each piece's value for a unit of weight, in falling order, and then a zero.
   std::vector<double> yields_;
   Filling taken_;
-  double best_ = 0;
+  double best_;
   Work limit_;
   KnapsackResult result_;
 };
@@ -138,8 +138,9 @@ std::int64_t copies_within(std::span<const Amount> demand, std::span<const Amoun
   return copies;
 }
 
-KnapsackResult fill_knapsack(std::vector<Piece> pieces, std::span<const Amount> room, Work limit) {
-  return KnapsackSearch(std::move(pieces), room, limit).run();
+KnapsackResult fill_knapsack(std::vector<Piece> pieces, std::span<const Amount> room, Work limit,
+                             double least) {
+  return KnapsackSearch(std::move(pieces), room, limit, least).run();
 }
 
 }  // namespace evenkeel::search

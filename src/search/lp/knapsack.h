@@ -33,8 +33,9 @@ struct KnapsackResult {
 /// Returns how often `demand` fits into `room`, or kUnlimited if it demands nothing.
 [[nodiscard]] std::int64_t copies_within(std::span<const Amount> demand, std::span<const Amount> room);
 
-/// Looks for the best filling of `room`, by branch and bound.
+/// Looks for the best filling of `room`, by branch and bound. It does not tell apart the fillings that are
+/// worth less than `least`, so its bound may be that value.
 [[nodiscard]] KnapsackResult fill_knapsack(std::vector<Piece> pieces, std::span<const Amount> room,
-                                           Work limit);
+                                           Work limit, double least = 0);
 
 }  // namespace evenkeel::search

@@ -13,18 +13,46 @@ bool lies_within(std::span<const Amount> demand, std::span<const Amount> room) {
   return std::ranges::equal(demand, room, std::less_equal{});
 }
 
-/// The programme has a row for each shape, which must be covered, and then one for each kind, which limits
-/// it. Inside it, costs are shares of the dearest kind's.
+bool fits(const FleetProblem& problem, std::size_t shape, const BinKind& kind) {
+  return kind.takes[shape] && lies_within(problem.shapes[shape].demand, kind.room);
+}
+
+/// Whether there is a bin of each kind for every item, as in a catalogue.
+bool is_unlimited(const FleetProblem& problem) {
+  std::int64_t items = 0;
+  for (const ItemShape& shape : problem.shapes) items += shape.count;
+  return std::ranges::all_of(problem.kinds, [&](const BinKind& kind) { return kind.count >= items; });
+}
+
+/// Returns the cost of the dearest kind that may be needed. A catalogue's dearest can cost a thousand times
+/// that.
+double unit_cost(const FleetProblem& problem) {
+  double unit = 0;
+  if (!is_unlimited(problem)) {
+    for (const BinKind& kind : problem.kinds) unit = std::max(unit, kind.cost);
+  }
+  for (std::size_t shape = 0; shape < problem.shapes.size(); ++shape) {
+    std::optional<double> least;
+    for (const BinKind& kind : problem.kinds) {
+      if (fits(problem, shape, kind)) least = std::min(least.value_or(kind.cost), kind.cost);
+    }
+    unit = std::max(unit, least.value_or(0));
+  }
+  return unit > 0 ? unit : 1;
+}
+
+/// The programme has a row for each shape, which must be covered. If bins can run out, it then has one for
+/// each kind, which limits it. Inside it, costs are in units of unit_cost().
 class ColumnGeneration {
  public:
   explicit ColumnGeneration(const FleetProblem& problem)
-      : shapes_(problem.shapes),
+      : problem_(problem),
+        shapes_(problem.shapes),
         kinds_(problem.kinds),
-        may_cut_(problem.may_cut),
+        is_unlimited_(is_unlimited(problem)),
+        unit_(unit_cost(problem)),
         master_(start(problem)),
         fitting_(kinds_.size()) {
-    for (const BinKind& kind : kinds_) unit_ = std::max(unit_, kind.cost);
-    if (unit_ == 0) unit_ = 1;
     for (std::size_t shape = 0; shape < shapes_.size(); ++shape) list_kinds_for(shape);
     for (std::size_t shape = 0; shape < shapes_.size(); ++shape) add_substitutions(shape);
     fleet_.worth.resize(kinds_.size());
@@ -33,12 +61,14 @@ class ColumnGeneration {
   Fleet run(Work limit, const std::function<bool()>& stopped) {
     constexpr double kNearEnough = 0.998;
     constexpr double kSmoothing = 0.7;
+    constexpr Work kQuickEffort = 75'000;
     price_kinds(1);
     while (fleet_.work < limit && !stopped()) {
       fleet_.work += master_.solve(limit - fleet_.work);
       if (fleet_.bound >= kNearEnough * master_.objective() * unit_) break;
       if (price_kinds(kSmoothing) || price_kinds(0)) continue;
-      if (complete_ || may_cut_) break;
+      if (complete_ || problem_.may_cut) break;
+      if (!problem_.needs_best_bound && effort_ > kQuickEffort) break;
       effort_ *= 8;
     }
     const std::vector<double> values = master_.values();
@@ -58,7 +88,9 @@ class ColumnGeneration {
     constexpr double kNudge = 1e-6;
     std::vector<double> counts;
     for (const ItemShape& shape : problem.shapes) counts.push_back(static_cast<double>(shape.count));
-    for (const BinKind& kind : problem.kinds) counts.push_back(static_cast<double>(kind.count));
+    if (!is_unlimited(problem)) {
+      for (const BinKind& kind : problem.kinds) counts.push_back(static_cast<double>(kind.count));
+    }
     std::vector<double> costs(counts.size());
     for (std::size_t row = 0; row < counts.size(); ++row) {
       const bool covers = row < problem.shapes.size();
@@ -70,10 +102,6 @@ class ColumnGeneration {
     return {std::move(counts), costs};
   }
 
-  [[nodiscard]] bool fits(std::size_t shape, std::size_t kind) const {
-    return kinds_[kind].takes[shape] && lies_within(shapes_[shape].demand, kinds_[kind].room);
-  }
-
   /// Also adds the cheapest pattern that holds this shape alone, and takes the first price from it.
   void list_kinds_for(std::size_t shape) {
     master_.add_column(0, std::array{Simplex::Entry{shape, -1}});
@@ -81,7 +109,7 @@ class ColumnGeneration {
     double least = 0;
     for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
       const std::int64_t copies =
-          fits(shape, kind) ? copies_within(shapes_[shape].demand, kinds_[kind].room) : 0;
+          fits(problem_, shape, kinds_[kind]) ? copies_within(shapes_[shape].demand, kinds_[kind].room) : 0;
       if (copies == 0 || copies == kUnlimited) continue;
       fitting_[kind].push_back(shape);
       // A kind with too few bins for the whole shape would make a poor start.
@@ -121,7 +149,8 @@ class ColumnGeneration {
   bool add(Pattern pattern) {
     constexpr double kLeastGain = 1e-4;
     const double cost = kinds_[pattern.kind].cost / unit_;
-    std::vector<Simplex::Entry> entries{{shapes_.size() + pattern.kind, 1}};
+    std::vector<Simplex::Entry> entries;
+    if (!is_unlimited_) entries.push_back({shapes_.size() + pattern.kind, 1});
     for (const auto& [shape, count] : pattern.places) entries.push_back({shape, count});
     double gain = -cost;
     for (const auto [row, value] : entries) gain += master_.duals()[row] * value;
@@ -133,6 +162,7 @@ class ColumnGeneration {
   /// Adds patterns that would lower the cost, and returns whether it found any. The duals swing
   /// widely between rounds, so it prices at a mix of them and the best prices so far (Wentges).
   bool price_kinds(double smoothing) {
+    constexpr double kNearlyPays = 0.998;
     const std::vector<double>& duals = master_.duals();
     std::vector<double> prices;
     for (std::size_t shape = 0; shape < shapes_.size(); ++shape)
@@ -146,11 +176,13 @@ class ColumnGeneration {
       for (const std::size_t shape : fitting_[kind]) {
         if (prices[shape] > 0) pieces.push_back({shape, prices[shape], shapes_[shape].demand});
       }
-      KnapsackResult found = fill_knapsack(std::move(pieces), kinds_[kind].room, effort_);
+      // Most kinds of a catalogue cannot pay for themselves, which is quicker to prove than by how much.
+      const double least = is_unlimited_ ? kNearlyPays * kinds_[kind].cost : 0;
+      KnapsackResult found = fill_knapsack(std::move(pieces), kinds_[kind].room, effort_, least);
       fleet_.work += found.work;
       worth.push_back(found.bound);
       added = add({kind, std::move(found.best)}) || added;
-      if (may_cut_ && !found.complete) added = add({kind, std::move(found.fractional)}) || added;
+      if (problem_.may_cut && !found.complete) added = add({kind, std::move(found.fractional)}) || added;
       complete_ = complete_ && found.complete;
     }
     raise_bound(prices, worth);
@@ -179,15 +211,16 @@ class ColumnGeneration {
     }
   }
 
+  const FleetProblem& problem_;
   const std::vector<ItemShape>& shapes_;
   const std::vector<BinKind>& kinds_;
-  bool may_cut_;
+  bool is_unlimited_;
+  double unit_;
   /// Limits each search for a kind's best pattern.
   Work effort_ = 20'000;
   /// The last such searches all came to their end.
   bool complete_ = false;
   Simplex master_;
-  double unit_ = 0;
   /// Lists, for each kind, the shapes that may enter it and fit.
   std::vector<std::vector<std::size_t>> fitting_;
   /// Holds each pattern with its column.

@@ -31,6 +31,9 @@ struct FleetProblem {
   /// A kind with too many patterns to search may hold fractions of items. Only its volume bounds such a kind
   /// anyway, so this gives a higher bound sooner. Without it, every pattern is whole.
   bool may_cut = false;
+  /// Without this, it ends once good patterns are hard to find. Proving that there are none takes most of the
+  /// work.
+  bool needs_best_bound = true;
 };
 
 struct Pattern {
@@ -46,7 +49,8 @@ struct Fleet {
   /// No fleet that holds every item costs less. This holds however early the work ran out.
   double bound = 0;
   /// These patterns are the cheapest mix that was found, and cost `cost`. They leave out the items that
-  /// demand nothing, and those for which no room was found at four times the cost of the dearest kind.
+  /// demand nothing, and those for which no room was found at four times the cost of the dearest kind that
+  /// may be needed.
   std::vector<Pattern> patterns;
   double cost = 0;
   /// Holds what one more item of each shape would cost.
