@@ -33,9 +33,14 @@ class Buyer {
     if (items.size() <= kFewForWhole && split_exactly(items, best)) return best;
     best = dive(items, std::numeric_limits<Money>::max());
     work_ = 0;
-    while (work_ < effort.work && !stop_() && best.nodes.size() > 1 && best.price() > effort.good_enough) {
+    // A small fleet has few sets of nodes to give back, so more tries would only repeat themselves.
+    const std::size_t patience = 30 + 4 * best.nodes.size() * best.nodes.size();
+    for (std::size_t tries = 0; tries < patience && work_ < effort.work && !stop_() &&
+                                best.nodes.size() > 1 && best.price() > effort.good_enough;) {
       const search::Work before = work_;
+      const Money price = best.price();
       rebuy_some(best);
+      tries = best.price() < price ? 0 : tries + 1;
       effort.signals->work += work_ - before;
     }
     return best;
