@@ -48,6 +48,12 @@ class Answers(unittest.TestCase):
     def new_pod(self, objects, name, chance):
         pod = objects.pod(name, chance)
         pod["spec"].pop("runtimeClassName", None)
+        # An older API server drops the fields that it does not know, which a manifest cannot show.
+        stored = self.plane.create(pod, "?dryRun=All")["spec"]
+        if "LabelKeys" not in str(stored.get("affinity")):
+            pod["spec"]["affinity"] = stored.get("affinity", {})
+        if "resources" not in stored:
+            pod["spec"].pop("resources", None)
         return pod
 
     def ask(self, command, flag, pods):
