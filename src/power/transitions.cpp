@@ -160,7 +160,9 @@ class Transition final : public Script {
         return Progress{Outcome::kOvertaken, std::move(objection)};
       }
     }
-    memory.old_boot_id = with_.platform.lifecycle()->boot_id(step_.node);
+    // Only after a shutdown of ours can the platform still show the last boot. Otherwise it has just come up.
+    const bool any_boot_counts = power == Power::kBooting && memory.power == Power::kOn && !memory.may_go_off;
+    memory.old_boot_id = any_boot_counts ? "" : with_.platform.lifecycle()->boot_id(step_.node);
     old_boot_id_ = memory.old_boot_id;
     memory.power = power;
     memory.since = seconds();

@@ -18,7 +18,7 @@ path = pathlib.Path(sys.argv[0]).with_name("cluster.json")
 listing = json.loads(path.read_text())
 node = next(node for node in listing["nodes"] if node["name"] == sys.argv[2])
 node |= {"close": {"closed": sys.argv[-1]}, "open": {"closed": None}, "off": {"up": False},
-         "on": {"up": True, "boot_id": str(time.time())}}[sys.argv[1]]
+         "on": {} if node["up"] else {"up": True, "boot_id": str(time.time())}}[sys.argv[1]]
 path.with_suffix(".new").write_text(json.dumps(listing))
 path.with_suffix(".new").replace(path)
 """
@@ -52,7 +52,7 @@ class Commands(unittest.TestCase):
         batch |= {"open": "./change open {node}"} | commands
         locked = ["flock", self.change, self.change]
         driver = {"type": "command", "start": [*locked, "on", "{node}"], "shut-down": [*locked, "off", "{node}"]}
-        pool = {"name": "all", "idle-time": 0, "power-off": True, "driver": driver}
+        pool = {"name": "all", "idle-time": 0, "power-off": True, "boot-timeout": 30, "driver": driver}
         config = self.folder / "evenkeel.yaml"
         config.write_text(
             json.dumps({"format": "evenkeel.config/1", "state-dir": "state", "batch": batch, "pools": [pool]})
@@ -80,6 +80,19 @@ class Commands(unittest.TestCase):
         self.listing.write_text(json.dumps(listing))
         self.evenkeel("apply", "--auto-approve")
         self.assertEqual(self.open_and_up(), (["busy", "gpu"], ["busy", "gpu", "theirs"]))
+
+    def test_a_node_that_comes_up_by_itself_at_any_moment_does_not_fail_power_on(self):
+        reads = self.folder / "reads"
+        for moment in range(1, 6):
+            listing = copy.deepcopy(LISTING)
+            for node in listing["nodes"][1:3]:
+                node["up"] = False
+            self.listing.write_text(json.dumps(listing))
+            reads.write_text("")
+            boot = f"[ $(wc -l <{reads}) != {moment} ] || flock {self.change} {self.change} on gpu"
+            read = ["sh", "-c", f"cat {self.listing}; echo >>{reads}; {boot}"]
+            self.evenkeel("power", "on", "gpu", "plain", read=read)
+            self.assertEqual(self.open_and_up(), (["busy", "gpu", "plain"], ["busy", "gpu", "plain", "theirs"]))
 
     def test_the_schema_and_the_program_refuse_the_same_mistakes(self):
         for change, complaint in (

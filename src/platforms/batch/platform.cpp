@@ -38,7 +38,8 @@ std::optional<platform::Progress> ending_without_change(const Step& step, const 
 std::string boot_id_in(BatchSystem& system, const std::string& node) {
   const BatchNodes nodes = system.read_nodes();
   const auto found = nodes.find(node);
-  if (found == nodes.end() || !found->second.responds) return {};
+  // Slurm keeps the last start of a node that it has powered down, and does not call that node silent.
+  if (found == nodes.end() || found->second.power != Power::kOn) return {};
   return found->second.boot_id.empty() ? "up" : found->second.boot_id;
 }
 

@@ -29,7 +29,7 @@ class BatchSystem {
   virtual void resume(const std::string& node) = 0;
 
   /// These two read a part of read(), for systems where that costs less. Of each node, only the drain,
-  /// `responds` and `boot_id` are used.
+  /// `power`, `responds` and `boot_id` are used.
   [[nodiscard]] virtual std::string read_name() { return read().name; }
   [[nodiscard]] virtual BatchNodes read_nodes() { return read().nodes; }
   /// Asks the scheduler about a job that waits although there seems to be room for it. Returns its reason, to

@@ -1,10 +1,45 @@
 #include "service/power/power_orders.h"
 
 #include <algorithm>
+#include <span>
 
 #include "power/powered.h"
 
 namespace evenkeel::service {
+namespace {
+
+/// Plans what these nodes still need, as of now, to be up and open, or closed and off.
+Proposal proposal_to_switch(Connection& connection, const Policy& policy,
+                            const std::vector<std::string>& names, bool on) {
+  Proposal proposal{Source(connection, policy).take(), policy};
+  proposal.policy.overrides_pools = true;
+  const PlanningContext context = proposal.context();
+  std::vector<Action>& actions = proposal.plan.actions;
+  for (const std::string& name : names) {
+    const NodeId id = context.node_named(name, "power");
+    const Node& node = proposal.cluster.nodes[id];
+    const auto add = [&](std::int32_t wave, ActionKind kind, bool spare) {
+      actions.push_back({.wave = wave,
+                         .kind = kind,
+                         .node = id,
+                         .reason = "asked for with evenkeel power",
+                         .spare = spare});
+    };
+    if (on && node.power != Power::kOn) add(1, ActionKind::kPowerOn, false);
+    if (on && node.power == Power::kOn && node.is_spare()) add(1, ActionKind::kOpen, true);
+    if (on || node.power == Power::kOff) continue;
+    if (!node.closure) add(1, ActionKind::kClose, true);
+    add(2, ActionKind::kPowerOff, false);
+  }
+  std::ranges::stable_sort(actions, {}, &Action::wave);
+  return proposal;
+}
+
+std::ptrdiff_t switches_in(std::span<const Action> actions) {
+  return std::ranges::count_if(actions, is_about_power, &Action::kind);
+}
+
+}  // namespace
 
 PowerStatuses power_statuses(Connection& connection, const Policy& policy, std::vector<std::string> names) {
   auto& platform = dynamic_cast<power::Powered&>(*connection.platform);
@@ -32,31 +67,22 @@ PowerStatuses power_statuses(Connection& connection, const Policy& policy, std::
 Switched switch_nodes(Connection& connection, const Policy& policy, const std::vector<std::string>& names,
                       bool on) {
   Execution execution(connection);
-  Proposal proposal{Source(connection, policy).take(), policy};
-  proposal.policy.overrides_pools = true;
-  const PlanningContext context = proposal.context();
-  std::vector<Action>& actions = proposal.plan.actions;
-  for (const std::string& name : names) {
-    const NodeId id = context.node_named(name, "power");
-    const Node& node = proposal.cluster.nodes[id];
-    const auto add = [&](std::int32_t wave, ActionKind kind, bool spare) {
-      actions.push_back({.wave = wave,
-                         .kind = kind,
-                         .node = id,
-                         .reason = "asked for with evenkeel power",
-                         .spare = spare});
-    };
-    if (on && node.power != Power::kOn) add(1, ActionKind::kPowerOn, false);
-    if (on && node.power == Power::kOn && node.is_spare()) add(1, ActionKind::kOpen, true);
-    if (on || node.power == Power::kOff) continue;
-    if (!node.closure) add(1, ActionKind::kClose, true);
-    add(2, ActionKind::kPowerOff, false);
+  Proposal proposal = proposal_to_switch(connection, policy, names, on);
+  std::vector<Entry> earlier;
+  while (true) {
+    Switched switched{execution.execute(proposal, approval_of(proposal, Approver::kCommandLine))};
+    std::vector<Entry>& entries = switched.report.entries;
+    const auto done = std::ranges::count(entries, Outcome::kDone, &Entry::outcome);
+    const bool has_failed = done < std::ssize(entries);
+    const auto left = switches_in(std::span(proposal.plan.actions).subspan(entries.size()));
+    switched.is_complete = done == std::ssize(proposal.plan.actions);
+    entries.insert(entries.begin(), earlier.begin(), earlier.end());
+    if (switched.is_complete || has_failed || connection.environment.host.interrupted()) return switched;
+    // A node that has got there by itself makes its wave illegal, but the others are still wanted.
+    proposal = proposal_to_switch(connection, policy, names, on);
+    if (switches_in(proposal.plan.actions) >= left) return switched;
+    earlier = std::move(entries);
   }
-  std::ranges::stable_sort(actions, {}, &Action::wave);
-  Switched switched{execution.execute(proposal, approval_of(proposal, Approver::kCommandLine))};
-  switched.is_complete =
-      std::ranges::count(switched.report.entries, Outcome::kDone, &Entry::outcome) == std::ssize(actions);
-  return switched;
 }
 
 void leave_power_note(Connection& connection, const Policy& policy, const std::vector<std::string>& names,

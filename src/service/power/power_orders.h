@@ -26,7 +26,8 @@ struct Switched {
   bool is_complete = false;
 };
 
-/// Wakes and opens these nodes, or closes and stops them.
+/// Wakes and opens these nodes, or closes and stops them. One that gets there by itself meanwhile is no
+/// failure.
 [[nodiscard]] Switched switch_nodes(Connection& connection, const Policy& policy,
                                     const std::vector<std::string>& names, bool on);
 
