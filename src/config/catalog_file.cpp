@@ -30,7 +30,10 @@ CatalogTable find_table(const std::string& file, std::string_view text) {
     std::vector<io::CsvRow> rows = io::csv_rows(text, separator);
     for (auto row = rows.begin(); row != rows.end(); ++row) {
       io::CsvRow header = *row;
-      for (std::string& cell : header.cells) cell = lower_case(cell);
+      for (std::string& cell : header.cells) {
+        cell = lower_case(cell);
+        if (cell == "arch" || cell == "architecture") cell = kArchitectureLabel;
+      }
       if (std::ranges::count(header.cells, "name") > 0 && std::ranges::count(header.cells, "price") > 0)
         return {separator,
                 std::move(header),
@@ -98,6 +101,13 @@ std::optional<Amount> amount_in(const SettingValue& cell, std::string_view colum
   return is_size ? std::optional(with_decimal_point(cell, separator).bytes()) : std::nullopt;
 }
 
+/// Clouds and `uname` spell the two common architectures otherwise than Kubernetes does.
+std::string architecture_in(const SettingValue& cell) {
+  const std::string text = lower_case(cell.text());
+  if (text == "x86_64" || text == "x86-64" || text == "x64") return "amd64";
+  return text == "aarch64" ? "arm64" : text;
+}
+
 MachineType read_type(const std::string& file, const CatalogTable& table, const io::CsvRow& row) {
   const std::vector<std::string>& columns = table.header.cells;
   MachineType type{.place = fmt::format("{}:{}", file, row.line)};
@@ -115,6 +125,8 @@ MachineType read_type(const std::string& file, const CatalogTable& table, const 
       type.name = cell.name();
     } else if (column == "price") {
       type.price = price_in(cell, table.separator);
+    } else if (column == kArchitectureLabel) {
+      type.cells.push_back({column, architecture_in(cell)});
     } else if (!column.empty()) {
       type.cells.push_back({column, cell.text(), amount_in(cell, column, table.separator)});
     }

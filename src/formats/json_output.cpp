@@ -97,7 +97,8 @@ std::string plan_json(const PlanningContext& context, const Plan& plan,
   if (has_prices(cluster)) {
     const Bill today = bill_for(context, start);
     json["summary"]["price_before"] = money_json(today.total());
-    json["summary"]["price_after"] = money_json(bill_for(context, end).total());
+    json["summary"]["price_after"] =
+        money_json(bill_for(context, positions_with_waiting_work(cluster, plan)).total());
     json["summary"]["unpriced_nodes"] = names_of(cluster, today.unpriced);
   }
   json["waiting"] = list_of(plan.waiting, [&](const Fate& fate) {

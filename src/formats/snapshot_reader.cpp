@@ -173,6 +173,8 @@ void read_profile(Json json, Cluster& cluster) {
                               read_list(own["filters"], read_filter_id),
                               read_list(own["ranks"], read_filter_id)});
   }
+  if (const Json own = json["shared_storage"]; own.present())
+    profile.shared_storage.emplace({read_list(own["filters"], read_filter_id), own["single_node"].flag()});
   profile.preferences = read_list(json["preferences"], [&](Json wish) {
     return Preference{read_id(wish.required("filter"), cluster.filters),
                       read_count(wish.required("weight"), 1, 100)};

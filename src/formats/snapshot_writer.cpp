@@ -100,6 +100,10 @@ OrderedJson record(const Profile& profile) {
     add_list(json["failover"], "filters", own->filters, std::identity{});
     add_list(json["failover"], "ranks", own->ranks, std::identity{});
   }
+  if (const Boxed<SharedStorage>& own = profile.shared_storage) {
+    json["shared_storage"] = {{"single_node", own->is_single_node}};
+    add_list(json["shared_storage"], "filters", own->filters, std::identity{});
+  }
   if (profile.gang) json["gang"] = true;
   if (profile.needs_empty_node) json["needs_empty_node"] = true;
   if (profile.job != JobRequest{}) json["job"] = job_request_json(profile.job);

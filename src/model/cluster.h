@@ -169,6 +169,16 @@ struct Failover {
   bool operator==(const Failover&) const = default;
 };
 
+/// The volumes that a further replica would mount too, instead of getting its own.
+struct SharedStorage {
+  /// Where they can be reached.
+  std::vector<FilterId> filters;
+  /// One of them is attached to one node at a time.
+  bool is_single_node = false;
+
+  bool operator==(const SharedStorage&) const = default;
+};
+
 /// All that interchangeable workloads have in common.
 struct Profile {
   std::vector<Request> requests;
@@ -199,6 +209,9 @@ struct Profile {
   JobRequest job;
   /// If unset, a failure leaves the workload waiting for a node, under all its rules.
   Boxed<Failover> failover;
+  Boxed<SharedStorage> shared_storage;
+  /// If set, a scenario has added a per-node workload, and this one waits for room on the node of this name.
+  Boxed<std::string> intended_node;
 
   /// Whether such a workload keeps its node in use.
   [[nodiscard]] bool occupies() const { return !per_node && !dormant; }

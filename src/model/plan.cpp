@@ -22,12 +22,16 @@ Positions positions_after(const Cluster& cluster, const Plan& plan) {
   return positions;
 }
 
+Positions positions_with_waiting_work(const Cluster& cluster, const Plan& plan) {
+  Positions end = positions_after(cluster, plan);
+  for (const Fate& fate : plan.waiting) end[fate.workload] = fate.node;
+  return end;
+}
+
 std::int64_t count_awaited(const Cluster& cluster, const Plan& plan) {
   if (plan.waiting.empty()) return 0;
-  Positions end = positions_after(cluster, plan);
-  const std::int64_t in_use = std::ranges::count(nodes_in_use(cluster, end), true);
-  for (const Fate& fate : plan.waiting) end[fate.workload] = fate.node;
-  return std::ranges::count(nodes_in_use(cluster, end), true) - in_use;
+  return std::ranges::count(nodes_in_use(cluster, positions_with_waiting_work(cluster, plan)), true) -
+         std::ranges::count(nodes_in_use(cluster, positions_after(cluster, plan)), true);
 }
 
 }  // namespace evenkeel

@@ -93,6 +93,8 @@ struct Plan {
 /// Where each workload is once the moves are done. An evicted one stays, as its replacement may come back.
 [[nodiscard]] Positions positions_after(const Cluster& cluster, const Plan& plan);
 
+/// The positions once the plan has run and the waiting work has taken its room.
+[[nodiscard]] Positions positions_with_waiting_work(const Cluster& cluster, const Plan& plan);
 /// How many nodes the plan leaves empty that its waiting work would then fill.
 [[nodiscard]] std::int64_t count_awaited(const Cluster& cluster, const Plan& plan);
 

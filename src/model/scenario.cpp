@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "model/owners.h"
 #include "model/policy.h"
 #include "model/questions/new_nodes.h"
 #include "model/questions/reordering.h"
+#include "model/questions/replicas.h"
 #include "model/words.h"
 
 namespace evenkeel {
@@ -51,14 +53,14 @@ std::vector<NodeId> nodes_named_by(const Cluster& cluster, const std::string& wh
                   nearest_among(whole == labels.end() ? what : *whole, {labels.begin(), labels.end()})));
 }
 
-/// Returns one node for each zone, or whatever else the labels of ordinary nodes tell apart, on which a node
-/// of a new type can be modelled. Ordinary are the nodes that the most workloads may use.
-std::vector<NodeId> ordinary_nodes(const Cluster& cluster) {
+/// Returns one node for each zone on which a node of this type can be modelled. Nodes that have the type's
+/// devices come first, and then those that the most workloads may use.
+std::vector<NodeId> models_for(const Cluster& cluster, const MachineType& type) {
   Table<FilterId, std::int64_t> users(cluster.filters.size());
   for (const Workload& workload : cluster.workloads) {
     for (const FilterId id : cluster.profiles[workload.profile].filters) ++users[id];
   }
-  std::map<std::pair<bool, std::int64_t>, std::map<std::string, NodeId>> by_refusals;
+  std::map<std::tuple<bool, bool, std::int64_t>, std::map<std::string, NodeId>> by_refusals;
   for (const NodeId id : cluster.nodes.ids()) {
     const Node& node = cluster.nodes[id];
     std::int64_t refused = 0;
@@ -68,8 +70,8 @@ std::vector<NodeId> ordinary_nodes(const Cluster& cluster) {
     }
     const auto zone =
         std::ranges::find_if(node.labels, [](const auto& label) { return label.first.ends_with("zone"); });
-    by_refusals[{!node.aside.empty() || node.outside_spread, refused}].try_emplace(
-        zone == node.labels.end() ? "" : zone->second, id);
+    by_refusals[{!has_devices_of(cluster, type, node), !node.aside.empty() || node.outside_spread, refused}]
+        .try_emplace(zone == node.labels.end() ? "" : zone->second, id);
   }
   if (by_refusals.empty())
     throw PolicyError("--add-nodes: the cluster has no node that a new one could resemble.");
@@ -93,7 +95,7 @@ void add_nodes(const std::vector<Scenario::Counted>& additions, const Catalog& c
                                     catalog.empty() ? "no --catalog of types" : "no such type",
                                     nearest_among(like, names)));
     }
-    const std::vector<NodeId> models = model ? std::vector{*model} : ordinary_nodes(before);
+    const std::vector<NodeId> models = model ? std::vector{*model} : models_for(before, *type);
     for (std::int64_t made = 0; made < count;) {
       const std::string name = fmt::format("{}+{}", like, ++numbers[like]);
       if (before.find_node(name)) continue;
@@ -117,8 +119,13 @@ void scale(const Scenario::Counted& scaling, Cluster& cluster, std::set<Workload
     return;
   }
   if (replicas.empty()) throw PolicyError(fmt::format("--scale: {} is given twice. Drop one.", scaling.name));
-  Workload copy = fresh_replica(cluster, replicas.front());
+  const ReplicaModel model = model_among(cluster, replicas, scaling.name);
+  Workload copy = fresh_replica(cluster, model.id);
   const std::string owner = cluster.profiles[copy.profile].owner;
+  if (model.is_one_of_several) {
+    cluster.notes.push_back(fmt::format("The replicas of {} differ in size. The new ones are like {}.", owner,
+                                        cluster.title(model.id)));
+  }
   for (std::int64_t number = std::ssize(replicas) + 1; number <= scaling.count; ++number) {
     copy.name = fmt::format("{}+{}", owner, number);
     cluster.workloads.add(copy);
@@ -182,6 +189,31 @@ void lose_work(const NodeSet& gone, Cluster& cluster, std::set<WorkloadId>& drop
   amend(cluster, failing_over, restart_by_failover);
 }
 
+/// A per-node workload that a manifest has added goes with the node that it waits for.
+void lose_intended_work(const Cluster& cluster, const NodeSet& gone, std::set<WorkloadId>& dropped) {
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    if (const std::optional<NodeId> node = intended_node_of(cluster, id); node && gone[*node])
+      dropped.insert(id);
+  }
+}
+
+/// The manifest of an upgrade names owners that exist, whose work then counts twice.
+void note_owners_added_again(Cluster& cluster) {
+  std::map<std::string, std::set<bool>> is_added;
+  for (const Workload& workload : cluster.workloads) {
+    const std::string& owner = cluster.profiles[workload.profile].owner;
+    if (!owner.empty()) is_added[owner].insert(workload.name.starts_with(owner + "+"));
+  }
+  std::vector<std::string> twice;
+  for (const auto& [owner, kinds] : is_added) {
+    if (kinds.size() > 1) twice.push_back(owner);
+  }
+  if (twice.empty()) return;
+  cluster.notes.push_back(
+      fmt::format("--add-work adds to the {}s that the cluster already has of {}, and replaces none.",
+                  cluster.noun, some_of(twice)));
+}
+
 }  // namespace
 
 std::vector<std::string> Scenario::flags() const {
@@ -205,10 +237,14 @@ void assume(const Scenario& scenario, const Prices& prices, Cluster& cluster) {
   cluster.assumes = scenario.flags();
   if (cluster.assumes.empty()) return;
   NodeSet gone = lost_nodes(cluster, scenario);
+  std::set<WorkloadId> dropped;
+  if (!scenario.add_work.empty()) {
+    note_owners_added_again(cluster);
+    lose_intended_work(cluster, gone, dropped);
+  }
   const Catalog none;
   add_nodes(scenario.add_nodes, prices.catalog ? *prices.catalog : none, cluster);
   while (gone.size() < cluster.nodes.size()) gone.add(false);
-  std::set<WorkloadId> dropped;
   for (const Scenario::Counted& scaling : scenario.scale) scale(scaling, cluster, dropped);
   lose_work(gone, cluster, dropped);
 
@@ -227,17 +263,6 @@ void assume(const Scenario& scenario, const Prices& prices, Cluster& cluster) {
     if (!dropped.contains(id)) workloads.push_back(id);
   }
   keep_workloads(cluster, std::move(workloads));
-}
-
-Workload fresh_replica(Cluster& cluster, WorkloadId like) {
-  Workload copy{.measured = cluster.workloads[like].measured, .disk = cluster.workloads[like].disk};
-  Profile profile = cluster.profile_of(like);
-  std::erase_if(profile.filters, [&](FilterId id) { return cluster.filters[id].holds_data; });
-  std::erase_if(profile.protections,
-                [](const Protection& own) { return own.kind != ProtectionKind::kUnjudged; });
-  profile.dormant = false;
-  copy.profile = cluster.profiles.add(std::move(profile));
-  return copy;
 }
 
 NodeId append_isolated(Cluster& cluster, Node node) {

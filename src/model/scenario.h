@@ -37,9 +37,6 @@ void assume(const Scenario& scenario, const Prices& prices, Cluster& cluster);
 /// The nodes that the scenario loses. Throws PolicyError for an unknown name.
 [[nodiscard]] NodeSet lost_nodes(const Cluster& cluster, const Scenario& scenario);
 
-/// Returns an unnamed, waiting replica of a workload, and adds its profile. It has yet to get any volume.
-[[nodiscard]] Workload fresh_replica(Cluster& cluster, WorkloadId like);
-
 /// Appends a copy of `model` with the room that its per-node workloads leave. The copy passes the same
 /// filters, except for pins. Existing ids stay valid, and its name starts with a tilde in order to sort last.
 NodeId append_copy(Cluster& cluster, NodeId model);

@@ -72,6 +72,24 @@ void add_types(const TypeSums& sums, std::string heading, Document& document) {
   document.blocks.emplace_back(std::move(grid));
 }
 
+/// Today's bill is for the nodes in use, but whoever pays also pays for these.
+void add_idle_nodes(const PlanningContext& context, Document& document) {
+  const Cluster& cluster = context.cluster();
+  const NodeSet used = nodes_in_use(cluster, positions_of(cluster));
+  std::vector<NodeId> idle;
+  Money price = 0;
+  for (const NodeId id : pooled_nodes(context)) {
+    const Node& node = cluster.nodes[id];
+    if (used[id] || node.power != Power::kOn || !node.price) continue;
+    idle.push_back(id);
+    price += *node.price;
+  }
+  if (idle.empty()) return;
+  document.blocks.emplace_back(
+      Paragraph{fmt::format("Nodes that are on without work cost a further {} a month: {}.",
+                            monthly_text(price), some_of(names_of(cluster, idle)))});
+}
+
 std::string fleet_text(const TypeSums& sums) {
   std::int64_t nodes = 0;
   for (const TypeSum& sum : sums | std::views::values) nodes += sum.nodes;
@@ -84,6 +102,7 @@ std::string size_verdict(const FleetAnswer& fleet, std::optional<Money> today, c
                          const TypeSums& after) {
   std::string text = "Now " + fleet_text(before);
   if (today) text += fmt::format(" at {} an hour", hourly_text(*today));
+  if (fleet.nodes.empty() && !fleet.unplaced.empty()) return text + ". No new node can take any of the work.";
   text += fleet.unplaced.empty()
               ? ". The same work"
               : fmt::format(". All but {} of the work", grouped(std::ssize(fleet.unplaced)));
@@ -115,11 +134,13 @@ Document fit_view(const PlanningContext& context, const Headroom& headroom) {
   }
   if (!limits.empty()) document.blocks.emplace_back(Paragraph{fmt::format("Then {}.", some_of(limits))});
   if (headroom.served_first > 0) {
-    document.blocks.emplace_back(Paragraph{fmt::format("Room goes first to {} already waiting.",
-                                                       count_of(headroom.served_first, cluster.noun))});
+    document.blocks.emplace_back(
+        Paragraph{fmt::format("Room goes first to {} waiting for a node or leaving a drained one.",
+                              count_of(headroom.served_first, cluster.noun))});
   }
   if (!cluster.gaps.empty())
     document.blocks.emplace_back(Paragraph{"The input does not show " + join(cluster.gaps, "; ") + "."});
+  for (const std::string& note : cluster.notes) document.blocks.emplace_back(Paragraph{note});
   add_actions(cluster, headroom.actions, "Moves", document);
   document.blocks.emplace_back(Heading{"What stops one more"});
   document.blocks.emplace_back(std::move(notes));
@@ -134,7 +155,11 @@ Document size_view(const PlanningContext& context, const FleetAnswer& fleet) {
   TypeSums after;
   for (const FleetNode& own : fleet.nodes) after[type_name(own.node)].add(own.node, own.load);
   Document document{size_verdict(fleet, today.total(), before, after)};
-  if (fleet.price && today.unpriced.empty() && today.priced > 0) {
+  if (fleet.price && !fleet.unplaced.empty()) {
+    document.blocks.emplace_back(
+        Paragraph{"The new price does not cover the work that is left out, so it is not "
+                  "compared with today's."});
+  } else if (fleet.price && today.unpriced.empty() && today.priced > 0) {
     const Money saved = today.priced - *fleet.price;
     document.blocks.emplace_back(Paragraph{
         fmt::format("A month costs {} today and would cost {}, which is {} {}.", monthly_text(today.priced),
@@ -144,6 +169,7 @@ Document size_view(const PlanningContext& context, const FleetAnswer& fleet) {
     document.blocks.emplace_back(
         Paragraph{fmt::format("There is no price for {}.", some_of(names_of(cluster, today.unpriced)))});
   }
+  add_idle_nodes(context, document);
   document.blocks.emplace_back(
       Paragraph{fmt::format("No node is filled beyond {}, and each also runs its own per-node work. This "
                             "says what to have, not how to move there.",

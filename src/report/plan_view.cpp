@@ -174,7 +174,7 @@ Document plan_view(const PlanningContext& context, const Plan& plan) {
   Document document{verdict(context, plan, states)};
   add_provenance(context, document);
   add_bounds(context, plan, document);
-  add_bill(context, positions_after(cluster, plan), document);
+  add_bill(context, positions_with_waiting_work(cluster, plan), document);
   add_loads(context, states, document);
   add_all_actions(context, plan, document);
   add_fates(cluster, plan.waiting, "Waiting work", document);

@@ -7,6 +7,7 @@
 #include "check/seating.h"
 #include "model/failures.h"
 #include "model/questions/new_nodes.h"
+#include "model/questions/replicas.h"
 #include "model/scenario.h"
 #include "model/words.h"
 #include "planner/fleet/fleet.h"
@@ -38,11 +39,13 @@ std::pair<WorkloadId, std::string> replica_for(Cluster& cluster, const FitSubjec
     const auto is_called = [&](WorkloadId id) { return cluster.alias_of(id) == subject.like; };
     if (const auto ids = cluster.workloads.ids(); !like && std::ranges::count_if(ids, is_called) == 1)
       like = *std::ranges::find_if(ids, is_called);
-    const WorkloadId model = like ? *like : require_replicas_of(cluster, subject.like, "--like").front();
+    const auto [model, is_one_of_several] =
+        like ? ReplicaModel{*like}
+             : model_among(cluster, require_replicas_of(cluster, subject.like, "--like"), subject.like);
     if (cluster.profile_of(model).per_node)
       throw PolicyError(fmt::format("--like: {} runs once on each node, so only more nodes bring more of it.",
                                     subject.like));
-    std::string words = like ? cluster.title(model) : cluster.profile_of(model).owner;
+    std::string words = like || is_one_of_several ? cluster.title(model) : cluster.profile_of(model).owner;
     return {append(fresh_replica(cluster, model)), std::move(words)};
   }
   const std::optional<WorkloadId> added = cluster.find_workload(NewWorkload::kName);

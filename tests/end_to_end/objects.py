@@ -52,3 +52,26 @@ def near(app, key=HOST):
 
 def spread(app, key=ZONE):
     return {"topologySpreadConstraints": [term(app, key) | {"maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"}]}
+
+
+def claim(name, mode, zone=None):
+    """A claim in the namespace shop. With a zone it is bound, and its volume follows it."""
+    spec = {"accessModes": [mode]}
+    own = {"kind": "PersistentVolumeClaim", "metadata": {"name": name, "namespace": "shop"}, "spec": spec}
+    if zone is None:
+        return [own]
+    terms = [{"matchExpressions": [{"key": ZONE, "operator": "In", "values": [zone]}]}]
+    reach = {"nodeAffinity": {"required": {"nodeSelectorTerms": terms}}}
+    volume = {"kind": "PersistentVolume", "metadata": {"name": name}, "spec": spec | reach}
+    return [own | {"spec": spec | {"volumeName": name}}, volume]
+
+
+def mounts(name):
+    return {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": name}}]}
+
+
+def creator(kind, name, cpu, replicas=1, **spec):
+    """An object of a manifest, in the namespace shop."""
+    template = {"spec": {"containers": [{"resources": {"requests": {"cpu": cpu}}}]} | spec}
+    metadata = {"name": name, "namespace": "shop"}
+    return {"kind": kind, "metadata": metadata, "spec": {"replicas": replicas, "template": template}}

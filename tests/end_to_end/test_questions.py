@@ -2,12 +2,13 @@
 
 import functools
 import itertools
+import json
 import os
 import random
 import unittest
 from collections import Counter
 
-from objects import ARCH, HOST, TYPE, ZONE, apart, near, node, pods, spread
+from objects import ARCH, HOST, TYPE, ZONE, apart, claim, creator, mounts, near, node, pods, spread
 from program_case import ROOT, ProgramCase
 
 CASES = 200 if os.environ.get("EVENKEEL_FULL_TESTS") else 12
@@ -50,6 +51,12 @@ class QuestionCase(ProgramCase):
     def three_zones(self, *items):
         nodes = [node(name, {ZONE: name, TYPE: "large", ARCH: "amd64"}) for name in "abc"]
         return self.dump(*nodes, *items)
+
+    def manifest(self, *items):
+        return self.save("manifest.json", {"kind": "List", "items": list(items)})
+
+    def homes(self, *words):
+        return Counter(fate["node"] for fate in self.json_of("plan", "--goal", "mend", *words)["waiting"])
 
     def catalog(self, text=CATALOG):
         return "--catalog", self.save("types.csv", text)
@@ -100,6 +107,71 @@ class Assumptions(QuestionCase):
         homes = {fate["node"] for fate in self.json_of("plan", *self.dump(*nodes, *companions))["waiting"]}
         self.assertEqual((len(homes), None in homes), (1, False))
 
+    def test_new_replicas_mount_the_claims_of_their_template(self):
+        nodes = [node(name, {ZONE: zone}) for name, zone in zip("abc", "ppq", strict=True)]
+        for kind, name, mode, homes in (
+            ("ReplicaSet", "data", "ReadWriteOnce", {"a": 1}),
+            ("ReplicaSet", "data", "ReadWriteMany", {"a": 1, "b": 2}),
+            ("ReplicaSet", "data", "ReadWriteOncePod", {}),
+            ("StatefulSet", "files", "ReadWriteMany", {"a": 1, "b": 2}),
+            ("StatefulSet", "data-wiki-7d9f-0", "ReadWriteOncePod", {"a": 1, "b": 2, "c": 2}),
+        ):
+            dump = self.dump(
+                *nodes, *claim(name, mode, "p"), *pods("shop/wiki", "a", {"cpu": "4"}, kind, **mounts(name))
+            )
+            for source in (dump, ("-f", self.save("snapshot.json", self.run_evenkeel("snapshot", *dump).stdout))):
+                fitting = sum(homes.values())
+                self.assertEqual(self.json_of("fit", *source, "--like", "shop/wiki-7d9f")["now"], fitting, (kind, mode))
+                self.assertEqual(self.homes(*source, "--scale", "shop/wiki-7d9f=9"), homes | {None: 8 - fitting})
+
+    def test_a_manifests_own_claim_and_node_name_bind_its_replicas(self):
+        dump = self.three_zones(*pods("shop/web", "a"))
+        for mode, fitting in (("ReadWriteOnce", 2), ("ReadWriteOncePod", 1), ("ReadWriteMany", 6)):
+            manifest = self.manifest(creator("Deployment", "new", "4", **mounts("data")), *claim("data", mode))
+            self.assertEqual(self.json_of("fit", *dump, "--manifest", manifest)["now"], fitting, mode)
+        manifest = self.manifest(creator("Deployment", "new", "4", 3, nodeName="b"))
+        self.assertEqual(self.homes(*dump, "--add-work", manifest), {"b": 2, None: 1})
+
+    def test_an_added_daemon_set_follows_the_nodes(self):
+        asked = (
+            *self.three_zones(*pods("shop/web", "abc")),
+            "--add-work",
+            self.manifest(creator("DaemonSet", "log", "2")),
+        )
+        self.assertEqual(self.homes(*asked, "--lose", "a")[None], 0)
+        self.assertEqual(self.json_of("fit", *asked, "--add-nodes", "1:a", "--cpus", "1")["now"], 3 * 7 + 8)
+        for catalog, nodes in (((), 1), ((*self.catalog(), "--types", "medium"), 2)):
+            size = self.json_of("size", *asked, *catalog, "--max-load", "100")
+            self.assertEqual((len(size["nodes"]), size["unplaced"]), (nodes, []))
+
+    def test_an_owner_that_is_added_again_is_named(self):
+        dump = self.three_zones(*pods("shop/web", "abc"))
+        for name, count in (("web", 1), ("new", 0)):
+            notes = self.json_of("plan", *dump, "--add-work", self.manifest(creator("Deployment", name, "1")))["notes"]
+            self.assertEqual(sum("already has of shop/web" in note for note in notes), count)
+
+    def test_replicas_that_differ_are_copied_from_the_largest_or_the_named_revision(self):
+        newer = json.loads(json.dumps(pods("shop/web", "b", {"cpu": "5"})).replace("7d9f", "8e0a"))
+        dump = self.three_zones(*pods("shop/web", "aa"), *newer)
+        fit = self.json_of("fit", *dump, "--like", "shop/web")
+        self.assertEqual((fit["subject"], fit["now"]), ("shop/web-8e0a-0", 4))
+        self.assertEqual(self.json_of("fit", *dump, "--like", "shop/web-7d9f")["now"], 23)
+        self.assertIn("like shop/web-8e0a-0", self.json_of("plan", *dump, "--scale", "shop/web=4")["notes"][-1])
+
+    def test_a_type_with_a_device_resembles_the_nodes_that_have_it(self):
+        needs = {"nodeSelector": {"pool": "ml"}, "tolerations": [{"key": "gpu", "operator": "Exists"}]}
+        dump = self.three_zones(
+            node("g", {"pool": "ml"}, "gpu", **{"nvidia.com/gpu": "1"}),
+            *pods("shop/web", "abc"),
+            *pods("ml/train", ["g", ""], {"nvidia.com/gpu": "1"}, **needs),
+        )
+        self.assertEqual(self.homes(*dump, *self.catalog(), "--add-nodes", "1:gpu"), {"gpu+1": 1})
+
+    def test_status_counts_waiting_work_when_it_judges_a_failure(self):
+        dump = self.three_zones(*pods("shop/web", "abc"))
+        for replicas, words in ((20, "fits on the rest"), (21, "would not all fit")):
+            self.assertIn(words, self.run_evenkeel("status", *dump, "--scale", f"shop/web={replicas}").stdout)
+
     def test_senseless_counts_are_refused(self):
         for flag, value, words in (
             ("--add-nodes", "99999999:node-1", "10000"),
@@ -126,6 +198,11 @@ class Fit(QuestionCase):
     def test_work_that_waits_already_is_served_first(self):
         dump = self.three_zones(*pods("shop/web", "a", {"cpu": "5"}), *pods("shop/big", ["", ""], {"cpu": "10"}))
         self.assertEqual(self.json_of("fit", *dump, "--like", "shop/web")["now"], 1)
+
+    def test_a_drain_takes_its_room_first_and_survival_is_asked_with_lose(self):
+        asked = (*self.three_zones(*pods("shop/web", "abc")), "--like", "shop/web")
+        self.assertEqual(self.json_of("fit", *asked, "--drain", "a")["now"], 17)
+        self.assertIn("--survive", self.run_evenkeel("fit", *asked, "--survive", "node", status=1).stderr)
 
     def test_it_agrees_with_trying_everything(self):
         for seed in range(CASES):
@@ -172,6 +249,12 @@ class Prices(QuestionCase):
         self.assertEqual((summary["price_before"], summary["price_after"]), (1.8, 0.6))
         self.assertIn("1.80 → 0.60 an hour, or 1,314 → 438 a month", self.run_evenkeel("plan", *asked).stdout)
 
+    def test_nodes_for_waiting_work_and_idle_ones_are_not_free(self):
+        asked = (*self.three_zones(*pods("shop/web", "a", {"cpu": "6"})), *self.catalog())
+        summary = self.json_of("plan", *asked, "--scale", "shop/web=2")["summary"]
+        self.assertEqual((summary["price_before"], summary["price_after"]), (0.6, 1.2))
+        self.assertIn("a further 876 a month: b and c", self.run_evenkeel("size", *asked).stdout)
+
     def test_a_node_without_a_price_is_named_and_never_free(self):
         dump = self.dump(node("a", {TYPE: "large"}), node("b", {TYPE: "odd"}), *pods("shop/web", "ab"))
         summary = self.json_of("plan", *dump, *self.catalog())["summary"]
@@ -202,6 +285,7 @@ class Prices(QuestionCase):
             "\r".join(",".join(f'"{cell}"' for cell in row.split(",")) + ",," for row in (header, *rows)),
             CATALOG.replace(",", " , ").replace("8Gi", "8 GiB"),
             CATALOG.replace(",40,", ",40.0,"),
+            CATALOG.replace(ARCH, "Architecture").replace("amd64", "x86_64").replace("arm64", "AArch64"),
         ):
             self.assertEqual(self.json_of("size", *dump, *self.catalog(text)), clean)
 
@@ -278,6 +362,38 @@ class Size(QuestionCase):
             self.assertEqual({own["type"] for own in size["nodes"]}, types)
             self.assertGreater(size["price"], plain["price"])
         self.assertIn("nearest is large", self.run_evenkeel("size", *asked, "--types", "larg", status=1).stderr)
+
+    def test_a_spread_by_host_does_not_take_a_node_for_each_replica(self):
+        for seed in range(CASES):
+            rng = random.Random(seed)
+            counts = {app: rng.randint(3, 12) for app in ("web", "api")}
+            items = pods("shop/big", "abc", {"cpu": str(rng.randint(1, 3))})
+            for app, count in counts.items():
+                items += pods(f"shop/{app}", ("abc" * 4)[:count], {"cpu": "300m"}, **spread(app, HOST))
+            for catalog in ((), self.catalog()):
+                size = self.json_of("size", *self.three_zones(*items), *catalog, "--effort", "0.02")
+                self.assertEqual(size["unplaced"], [], seed)
+                self.assertLess(size["price"] or 0, 1.8, seed)
+                for app in counts:
+                    held = [sum(app in name for name in own["workloads"]) for own in size["nodes"]]
+                    self.assertLessEqual(max(held) - min(held), 1, seed)
+        few = self.three_zones(*pods("shop/web", "abc" * 4, {"cpu": "100m"}, **spread("web", HOST)))
+        self.assertEqual(self.json_of("size", *few, *self.catalog())["price"], 0.1)
+
+    def test_one_type_is_the_cheapest_of_the_single_types(self):
+        catalog = self.catalog("name,cpu,memory,price\ntiny,1,8Gi,0.1\nhalf,4,16Gi,0.5\nfull,8,32Gi,0.7\n")
+        items = pods("shop/web", "abc", {"cpu": "500m"}, **apart("web", ZONE)) + pods("shop/big", "aa", {"cpu": "3"})
+        items += pods("shop/mid", "abc" * 3, {"cpu": "100m"})
+        self.assertEqual(self.json_of("size", *self.three_zones(*items), *catalog, "--max-types", "1")["price"], 1.5)
+
+    def test_it_says_what_its_price_does_not_cover(self):
+        said = " ".join(self.run_evenkeel("size", *self.ruled_cluster()).stdout.split())
+        self.assertIn("not compared with today's", said)
+        self.assertNotIn("% less", said)
+        size = self.json_of(
+            "size", *self.three_zones(*pods("shop/web", "a")), *self.catalog(CATALOG.replace(ARCH, "x"))
+        )
+        self.assertIn(f"no column {ARCH}", size["notes"][-1])
 
     def test_a_fleet_that_must_survive_has_spares(self):
         asked = (*self.three_zones(*pods("shop/web", "aaabbbccc")), *self.catalog(), "--types", "medium")

@@ -51,6 +51,19 @@ bool is_about_architecture(const Filter& filter) {
          std::ranges::any_of(*filter.selectors, names_it);
 }
 
+bool has_devices_of(const Cluster& cluster, const MachineType& type, const Node& node) {
+  return std::ranges::all_of(type.cells, [&](const MachineType::Cell& cell) {
+    const std::optional<ResourceId> id = cluster.find_resource(cell.column);
+    return !id || !is_device(cluster.resources[*id]) || cell.amount.value_or(0) == 0 ||
+           node.capacity[*id] > 0;
+  });
+}
+
+std::optional<NodeId> intended_node_of(const Cluster& cluster, WorkloadId id) {
+  const Boxed<std::string>& name = cluster.profile_of(id).intended_node;
+  return name ? cluster.find_node(*name) : std::nullopt;
+}
+
 bool is_by_host(const Cluster& cluster, const Topology& topology) {
   if (topology.name.ends_with("zone")) return false;
   std::set<std::int32_t> seen;
@@ -69,6 +82,8 @@ NodeMaker::NodeMaker(const Cluster& cluster) : cluster_(cluster), residents_(clu
   for (const WorkloadId id : cluster.workloads.ids()) {
     const std::optional<NodeId> node = cluster.workloads[id].node;
     if (node && cluster.profile_of(id).per_node) residents_[*node].push_back(id);
+    if (const std::optional<NodeId> intended = intended_node_of(cluster, id))
+      residents_[*intended].push_back(id);
   }
   for (const Topology& topology : cluster.topologies) {
     by_host_.add(is_by_host(cluster, topology));
@@ -117,6 +132,14 @@ NodeId NodeMaker::add(Node draft, NodeId model, Cluster& cluster) {
     Workload copy = cluster.workloads[resident];
     copy.name += "@" + cluster.nodes[id].name;
     copy.node = id;
+    if (const Profile& own = cluster.profiles[copy.profile]; own.intended_node) {
+      copy.profile = cluster.profiles.add({.requests = own.requests,
+                                           .memberships = own.memberships,
+                                           .protections = {{ProtectionKind::kNever, "runs on each node"}},
+                                           .labels = own.labels,
+                                           .owner = own.owner,
+                                           .per_node = true});
+    }
     cluster.workloads.add(std::move(copy));
   }
   return id;

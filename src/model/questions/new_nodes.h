@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,12 @@ namespace evenkeel {
 
 /// Whether the filter only keeps a workload to the architectures that it is known to run on.
 [[nodiscard]] bool is_about_architecture(const Filter& filter);
+
+/// Whether the node has each kind of device, such as a GPU, that the type has.
+[[nodiscard]] bool has_devices_of(const Cluster& cluster, const MachineType& type, const Node& node);
+
+/// The node that a per-node workload waits for, if a scenario has added it.
+[[nodiscard]] std::optional<NodeId> intended_node_of(const Cluster& cluster, WorkloadId id);
 
 /// Whether each domain of the topology is one host, so that a new node gets a domain of its own.
 [[nodiscard]] bool is_by_host(const Cluster& cluster, const Topology& topology);

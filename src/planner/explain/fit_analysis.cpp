@@ -189,11 +189,16 @@ void FitAnalysis::seat_the_rest(const std::vector<WorkloadId>& waiting) {
   }
 }
 
+std::vector<WorkloadId> FitAnalysis::waiting_work() const {
+  std::vector<WorkloadId> waiting;
+  std::ranges::copy_if(mapping_.cluster().workloads.ids(), std::back_inserter(waiting),
+                       [&](WorkloadId id) { return placement_.spec(mapping_.item(id)).origin == kNoBin; });
+  return waiting;
+}
+
 std::vector<Fate> FitAnalysis::seat_waiting_work() {
   const Cluster& cluster = mapping_.cluster();
-  std::vector<WorkloadId> waiting;
-  std::ranges::copy_if(cluster.workloads.ids(), std::back_inserter(waiting),
-                       [&](WorkloadId id) { return placement_.spec(mapping_.item(id)).origin == kNoBin; });
+  const std::vector<WorkloadId> waiting = waiting_work();
   if (waiting.empty()) return {};
   const search::Placement::Mark mark = placement_.mark();
   seat_the_rest(waiting);
@@ -257,6 +262,14 @@ std::vector<WorkloadId> FitAnalysis::liftable_obstacles(WorkloadId waiting) cons
 }
 
 FailoverReport FitAnalysis::failover() { return report_failover(mapping_, placement_); }
+
+FailoverReport FitAnalysis::failover_with_waiting_work() {
+  const search::Placement::Mark mark = placement_.mark();
+  if (mapping_.cluster().work_moves) seat_the_rest(waiting_work());
+  FailoverReport report = failover();
+  placement_.rollback(mark);
+  return report;
+}
 
 std::string describe(const Cluster& cluster, const FitResult& options) {
   constexpr std::size_t kMostCauses = 4;

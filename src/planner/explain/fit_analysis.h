@@ -41,8 +41,11 @@ class FitAnalysis {
   [[nodiscard]] std::vector<WorkloadId> liftable_obstacles(WorkloadId waiting) const;
   /// Returns the work that failures would leave down.
   [[nodiscard]] FailoverReport failover();
+  /// The same, once the waiting work that fits has started.
+  [[nodiscard]] FailoverReport failover_with_waiting_work();
 
  private:
+  [[nodiscard]] std::vector<WorkloadId> waiting_work() const;
   void seat_the_rest(const std::vector<WorkloadId>& waiting);
   /// Returns the first obstacle to a lifted item in `bin`, or nothing if the bin takes it.
   [[nodiscard]] std::optional<Refusal> refusal(Item item, Bin bin, Bin from);

@@ -37,7 +37,7 @@ Status status_of(const PlanningContext& context) {
   const ProblemMapping mapping(context, positions_of(cluster));
   search::Placement placement = starting_placement(mapping);
   FitAnalysis analysis(mapping, placement);
-  FailoverReport failover = analysis.failover();
+  FailoverReport failover = analysis.failover_with_waiting_work();
   Status status{.broken = analysis.broken_rules(),
                 .irreplaceable = std::move(failover.irreplaceable),
                 .casualties = std::move(failover.casualties),

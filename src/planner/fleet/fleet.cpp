@@ -9,6 +9,7 @@
 #include "model/questions/new_nodes.h"
 #include "model/questions/reordering.h"
 #include "model/words.h"
+#include "planner/fleet/host_spreads.h"
 #include "planner/fleet/purchase.h"
 #include "planner/fleet/spares.h"
 #include "search/search.h"
@@ -20,12 +21,6 @@ constexpr search::Work kWorkForBound = 300 * search::kMillion;
 constexpr search::Work kWorkForFleet = 2'000 * search::kMillion;
 
 using Types = std::set<const MachineType*>;
-
-FleetItems pointers_to(const std::vector<FleetItem>& items) {
-  FleetItems pointers;
-  for (const FleetItem& item : items) pointers.push_back(&item);
-  return pointers;
-}
 
 /// Returns the offers of these types, or of all if none is given, that no other makes needless.
 std::vector<Supply> supplies_of(const Market& market, const Types& types = {}) {
@@ -40,9 +35,10 @@ std::vector<Supply> supplies_of(const Market& market, const Types& types = {}) {
 }
 
 /// Chooses at most `most` types. Starting from none, it adds or exchanges the type that lowers the
-/// programme's price most.
+/// price most.
 Types few_types(const Market& market, const Purchase& unlimited, std::size_t most, const Stopped& stop) {
   constexpr std::size_t kMostGeneralists = 8;
+  constexpr std::size_t kFewNodes = 12;
   const FleetItems items = pointers_to(market.items);
   std::vector<const MachineType*> candidates;
   const auto consider = [&](const MachineType* type) {
@@ -75,12 +71,13 @@ Types few_types(const Market& market, const Purchase& unlimited, std::size_t mos
   for (const auto& entry : generalists | std::views::take(kMostGeneralists))
     consider(std::get<const MachineType*>(entry));
 
-  const auto score = [&](const Types& types) {
+  const auto score = [&](const Types& types) -> std::pair<std::int64_t, double> {
     const std::vector<Supply> supplies = supplies_of(market, types);
-    const std::int64_t left_out = misfits(supplies);
-    return std::pair{
-        left_out,
-        left_out > 0 ? 0 : relax(items, supplies, Rounding::kUp, 20 * search::kMillion, stop).fleet.cost};
+    if (const std::int64_t left_out = misfits(supplies); left_out > 0) return {left_out, 0};
+    // The programme buys parts of nodes, which misleads where there are few.
+    if (unlimited.nodes.size() <= kFewNodes)
+      return {0, static_cast<double>(buy(items, supplies, {}, stop).price())};
+    return {0, relax(items, supplies, Rounding::kUp, 20 * search::kMillion, stop).fleet.cost};
   };
   std::vector<const MachineType*> chosen;
   for (std::size_t turn = 0; turn < 2 * most; ++turn) {
@@ -95,6 +92,14 @@ Types few_types(const Market& market, const Purchase& unlimited, std::size_t mos
     chosen.push_back(candidates[static_cast<std::size_t>(std::ranges::min_element(scores) - scores.begin())]);
   }
   return {chosen.begin(), chosen.end()};
+}
+
+bool lacks_architectures(const Cluster& cluster, const Catalog& catalog) {
+  const auto has_one = [](const Node& node) {
+    return find_label(node.labels, kArchitectureLabel) != nullptr;
+  };
+  return std::ranges::count(catalog.front().cells, kArchitectureLabel, &MachineType::Cell::column) == 0 &&
+         std::ranges::any_of(cluster.nodes, has_one);
 }
 
 FleetNode describe_node(const Cluster& cluster, const NodeMaker& maker, const SitedNode& sited,
@@ -130,18 +135,23 @@ FleetAnswer cheapest_fleet_for(const PlanningContext& context, const FleetWishes
   search::Signals& signals = runtime.signals != nullptr ? *runtime.signals : own_signals;
   const Stopped stop = [&] { return signals.stop.load(); };
   const Market market = market_for(context, wishes);
-  const FleetItems items = pointers_to(market.items);
   const std::vector<Supply> supplies = supplies_of(market);
   Money bound = lowest_price(pointers_to(market.loose_items), supplies, kWorkForBound, stop);
   if (!market.is_priced) bound = (bound + kOneUnit - 1) / kOneUnit * kOneUnit;
   const PurchaseEffort effort{kWorkForFleet / 100 * policy.effort, bound + bound / 200, policy.seed,
                               &signals};
-  Purchase purchase = buy(items, supplies, effort, stop);
+  const auto buy_from = [&](const std::vector<Supply>& open) {
+    // A spare is empty, so a spread by host could not be level beside it.
+    if (wishes.survives_nodes > 0 || !wishes.survives_label.empty())
+      return buy(pointers_to(market.items), open, effort, stop);
+    return buy_with_level_spreads(cluster, market.items, open, effort, stop);
+  };
+  Purchase purchase = buy_from(supplies);
   Types types;
   for (const BoughtNode& node : purchase.nodes) types.insert(node.offer->type);
   if (wishes.max_types && std::ssize(types) > *wishes.max_types) {
     types = few_types(market, purchase, static_cast<std::size_t>(*wishes.max_types), stop);
-    purchase = buy(items, supplies_of(market, types), effort, stop);
+    purchase = buy_from(supplies_of(market, types));
   }
 
   FleetAnswer answer{.from_catalog = policy.house.prices.catalog != nullptr,
@@ -149,9 +159,9 @@ FleetAnswer cheapest_fleet_for(const PlanningContext& context, const FleetWishes
                      .left_broken = market.left_broken};
   for (const FleetItem* item : purchase.left_over) {
     for (const WorkloadId id : item->workloads)
-      answer.unplaced.push_back(
-          {id, std::nullopt,
-           answer.from_catalog ? "none of so few types holds it" : "today's nodes have no room left for it"});
+      answer.unplaced.push_back({id, std::nullopt,
+                                 answer.from_catalog ? "none of so few types holds it"
+                                                     : "no room was found for it on today's nodes"});
   }
   std::ranges::sort(answer.unplaced, {}, &Fate::workload);
   // The bound is for all the work, and says nothing of a fleet that leaves some out.
@@ -159,6 +169,11 @@ FleetAnswer cheapest_fleet_for(const PlanningContext& context, const FleetWishes
   const SitedFleet sited =
       site_nodes(cluster, market, std::move(purchase), wishes, wishes.max_types ? types : Types{});
   answer.notes = sited.notes;
+  if (answer.from_catalog && lacks_architectures(cluster, *policy.house.prices.catalog)) {
+    answer.notes.push_back(
+        fmt::format("The catalogue has no column {}, so every type is taken to run today's programs.",
+                    kArchitectureLabel));
+  }
   const NodeMaker maker(cluster);
   std::map<const MachineType*, std::int64_t> numbers;
   Money price = 0;
@@ -184,9 +199,9 @@ Cluster cluster_on(const FleetAnswer& fleet, const Cluster& cluster) {
   for (const FleetNode& own : fleet.nodes) {
     const NodeId id =
         nodes.emplace_back(fleet.from_catalog ? maker.add(own.node, own.model, result) : own.model);
-    if (!fleet.from_catalog) std::ranges::copy(maker.residents(id), std::back_inserter(workloads));
-    for (const WorkloadId workload : own.workloads)
-      result.workloads[workloads.emplace_back(workload)].node = id;
+    std::vector<WorkloadId> here = own.workloads;
+    if (!fleet.from_catalog) std::ranges::copy(maker.residents(id), std::back_inserter(here));
+    for (const WorkloadId workload : here) result.workloads[workloads.emplace_back(workload)].node = id;
   }
   std::ranges::copy(result.workloads.ids() | std::views::drop(cluster.workloads.size()),
                     std::back_inserter(workloads));

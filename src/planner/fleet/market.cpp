@@ -49,7 +49,9 @@ class MarketMaker {
     std::vector<WorkloadId> work;
     for (const WorkloadId id : cluster_.workloads.ids()) {
       const std::optional<NodeId> node = cluster_.workloads[id].node;
-      if (cluster_.profile_of(id).occupies() && (!node || context_.role(*node).pool)) work.push_back(id);
+      const Profile& profile = cluster_.profile_of(id);
+      if (profile.occupies() && !profile.intended_node && (!node || context_.role(*node).pool))
+        work.push_back(id);
     }
     homes_ = find_homes(context_, work);
     market_.left_broken.assign(homes_.left_broken.begin(), homes_.left_broken.end());
@@ -274,8 +276,11 @@ class MarketMaker {
       for (const FilterId id : cluster_.profile_of(item.workloads.front()).filters) {
         if (cluster_.filters[id].kind != FilterKind::kTaint) filters.push_back(cluster_.filters[id].words);
       }
-      return fmt::format("no {} meets its {}", what,
-                         filters.empty() ? "architecture, tolerations and rules" : some_of(filters));
+      if (!filters.empty()) return fmt::format("no {} meets its {}", what, some_of(filters));
+      const std::string* architecture =
+          wishes_.any_architecture ? nullptr : architecture_of(item.workloads.front());
+      return fmt::format("no {} meets its {}tolerations and rules", what,
+                         architecture == nullptr ? "" : "architecture " + *architecture + ", ");
     }
     for (std::size_t at = 0; at < most.size(); ++at) {
       const Resource& resource = cluster_.resources[metrics_[at].resource];

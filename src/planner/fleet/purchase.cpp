@@ -49,15 +49,6 @@ class Buyer {
  private:
   Supply& supply_of(const Offer* offer) { return *std::ranges::find(supplies_, offer, &Supply::offer); }
 
-  [[nodiscard]] const Offer* cheapest_for(const FleetItems& items, std::span<const Amount> load) const {
-    const auto found = std::ranges::find_if(supplies_, [&](const Supply& supply) {
-      return supply.left > 0 && supply.offer->has_room_for(load) &&
-             std::ranges::all_of(items,
-                                 [&](const FleetItem* item) { return supply.offer->takes[item->needs]; });
-    });
-    return found == supplies_.end() ? nullptr : found->offer;
-  }
-
   /// Returns false, having bought nothing, if the cheapest split needs more nodes of a kind than are left.
   bool split_exactly(const FleetItems& items, Purchase& purchase) {
     constexpr Money kImpossible = std::numeric_limits<Money>::max() / 4;
@@ -71,7 +62,7 @@ class Buyer {
       if ((rest == 0 || alone[rest].offer != nullptr) && alone[rest].welcomes(item)) {
         alone[set] = alone[rest];
         alone[set].add(item);
-        alone[set].offer = cheapest_for(alone[set].items, alone[set].load);
+        alone[set].offer = cheapest_offer(supplies_, alone[set].items, alone[set].load);
       }
       for (std::size_t others = rest;; others = (others - 1) & rest) {
         const std::size_t node = set ^ rest ^ others;
@@ -168,7 +159,7 @@ class Buyer {
       }
       ++supply_of(node.offer).left;
       if (node.items.empty()) continue;
-      node.offer = cheapest_for(node.items, node.load);
+      node.offer = cheapest_offer(supplies_, node.items, node.load);
       --supply_of(node.offer).left;
       purchase.nodes.push_back(std::move(node));
     }
@@ -179,7 +170,7 @@ class Buyer {
   void buy_for_one(std::vector<FleetItems>& shapes, Purchase& purchase) {
     const FleetItem* item = shapes.front().back();
     shapes.front().pop_back();
-    BoughtNode node{cheapest_for({item}, item->demand)};
+    BoughtNode node{cheapest_offer(supplies_, {item}, item->demand)};
     if (node.offer == nullptr) {
       purchase.left_over.push_back(item);
       return;
@@ -289,6 +280,16 @@ Money Purchase::price() const {
 
 bool Purchase::is_better_than(const Purchase& other) const {
   return std::pair{left_over.size(), price()} < std::pair{other.left_over.size(), other.price()};
+}
+
+const Offer* cheapest_offer(const std::vector<Supply>& supplies, const FleetItems& items,
+                            std::span<const Amount> load) {
+  const auto found = std::ranges::find_if(supplies, [&](const Supply& supply) {
+    return supply.left > 0 && supply.offer->has_room_for(load) &&
+           std::ranges::all_of(items,
+                               [&](const FleetItem* item) { return supply.offer->takes[item->needs]; });
+  });
+  return found == supplies.end() ? nullptr : found->offer;
 }
 
 Purchase buy(const FleetItems& items, std::vector<Supply> supplies, const PurchaseEffort& effort,

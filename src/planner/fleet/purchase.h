@@ -39,7 +39,10 @@ struct PurchaseEffort {
   search::Signals* signals = nullptr;
 };
 
-/// The supplies must be in order of price.
+/// The supplies must be in order of price, here and below. Returns null if none that is left holds the items.
+[[nodiscard]] const Offer* cheapest_offer(const std::vector<Supply>& supplies, const FleetItems& items,
+                                          std::span<const Amount> load);
+
 [[nodiscard]] Purchase buy(const FleetItems& items, std::vector<Supply> supplies,
                            const PurchaseEffort& effort, const Stopped& stop);
 

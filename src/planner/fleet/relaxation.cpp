@@ -75,6 +75,12 @@ double poured_price(const std::vector<double>& total, const std::vector<Supply>&
 
 }  // namespace
 
+FleetItems pointers_to(const std::vector<FleetItem>& items) {
+  FleetItems pointers;
+  for (const FleetItem& item : items) pointers.push_back(&item);
+  return pointers;
+}
+
 Relaxation relax(const FleetItems& items, const std::vector<Supply>& supplies, Rounding rounding,
                  search::Work limit, const Stopped& stop) {
   const std::vector<HostRule> rules = largest_rules(items);

@@ -13,6 +13,8 @@ namespace evenkeel::planner {
 using Stopped = std::function<bool()>;
 using FleetItems = std::vector<const FleetItem*>;
 
+[[nodiscard]] FleetItems pointers_to(const std::vector<FleetItem>& items);
+
 /// An offer, and how many more nodes of it can be had.
 struct Supply {
   const Offer* offer = nullptr;

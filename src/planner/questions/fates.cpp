@@ -79,9 +79,14 @@ class Shortage {
       const Amount needed = amount_of(cluster, workload, metric);
       if (needed <= most) continue;
       const Resource& resource = cluster.resources[metric.resource];
-      return fmt::format(
-          "needs {}{}; the most that any node can free is {}", amount_text(needed, resource.unit),
-          metric.resource == kCpu ? "" : " of " + resource.name, amount_text(most, resource.unit));
+      const bool another_could = std::ranges::any_of(cluster.nodes.ids(), [&](NodeId id) {
+        return context_.role(id).refusal.empty() &&
+               needed <= cluster.nodes[id].capacity[metric.resource] - fixed_[at][id];
+      });
+      return fmt::format("needs {}{}; the most that any node {}can free is {}",
+                         amount_text(needed, resource.unit),
+                         metric.resource == kCpu ? "" : " of " + resource.name,
+                         another_could ? "it may use " : "", amount_text(most, resource.unit));
     }
     return {};
   }

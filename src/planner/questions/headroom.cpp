@@ -18,6 +18,19 @@ void withdraw(Cluster& cluster, const std::vector<WorkloadId>& workloads) {
         [](Profile& profile) { profile.protections = {{ProtectionKind::kUnjudged, "waiting"}}; });
 }
 
+/// The work that a drain would move needs room elsewhere, as waiting work does.
+void lift_drained_work(Cluster& cluster, const Policy& policy) {
+  std::vector<WorkloadId> leaving;
+  const PlanningContext context(cluster, policy);
+  for (const WorkloadId id : cluster.workloads.ids()) {
+    const std::optional<NodeId> node = cluster.workloads[id].node;
+    if (node && context.role(*node).drained && cluster.profile_of(id).occupies() &&
+        context.holds(id, *node).empty())
+      leaving.push_back(id);
+  }
+  for (const WorkloadId id : leaving) cluster.workloads[id].node.reset();
+}
+
 /// Puts the other waiting work where it fits, and keeps it there. Returns how much did fit.
 std::int64_t serve_waiting_work(Cluster& cluster, const Policy& policy) {
   std::vector<WorkloadId> all;
@@ -71,7 +84,9 @@ Headroom headroom_for(Cluster& cluster, const Policy& policy, WorkloadId replica
   only_room.mend.clear();
   only_room.relieve.clear();
   only_room.pools.clear();
+  only_room.survive = Survive::kNone;
   cluster.descheduling.reset();
+  if (cluster.work_moves) lift_drained_work(cluster, only_room);
   Workload pattern = cluster.workloads[replica];
   pattern.profile = cluster.profiles.add(Profile(cluster.profile_of(replica)));
   withdraw(cluster, {replica});

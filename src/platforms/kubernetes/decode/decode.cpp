@@ -135,13 +135,7 @@ bool is_for_one_node(const std::vector<std::string>& access_modes) {
 }
 
 void add_claim(const Object& claim, Records& records) {
-  const io::Json spec = claim.whole["spec"];
-  const std::vector<std::string> modes = decode_strings(spec["accessModes"]);
-  store(records.claims, claim.key,
-        ClaimRecord{.volume = spec["volumeName"].string(),
-                    .deleting = claim.metadata["deletionTimestamp"].present(),
-                    .storage_class = spec["storageClassName"].string(),
-                    .single_writer = !modes.empty() && is_for_one_node(modes)});
+  store(records.claims, claim.key, decode_claim(claim.whole));
 }
 
 std::string driver_of(io::Json spec) {
@@ -288,6 +282,16 @@ bool is_misspelt(std::string_view kind) {
 }
 
 }  // namespace
+
+ClaimRecord decode_claim(io::Json claim) {
+  const io::Json spec = claim["spec"];
+  const std::vector<std::string> modes = decode_strings(spec["accessModes"]);
+  return {.volume = spec["volumeName"].string(),
+          .deleting = claim["metadata"]["deletionTimestamp"].present(),
+          .storage_class = spec["storageClassName"].string(),
+          .single_writer = !modes.empty() && is_for_one_node(modes),
+          .single_pod = std::ranges::count(modes, "ReadWriteOncePod") > 0};
+}
 
 bool is_custom(std::string_view api_version) {
   const std::string_view group = api_version.substr(0, api_version.find('/'));

@@ -14,6 +14,9 @@ namespace evenkeel::kubernetes {
 /// Unix seconds. Throws InputError naming the object and the field.
 void decode(io::Json object, std::string_view kind, std::int64_t now, Records& records);
 
+/// Reads a PersistentVolumeClaim, which need not exist in the cluster.
+[[nodiscard]] ClaimRecord decode_claim(io::Json claim);
+
 /// Returns whether an `apiVersion` belongs to a custom resource. Operators define kinds with the same names
 /// as the built-in ones, such as Longhorn's Node.
 [[nodiscard]] bool is_custom(std::string_view api_version);

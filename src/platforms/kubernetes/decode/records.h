@@ -22,6 +22,9 @@ namespace evenkeel::kubernetes {
 inline constexpr std::string_view kOfDaemonSet = "DaemonSet pod";
 inline constexpr std::string_view kOwnerless = "no controller would recreate it";
 
+/// The owner's kind for a pod of a DaemonSet that a manifest adds. It must find room like any other pod.
+inline constexpr std::string_view kNewDaemonSet = "new DaemonSet";
+
 /// Amounts of resources, sorted by the resource's name.
 using Amounts = std::vector<std::pair<std::string, Amount>>;
 
@@ -260,6 +263,8 @@ struct ClaimRecord {
   std::string storage_class;
   /// It asks for access from one node only, whatever else its volume offers.
   bool single_writer = false;
+  /// It is ReadWriteOncePod.
+  bool single_pod = false;
 
   bool operator==(const ClaimRecord&) const = default;
 };

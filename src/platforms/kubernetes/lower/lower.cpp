@@ -21,6 +21,8 @@ ProfileId add_profile(Lowering& lowering, const PodShape& shape) {
                   .per_node = shape.per_node};
   if (shape.owner.key.empty()) profile.not_restarted = kOwnerless;
   if (shape.terminating) profile.not_restarted = "it is being deleted";
+  if (shape.owner.kind == kNewDaemonSet && shape.node_affinity)
+    profile.intended_node.emplace(std::string(shape.node_affinity->front().name.front().values.front()));
   profile.requests.reserve(shape.requests.size());
   for (const auto& [name, amount] : shape.requests)
     profile.requests.push_back({lowering.resource(name), amount});

@@ -26,11 +26,14 @@ struct Creator {
   bool is_daemon_set = false;
   std::int64_t replicas = 1;
   PodShape shape;
+  /// The claims of its template that have no volume yet, as `namespace/name`.
+  std::vector<std::string> new_claims;
 };
 
 /// Does what the API server does to a new pod. A claim that has no volume yet gets one wherever the pod
-/// lands.
-void apply_defaults(OrderedJson& spec, const std::string& name_space, const Records& records) {
+/// lands, so it is taken out and returned.
+std::vector<std::string> apply_defaults(OrderedJson& spec, const std::string& name_space,
+                                        const Records& records) {
   for (const char* list : {"containers", "initContainers"}) {
     if (!spec[list].is_array()) continue;
     for (OrderedJson& container : spec[list]) {
@@ -42,15 +45,33 @@ void apply_defaults(OrderedJson& spec, const std::string& name_space, const Reco
     }
   }
   OrderedJson volumes = OrderedJson::array();
+  std::vector<std::string> new_claims;
   for (OrderedJson volume : spec["volumes"]) {
     const bool is_claim = volume.contains("persistentVolumeClaim");
-    const auto claim = records.claims.find(
-        is_claim ? name_space + "/" + volume["persistentVolumeClaim"].value("claimName", "") : "");
+    const std::string key =
+        is_claim ? name_space + "/" + volume["persistentVolumeClaim"].value("claimName", "") : "";
+    const auto claim = records.claims.find(key);
     const bool is_new = is_claim ? claim == records.claims.end() || claim->second.volume.empty()
                                  : volume.contains("ephemeral");
+    if (is_new && is_claim) new_claims.push_back(key);
     if (!is_new) volumes.push_back(std::move(volume));
   }
   spec["volumes"] = std::move(volumes);
+  return new_claims;
+}
+
+NodeTerms only_on(const std::string& node) { return {{.name = {{"metadata.name", Match::kIn, {node}}}}}; }
+
+/// Pods that share a single-node claim can run only on the node of the first, which is a pod affinity to a
+/// label that they alone have. With ReadWriteOncePod they must also be apart, which leaves room for one.
+void share_new_claim(const std::string& claim, const ClaimRecord& record, PodShape& shape) {
+  if (!record.single_writer) return;
+  const std::string key = "claim " + claim;
+  shape.labels.emplace_back(key, "");
+  std::ranges::sort(shape.labels);
+  const PodTerm term{{Selector{{key, Match::kExists}}, {shape.name_space}}, "kubernetes.io/hostname"};
+  shape.affinity.push_back(term);
+  if (record.single_pod) shape.anti_affinity.push_back(term);
 }
 
 std::int64_t replicas_in(std::string_view kind, io::Json spec) {
@@ -79,16 +100,17 @@ Creator read_creator(io::Json object, std::string_view text, std::int64_t now, c
     OrderedJson pod = OrderedJson::parse(text);
     if (kind != "Pod") pod = OrderedJson(pod["spec"]["template"]);
     pod["metadata"]["namespace"] = name_space;
-    // A DaemonSet's pod must find room like any other, so it does not get that kind.
     if (kind != "Pod")
-      pod["metadata"]["ownerReferences"] =
-          OrderedJson::array({{{"kind", creator.is_daemon_set ? "new DaemonSet" : kind}, {"name", name}}});
+      pod["metadata"]["ownerReferences"] = OrderedJson::array(
+          {{{"kind", creator.is_daemon_set ? std::string(kNewDaemonSet) : kind}, {"name", name}}});
     pod["status"] = {{"phase", "Pending"}};
-    apply_defaults(pod["spec"], name_space, records);
+    creator.new_claims = apply_defaults(pod["spec"], name_space, records);
     io::JsonParser parser;
     const std::string made = io::compact(pod);
     const io::Json parsed = parser.parse(made);
     creator.shape = decode_pod({parsed["metadata"], parsed["spec"], parsed["status"]}, now);
+    if (const std::string node = parsed["spec"]["nodeName"].string(); !node.empty() && !creator.is_daemon_set)
+      creator.shape.node_affinity = only_on(node);
   } catch (const OrderedJson::exception&) {
     throw InputError(fmt::format("{} {}: a field of its pod has the wrong type", kind, name));
   } catch (const InputError& error) {
@@ -101,10 +123,16 @@ std::vector<Creator> read_manifest(const std::string& path, std::int64_t now, co
   io::ByteSource source = io::ByteSource::open(path);
   io::JsonParser parser;
   std::vector<Creator> creators;
+  std::map<std::string, ClaimRecord> claims = records.claims;
   io::read_pieces(source, {}, [&](const io::Piece& piece) {
     io::at_place(source.name(), piece.line, kManifestRemedy, [&] {
       const io::Json object = parser.parse_padded(piece.text);
       if (!object.is_object() || is_custom(object["apiVersion"].text())) return;
+      if (object["kind"].text() == "PersistentVolumeClaim") {
+        claims.emplace(
+            fmt::format("{}/{}", namespace_of(object["metadata"]), object["metadata"]["name"].text()),
+            decode_claim(object));
+      }
       if (std::ranges::count(spelt("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "Pod"),
                              object["kind"].text()) > 0)
         creators.push_back(read_creator(object, piece.text, now, records));
@@ -113,6 +141,9 @@ std::vector<Creator> read_manifest(const std::string& path, std::int64_t now, co
   if (creators.empty())
     throw InputError(fmt::format("{}: it has no Deployment, StatefulSet, DaemonSet, Job or Pod. {}",
                                  source.name(), kManifestRemedy));
+  for (Creator& creator : creators) {
+    for (const std::string& claim : creator.new_claims) share_new_claim(claim, claims[claim], creator.shape);
+  }
   return creators;
 }
 
@@ -142,7 +173,7 @@ void add_pods_of(const Creator& creator, Records& records) {
   for (const auto& [name, node] : records.nodes) {
     if (!gets_a_daemon(creator.shape, node)) continue;
     PodShape pinned = creator.shape;
-    pinned.node_affinity = NodeTerms{{.name = {{"metadata.name", Match::kIn, {name}}}}};
+    pinned.node_affinity = only_on(name);
     add(&*records.shapes.insert(std::move(pinned)).first);
   }
 }

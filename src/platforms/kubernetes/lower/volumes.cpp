@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/load_metric.h"
+#include "model/names.h"
 #include "platforms/kubernetes/lower/lowering.h"
 
 namespace evenkeel::kubernetes {
@@ -63,7 +64,8 @@ class Volumes {
         lowering_.protect(profile, ProtectionKind::kUnjudged, "shares a single-node volume with another pod");
       }
       protect(profile, claim, *volume);
-      confine(profile, *volume);
+      const std::vector<FilterId> reach = confine(profile, *volume);
+      if (is_shared_by_replicas(profile, claim)) share(profile, claim, *volume, reach);
       attach(profile, volume->driver);
     }
     for (const std::string& driver : lowering_.shapes[profile]->inline_disks) attach(profile, driver);
@@ -148,7 +150,8 @@ class Volumes {
         }));
   }
 
-  void confine(ProfileId profile, const VolumeRecord& volume) {
+  /// Returns the filters that it has added.
+  std::vector<FilterId> confine(ProfileId profile, const VolumeRecord& volume) {
     auto& filters = lowering_.cluster.profiles[profile].filters;
     const std::size_t others = filters.size();
     if (volume.node_affinity) {
@@ -161,8 +164,36 @@ class Volumes {
         return in_zone(lowering_.cluster.nodes[node].labels, label.first, label.second);
       }));
     }
-    for (const FilterId id : filters | std::views::drop(others))
-      lowering_.cluster.filters[id].holds_data = true;
+    std::vector<FilterId> added(filters.begin() + static_cast<std::ptrdiff_t>(others), filters.end());
+    for (const FilterId id : added) lowering_.cluster.filters[id].holds_data = true;
+    return added;
+  }
+
+  /// A claim in a pod template is the same one for all replicas. A StatefulSet names each replica's own after
+  /// the pod, and what an operator does shows only where pods share a claim today.
+  [[nodiscard]] bool is_shared_by_replicas(ProfileId profile, const std::string& claim) const {
+    const PodShape& shape = *lowering_.shapes[profile];
+    if (std::ranges::count(shape.ephemeral_claims, claim.substr(shape.name_space.size() + 1)) > 0)
+      return false;
+    if (shape.owner.kind == "StatefulSet")
+      return claim.find("-" + shape.owner.name + "-") == std::string::npos;
+    return users_.at(claim) > 1 ||
+           std::ranges::count(spelt("ReplicaSet", "ReplicationController", "Job"), shape.owner.kind) > 0;
+  }
+
+  void share(ProfileId profile, const std::string& claim, const VolumeRecord& volume,
+             const std::vector<FilterId>& reach) {
+    Boxed<SharedStorage>& boxed = lowering_.cluster.profiles[profile].shared_storage;
+    SharedStorage shared = boxed ? *boxed : SharedStorage{};
+    std::ranges::copy(reach, std::back_inserter(shared.filters));
+    shared.is_single_node = shared.is_single_node || volume.one_node_only;
+    const auto asked = lowering_.records.claims.find(claim);
+    if (asked != lowering_.records.claims.end() && asked->second.single_pod) {
+      shared.filters.push_back(lowering_.filter(FilterKind::kHardware,
+                                                "a ReadWriteOncePod claim that is in use",
+                                                [](NodeId /*node*/) { return false; }));
+    }
+    if (shared != SharedStorage{}) boxed.emplace(std::move(shared));
   }
 
   void attach(ProfileId profile, const std::string& driver) {
