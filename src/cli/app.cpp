@@ -108,6 +108,8 @@ int run(int argc, const char* const* argv, const platform::Registry& registry) {
         fmt::format("this is a bug in evenkeel: {}. Please report it with your flags and the output of "
                     "evenkeel snapshot --anonymize.",
                     bug.what()));
+  } catch (const Busy& busy) {
+    return fail(fmt::format("{} If that is a daemon, give evenkeel pause first.", busy.what()));
   } catch (const std::bad_alloc&) {
     return fail("there is not enough memory for this input. Check that it is the right one, or allow more.");
   } catch (const std::exception& error) {

@@ -55,8 +55,7 @@ std::vector<Command> commands() {
        "evenkeel fit --demo --like shop/web\n"
        "evenkeel fit --cpus 2 --memory 4Gi --lose topology.kubernetes.io/zone=a\n"
        "helm template shop ./chart | evenkeel fit --manifest -",
-       source + Topics{kGoal, kPermissions, kView, kSearch, kFit, kSize, kScenario, kMoving, kReportOutput},
-       run_fit},
+       source + goals + Topics{kFit, kSize, kScenario, kMoving, kReportOutput}, run_fit},
       {"size", "Find the cheapest nodes that hold today's work, and a price that none can beat",
        "evenkeel size --demo\n"
        "evenkeel size --catalog types.csv --survive node -o html > fleet.html\n"

@@ -58,7 +58,7 @@ int decide_on_plan(Options& options, Verdict verdict) {
   if (!held)
     throw PolicyError("no plan waits for approval. Only evenkeel run --mode approve holds one." +
                       reach_of(options, connection));
-  if (held->decision)
+  if (held->decision && !service::is_open_to(store, *held, verdict))
     throw PolicyError(fmt::format("the plan has been {} already, by {}.", name_of(held->decision->verdict),
                                   held->decision->by));
   if (options.shared.acting.dry_run) {

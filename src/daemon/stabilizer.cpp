@@ -70,6 +70,10 @@ Policy Stabilizer::restrain(const Damping& damping, const PlanningContext& conte
       held = fmt::format("This hour's moves are spent: {}.", policy.moves_wait);
   }
   if (context.goal() != Goal::kBalance) return policy;
+  if (!context.cluster().work_moves) {
+    policy.goal = Goal::kMend;
+    return policy;
+  }
 
   const bool even = is_even_within(context, policy.threshold);
   const bool far_off = !even && !is_even_within(context, policy.threshold + damping.gap);

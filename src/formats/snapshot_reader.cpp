@@ -89,7 +89,7 @@ void read_node(Json json, Cluster& cluster) {
   if (const Json own = json["vigil"]; own.present()) {
     node.power_info = {read_amount(own["idle"]), read_amount(own["in_state"]), read_amount(own["idle_watts"]),
                        own["disabled"].flag(),   own["not_to_stop"].string(),  own["not_to_wake"].string(),
-                       own["notice"].string()};
+                       own["notice"].string(),   own["failed_to_open"].flag()};
   }
   node.labels = read_labels(json["labels"]);
   if (const Json price = json["price_in_millionths"]; price.present())

@@ -44,6 +44,7 @@ OrderedJson record(const Node& node) {
         {"idle", own.idle},         {"in_state", own.in_state},       {"idle_watts", own.idle_watts},
         {"disabled", own.disabled}, {"not_to_stop", own.not_to_stop}, {"not_to_wake", own.not_to_wake},
         {"notice", own.notice}};
+    if (own.failed_to_open) json["vigil"]["failed_to_open"] = true;
   }
   return json;
 }

@@ -62,6 +62,8 @@ struct PowerInfo {
   std::string not_to_wake;
   /// Sentences about the node that a plan passes on to the operator.
   std::string notice;
+  /// Opening the node has just failed, so others are opened in its place.
+  bool failed_to_open = false;
 
   bool operator==(const PowerInfo&) const = default;
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "io/time.h"
 #include "model/load_metric.h"
 #include "power/powered.h"
 
@@ -35,6 +36,18 @@ void add_reservation(const std::string& name, const Reservation& reservation, Cl
   }
 }
 
+std::string retry_text(std::int64_t time) {
+  return fmt::format(
+      "It is left alone until {}, or until evenkeel power reset. evenkeel history has the cause.",
+      io::utc_time(time));
+}
+
+std::string_view what_has_failed(const NodeMemory& memory) {
+  if (memory.power == Power::kUnknown) return "It has not come up, although its power may be on.";
+  return memory.may_go_off ? "It has not shut down, and gets no work in case it still does."
+                           : "Switching it has failed.";
+}
+
 }  // namespace
 
 /// Brings one observation and our notes into agreement.
@@ -46,7 +59,8 @@ class Powered::Annotation {
         now_(powered.now()),
         states_(powered.state_store().read(kStates)),
         disabled_(powered.state_store().read(kDisabled)),
-        resets_(powered.state_store().read(kResets)) {}
+        resets_(powered.state_store().read(kResets)),
+        failed_openings_(powered.state_store().read(kFailedOpenings)) {}
 
   void run() {
     const NodeSet used = nodes_in_use(cluster_, positions_of(cluster_));
@@ -64,6 +78,7 @@ class Powered::Annotation {
     for (const auto& [node, text] : states_) {
       if (!cluster_.find_node(node)) changes_[node] = "";
     }
+    const state::Notes expired = show_failed_openings();
     count_incoming();
     for (const auto& [name, text] : powered_.state_store().read(kReservations)) {
       if (const Reservation reservation = Reservation::parse(text); reservation.until > now_)
@@ -71,6 +86,7 @@ class Powered::Annotation {
     }
     if (!powered_.journal_) return;
     if (!changes_.empty()) powered_.state_store().post(kStates, changes_);
+    if (!expired.empty()) powered_.state_store().post(kFailedOpenings, expired);
     for (auto& reset : resets_) reset.second.clear();
     if (!resets_.empty()) powered_.state_store().post(kResets, resets_);
   }
@@ -91,7 +107,8 @@ class Powered::Annotation {
       memory.since = now_;
       powered_.log(node.name, memory.power);
     }
-    if (node.capacity[kCpu] > 0) memory.size = {node.capacity[kCpu], node.capacity[kMemory]};
+    if (node.capacity[kCpu] > 0) memory.size[0] = node.capacity[kCpu];
+    if (node.capacity[kMemory] > 0) memory.size[1] = node.capacity[kMemory];
     node.capacity[kCpu] = memory.size[0];
     node.capacity[kMemory] = memory.size[1];
 
@@ -181,13 +198,31 @@ class Powered::Annotation {
           "Switching it has failed three times, so it is left alone. Mend it, and give evenkeel power reset.";
     } else if (memory.failures > 0 && now_ < memory.failed_at + (kFirstBackOff << (memory.failures - 1))) {
       power_info.not_to_stop = power_info.not_to_wake = "switching it has just failed";
-      power_info.notice = "Switching it has failed, and is tried again later. See evenkeel history.";
+      power_info.notice =
+          fmt::format("{} {}", what_has_failed(memory),
+                      retry_text(memory.failed_at + (kFirstBackOff << (memory.failures - 1))));
       // Work must not be sent to a node whose shutdown may only be slow.
       if (memory.may_go_off && node.power == Power::kOn) {
         node.power = Power::kStopping;
         if (cluster_.spare_votes) *cluster_.spare_votes -= node.votes;
       }
     }
+  }
+
+  /// Returns the changes that drop the notes which have served.
+  state::Notes show_failed_openings() {
+    state::Notes expired;
+    for (const auto& [name, note] : failed_openings_) {
+      const std::int64_t retry = parse_number<std::int64_t>(note).value_or(0) + kFirstBackOff;
+      const std::optional<NodeId> id = cluster_.find_node(name);
+      if (!id || now_ >= retry || resets_.contains(name) || !cluster_.nodes[*id].is_spare()) {
+        expired[name] = "";
+        continue;
+      }
+      cluster_.nodes[*id].power_info.failed_to_open = true;
+      cluster_.nodes[*id].power_info.notice = "Opening it has failed. " + retry_text(retry);
+    }
+    return expired;
   }
 
   void count_incoming() {
@@ -208,6 +243,7 @@ class Powered::Annotation {
   state::Notes states_;
   state::Notes disabled_;
   state::Notes resets_;
+  state::Notes failed_openings_;
   state::Notes changes_;
   std::map<std::string, Answer> statuses_;
 };

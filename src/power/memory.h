@@ -13,6 +13,8 @@ namespace evenkeel::power {
 inline constexpr std::string_view kStates = "power";
 /// By pool: the size that it has been asked to reach, and until when that is believed.
 inline constexpr std::string_view kGrowths = "growth";
+/// By node, when opening it last failed.
+inline constexpr std::string_view kFailedOpenings = "unopened";
 /// These three are orders from people, and need no lock. The first two are by node.
 inline constexpr std::string_view kDisabled = "disabled";
 inline constexpr std::string_view kResets = "reset";

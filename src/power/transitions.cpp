@@ -37,7 +37,12 @@ class Transition final : public Script {
   void write_closure(const Step& step) {
     const bool closing = step.kind == ActionKind::kClose;
     write_hook(closing ? Hook::kBeforeClose : Hook::kBeforeOpen, true);
-    then([this, step] { return delegate([&] { return with_.actuator.begin(step); }); });
+    then([this, step, closing] {
+      Result ending = delegate([&] { return with_.actuator.begin(step); });
+      if (!closing && ending && ending->outcome == Outcome::kFailed)
+        with_.platform.state_store().post(kFailedOpenings, {{step.node, std::to_string(seconds())}});
+      return ending;
+    });
     write_hook(closing ? Hook::kAfterClose : Hook::kAfterOpen, false);
   }
 

@@ -53,9 +53,14 @@ std::string rejection_key(const Step& step) {
                                      : fmt::format("{} {}", name_of(step.kind), step.node);
 }
 
+bool is_open_to(state::StateStore& store, const HeldPlan& held, Verdict verdict) {
+  return !held.decision || (held.decision->verdict == Verdict::kApproved && verdict == Verdict::kRejected &&
+                            !store.read_one(state::kPauseTopic, state::kPauseTopic).empty());
+}
+
 bool decide(state::StateStore& store, const Decision& decision) {
   const std::optional<HeldPlan> held = read_approval_notes(store).held;
-  if (!held || held->id != decision.plan || held->decision) return false;
+  if (!held || held->id != decision.plan || !is_open_to(store, *held, decision.verdict)) return false;
   store.post(state::kApprovalTopic, {{"decided", decision.plan},
                                      {"verdict", std::string(name_of(decision.verdict))},
                                      {"by", decision.by},

@@ -23,7 +23,10 @@ struct ApprovalNotes {
 /// What a rejection of this step rules out: moving that workload, or doing that to that node.
 [[nodiscard]] std::string rejection_key(const Step& step);
 
-/// Returns false, and stores nothing, unless the decision's plan is held and nobody has decided on it yet.
+/// Whether the held plan can still get this verdict. An approval can be withdrawn only during a pause, since
+/// the daemon may otherwise be starting the plan.
+[[nodiscard]] bool is_open_to(state::StateStore& store, const HeldPlan& held, Verdict verdict);
+/// Returns false, and stores nothing, unless the decision's plan is held and open to it.
 [[nodiscard]] bool decide(state::StateStore& store, const Decision& decision);
 
 /// Only the copy that holds the lock may call these. The first gives the plan its id.

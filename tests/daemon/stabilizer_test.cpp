@@ -33,6 +33,16 @@ TEST(Stabilizer, StartsAboveTheGapOnceThatHasLastedAndEndsAtTheThreshold) {
   EXPECT_FALSE(balances(stabilizer, 11, 3000));
 }
 
+TEST(Stabilizer, WaitsForNothingWhereWorkCannotMove) {
+  Cluster cluster = ClusterBuilder("ab").app("job", "a", 60).build();
+  for (const bool work_moves : {true, false}) {
+    cluster.work_moves = work_moves;
+    std::string held;
+    const Policy policy = Stabilizer().restrain({}, PlanningContext(cluster, {}), 0, held);
+    EXPECT_EQ(policy.balance_waits.empty(), !work_moves);
+  }
+}
+
 TEST(Stabilizer, SpendsAnHoursMovesOnlyOnce) {
   Stabilizer stabilizer;
   stabilizer.count_moves(50, 0);

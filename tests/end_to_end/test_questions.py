@@ -199,10 +199,14 @@ class Fit(QuestionCase):
         dump = self.three_zones(*pods("shop/web", "a", {"cpu": "5"}), *pods("shop/big", ["", ""], {"cpu": "10"}))
         self.assertEqual(self.json_of("fit", *dump, "--like", "shop/web")["now"], 1)
 
-    def test_a_drain_takes_its_room_first_and_survival_is_asked_with_lose(self):
+    def test_a_drain_and_a_failure_take_their_room_first(self):
         asked = (*self.three_zones(*pods("shop/web", "abc")), "--like", "shop/web")
         self.assertEqual(self.json_of("fit", *asked, "--drain", "a")["now"], 17)
-        self.assertIn("--survive", self.run_evenkeel("fit", *asked, "--survive", "node", status=1).stderr)
+        for survive, fitting in (("node", 17), (ZONE, 17), ("2", 7)):
+            fit = self.json_of("fit", *asked, "--survive", survive)
+            self.assertEqual((fit["now"], fit["after_moves"]), (fitting, fitting), survive)
+            self.assertIn("--survive", str(fit["limited_by"]))
+        self.assertEqual(self.json_of("fit", *asked[:2], "--cpus", "1", "--survive", "node")["now"], 17)
 
     def test_it_agrees_with_trying_everything(self):
         for seed in range(CASES):

@@ -47,12 +47,13 @@ class Commands(unittest.TestCase):
         Path(self.change).write_text(CHANGE)
         Path(self.change).chmod(0o700)
 
-    def evenkeel(self, *words, status=0, **commands):
+    def evenkeel(self, *words, status=0, limits=None, **commands):
         batch = {"read": ["cat", str(self.listing)], "close": ["./change", "close", "{node}", "{reason}"]}
         batch |= {"open": "./change open {node}"} | commands
         locked = ["flock", self.change, self.change]
         driver = {"type": "command", "start": [*locked, "on", "{node}"], "shut-down": [*locked, "off", "{node}"]}
         pool = {"name": "all", "idle-time": 0, "power-off": True, "boot-timeout": 30, "driver": driver}
+        pool |= limits or {}
         config = self.folder / "evenkeel.yaml"
         config.write_text(
             json.dumps({"format": "evenkeel.config/1", "state-dir": "state", "batch": batch, "pools": [pool]})
@@ -93,6 +94,43 @@ class Commands(unittest.TestCase):
             read = ["sh", "-c", f"cat {self.listing}; echo >>{reads}; {boot}"]
             self.evenkeel("power", "on", "gpu", "plain", read=read)
             self.assertEqual(self.open_and_up(), (["busy", "gpu", "plain"], ["busy", "gpu", "plain", "theirs"]))
+
+    def submit(self, part):
+        listing = json.loads(self.listing.read_text())
+        listing["jobs"][2:] = [{"id": "3", "state": "waiting", "parts": [part]}]
+        self.listing.write_text(json.dumps(listing))
+
+    def test_a_node_that_cannot_be_opened_gives_way_to_another(self):
+        self.evenkeel("apply", "--auto-approve")
+        self.submit({})
+        refusing = ["sh", "-c", f"[ $0 != gpu ] && flock {self.change} {self.change} open $0", "{node}"]
+        self.assertIn("batch.open (sh) ended with", self.evenkeel("apply", "--auto-approve", status=1, open=refusing))
+        self.assertEqual(self.open_and_up()[0], ["busy", "plain"])
+        self.assertIn("Opening it has failed. It is left alone until", self.evenkeel("plan"))
+        self.evenkeel("power", "reset", "gpu")
+        self.assertNotIn("Opening it", self.evenkeel("plan"))
+
+    def test_memory_is_remembered_while_a_node_is_off_and_is_no_limit_where_it_is_never_listed(self):
+        listing = copy.deepcopy(LISTING)
+        del listing["nodes"][2]["memory"]
+        self.listing.write_text(json.dumps(listing))
+        self.evenkeel("apply", "--auto-approve")
+        listing = json.loads(self.listing.read_text())
+        del listing["nodes"][1]["memory"]
+        self.listing.write_text(json.dumps(listing))
+        for memory, woken in ((2**33, "gpu"), (2**34, "plain")):
+            self.submit({"memory": memory})
+            plan = json.loads(self.evenkeel("plan", "-o", "json"))
+            self.assertEqual([action["node"] for action in plan["actions"]], [woken])
+
+    def test_a_job_that_wakes_nothing_is_told_why(self):
+        self.evenkeel("apply", "--auto-approve")
+        self.submit({"tasks": 8})
+        self.assertIn("pool all may have only 2 nodes open", self.evenkeel("plan", limits={"max": 2}))
+        self.evenkeel("power", "disable", "plain")
+        self.assertIn("plain and theirs cannot be brought in now", self.evenkeel("plan"))
+        self.submit({"resources": {"fpga": 1}})
+        self.assertIn("no node has any fpga", self.evenkeel("plan"))
 
     def test_the_schema_and_the_program_refuse_the_same_mistakes(self):
         for change, complaint in (

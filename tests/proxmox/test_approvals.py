@@ -37,6 +37,18 @@ class Approvals(DaemonCase):
         daemon.await_rounds()
         self.assertEqual(len(state.started), 2)
 
+    def test_an_approval_can_be_withdrawn_during_a_pause(self):
+        state = self.given("ab", "aa")
+        daemon = self.launch_asking()
+        held = daemon.await_held_plan()
+        self.assertEqual(daemon.order("pause"), 202)
+        daemon.await_role("paused")
+        orders = ("approve", "reject", "approve")
+        self.assertEqual([daemon.order(order, id=held) for order in orders], [202, 202, 409])
+        self.assertEqual(daemon.order("resume"), 202)
+        daemon.await_held_plan(other_than=held)
+        self.assertEqual(state.started, [])
+
     def test_what_is_rejected_is_not_proposed_again(self):
         state = self.given("ab", "aa")
         daemon = self.launch_asking()

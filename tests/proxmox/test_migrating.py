@@ -170,6 +170,7 @@ class Migrating(ProxmoxCase):
         self.assertTrue(any("migrating" in line for line in first.stderr))
         self.evenkeel("apply", "--auto-approve", status=1)
         self.assertIn(f"another run is acting on proxmox/lab: process {first.pid}", self.errors)
+        self.assertIn("evenkeel pause", self.errors)
         first.send_signal(signal.SIGTERM)
         self.finish(first, status=1)
         (task,) = state.tasks

@@ -43,12 +43,19 @@ void raise_to(Table<ResourceId, Amount>& amounts, const std::vector<Request>& re
     amounts[request.resource] = std::max(amounts[request.resource], times * request.amount);
 }
 
+/// A node whose memory is unknown is taken to have enough, so that no job is stranded beside it.
+Table<ResourceId, Amount> room_of(const Node& node) {
+  Table<ResourceId, Amount> room = node.capacity;
+  if (room[kMemory] == 0) room[kMemory] = kLargestAmount;
+  return room;
+}
+
 }  // namespace
 
 Allocator::Allocator(const Cluster& cluster, const std::vector<Host>& hosts, std::vector<std::int64_t> places)
     : cluster_(&cluster), places_(std::move(places)) {
   Table<NodeId, Room> now;
-  for (const Node& node : cluster.nodes) now.add({.free = node.capacity});
+  for (const Node& node : cluster.nodes) now.add({.free = room_of(node)});
   for (const Workload& workload : cluster.workloads) {
     if (!workload.node) continue;
     Room& room = now[*workload.node];
@@ -59,7 +66,7 @@ Allocator::Allocator(const Cluster& cluster, const std::vector<Host>& hosts, std
   }
   for (const Host& host : hosts) {
     queues_.at(index(host.readiness)).push_back(rooms_.size());
-    rooms_.push_back(host.is_copy ? Room{.free = cluster.nodes[host.node].capacity} : now[host.node]);
+    rooms_.push_back(host.is_copy ? Room{.free = room_of(cluster.nodes[host.node])} : now[host.node]);
     rooms_.back().host = host;
   }
 }

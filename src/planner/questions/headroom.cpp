@@ -6,6 +6,7 @@
 
 #include "planner/questions/fates.h"
 #include "planner/questions/replica_count.h"
+#include "planner/questions/surviving_count.h"
 
 namespace evenkeel::planner {
 namespace {
@@ -84,7 +85,6 @@ Headroom headroom_for(Cluster& cluster, const Policy& policy, WorkloadId replica
   only_room.mend.clear();
   only_room.relieve.clear();
   only_room.pools.clear();
-  only_room.survive = Survive::kNone;
   cluster.descheduling.reset();
   if (cluster.work_moves) lift_drained_work(cluster, only_room);
   Workload pattern = cluster.workloads[replica];
@@ -95,16 +95,25 @@ Headroom headroom_for(Cluster& cluster, const Policy& policy, WorkloadId replica
     headroom.served_first = serve_waiting_work(cluster, only_room);
 
   const PlanningContext context(cluster, only_room);
-  const ReplicaCount now = count_replicas(context, positions_of(cluster), replica);
+  const bool must_survive = policy.survive != Survive::kNone;
+  const std::int64_t at_risk = must_survive ? work_at_risk(context) : 0;
+  const auto count_with = [&](const Positions& positions) {
+    ReplicaCount count = count_replicas(context, positions, replica);
+    if (must_survive) keep_room_for_failures(context, positions, pattern, at_risk, count);
+    return count;
+  };
+  const ReplicaCount now = count_with(positions_of(cluster));
   headroom.now = headroom.after_moves = now.total;
   headroom.limited_by = now.limited_by;
   if (!cluster.work_moves || policy.max_moves == 0 || now.ceiling <= now.total) return headroom;
 
   Cluster trial = cluster;
   pose_problem(trial, policy, pattern, now);
-  only_room.max_load = kFull;
-  Plan moves = plan(PlanningContext(trial, only_room));
-  ReplicaCount after = count_replicas(context, positions_after(cluster, moves), replica);
+  Policy to_capacity = only_room;
+  to_capacity.max_load = kFull;
+  to_capacity.survive = Survive::kNone;
+  Plan moves = plan(PlanningContext(trial, to_capacity));
+  ReplicaCount after = count_with(positions_after(cluster, moves));
   if (after.total <= now.total) return headroom;
   headroom.after_moves = after.total;
   headroom.limited_by = std::move(after.limited_by);

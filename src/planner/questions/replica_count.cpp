@@ -122,6 +122,7 @@ class ReplicaCounter {
         if (refusal) continue;
         rules.add(profile_, node);
         ++count.on_node[node];
+        count.arrivals.push_back(node);
         next[at] += tried + 1;
         return true;
       }

@@ -11,6 +11,8 @@ namespace evenkeel::planner {
 struct ReplicaCount {
   std::int64_t total = 0;
   Table<NodeId, std::int64_t> on_node;
+  /// The nodes in an order in which replicas may arrive. It is empty if any order will do.
+  std::vector<NodeId> arrivals;
   /// No arrangement of the other work makes room for more.
   std::int64_t ceiling = 0;
   /// The first obstacle to one more on each node, the most common first.

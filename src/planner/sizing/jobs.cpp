@@ -1,8 +1,11 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <tuple>
 #include <vector>
 
 #include "model/jobs/allocator.h"
+#include "model/words.h"
 #include "planner/sizing/sizing.h"
 
 namespace evenkeel::planner {
@@ -50,13 +53,48 @@ class JobBooking {
         for (const Allocator::Grant& grant : grants) awaits_a_node = keep(grant, job) || awaits_a_node;
       }
       fate.reason = awaits_a_node ? "fits once its nodes are open" : "fits now";
-      if (booked == 0) fate.reason = "no nodes have room for it, even if all were woken";
+      if (booked == 0) fate.reason = why_unmet(cluster_.profile_of(id));
       if (booked == 0) sizing_.unmet.push_back(id);
       if (awaits_a_node) sizing_.provided_for.push_back(id);
     }
   }
 
  private:
+  /// Says which nodes are not on offer to any job, and why. The text is empty if all are.
+  [[nodiscard]] std::string withheld_nodes() const {
+    std::vector<std::string> causes;
+    std::vector<NodeId> unusable;
+    for (const PoolSizing& pool : sizing_.pools) {
+      std::int64_t usable = 0;
+      for (const Member& member : pool.members) {
+        usable += member.tier == Tier::kOutOfPlay ? 0 : 1;
+        if (member.tier == Tier::kOutOfPlay) unusable.push_back(member.node);
+      }
+      if (pool.most < usable)
+        causes.push_back(
+            fmt::format("pool {} may have only {} open", pool.pool->name, count_of(pool.most, "node")));
+    }
+    if (!unusable.empty())
+      causes.push_back(some_of(names_of(cluster_, unusable)) + " cannot be brought in now");
+    return join(causes, ", and ");
+  }
+
+  [[nodiscard]] std::string why_unmet(const Profile& profile) {
+    if (why_unmet_.empty()) {
+      const std::string withheld = withheld_nodes();
+      why_unmet_ = withheld.empty() ? "no nodes have room for it, even if all were woken"
+                                    : "the nodes that may be woken have no room for it; " + withheld;
+      for (const ResourceId id : cluster_.resources.ids())
+        exists_.add(id <= kMemory || std::ranges::any_of(cluster_.nodes, [&](const Node& node) {
+                      return node.capacity[id] > 0;
+                    }));
+    }
+    for (const Request& request : profile.requests) {
+      if (!exists_[request.resource]) return "no node has any " + cluster_.resources[request.resource].name;
+    }
+    return why_unmet_;
+  }
+
   static Allocator::Readiness readiness_of(const Member& member) {
     using enum Allocator::Readiness;
     if (member.tier == Tier::kOpen) return member.residents > 0 ? kInUse : kIdle;
@@ -86,6 +124,9 @@ class JobBooking {
   /// For the hosts that are in a pool, which come first, their positions among its members.
   std::vector<std::size_t> members_;
   std::vector<std::int64_t> places_;
+  /// These are filled for the first job that is unmet. The second says whether any node has each resource.
+  std::string why_unmet_;
+  Table<ResourceId, bool> exists_;
 };
 
 }  // namespace

@@ -272,7 +272,7 @@ class PowerPlanner {
       plan.findings.push_back({some_of(names_of(cluster_, jobs)), std::string(notice)});
     if (!sizing_.unmet.empty()) {
       plan.findings.push_back({some_of(names_of(cluster_, sizing_.unmet)),
-                               "Waking nodes would not let it start now, so none is woken for it."});
+                               "No node that may be woken would let it start now, so none is woken for it."});
     }
     const NodeSet used = nodes_in_use(cluster_, positions_of(cluster_));
     for (const NodeId id : used.ids()) {

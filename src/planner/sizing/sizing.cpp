@@ -14,7 +14,7 @@ Tier tier_of(const PlanningContext& context, NodeId id, const PowerPool& pool, S
   if (!context.role(id).closed) return Tier::kOpen;
   const bool spare = node.closure && node.closure->ours && !context.role(id).drained;
   if (!spare || node.power_info.disabled) return Tier::kOutOfPlay;
-  if (node.power == Power::kOn) return Tier::kClosed;
+  if (node.power == Power::kOn) return node.power_info.failed_to_open ? Tier::kOutOfPlay : Tier::kClosed;
   if (node.power == Power::kBooting) return Tier::kBooting;
   const bool wakes = node.power == Power::kOff && node.power_info.not_to_wake.empty() &&
                      sizing.elapsed(node.power_info.in_state, pool.min_off);

@@ -67,11 +67,16 @@ class Draining final : public platform::Actuator {
   platform::Progress change(const Step& step) {
     const BatchNodes nodes = system_.read_nodes();
     if (auto ending = ending_without_change(step, nodes)) return std::move(*ending);
-    if (step.kind == ActionKind::kClose) {
-      system_.drain(step.node, reason_for(step.spare ? kForSpare : kForMaintenance));
-    } else if (nodes.at(step.node).drain) {
-      store_.post(kResumed, {{step.node, std::to_string(io::unix_seconds())}});
-      system_.resume(step.node);
+    const bool resumes = step.kind != ActionKind::kClose && nodes.at(step.node).drain;
+    if (resumes) store_.post(kResumed, {{step.node, std::to_string(io::unix_seconds())}});
+    try {
+      if (step.kind == ActionKind::kClose)
+        system_.drain(step.node, reason_for(step.spare ? kForSpare : kForMaintenance));
+      if (resumes) system_.resume(step.node);
+    } catch (const InputError& error) {
+      // In an outage this throws too. Otherwise the fault is this node's, and must not hold up the others.
+      static_cast<void>(system_.read_nodes());
+      return {Outcome::kFailed, error.what()};
     }
     return {Outcome::kDone};
   }

@@ -45,7 +45,8 @@ class WakeAll {
     if (told == 0 && spared.empty())
       throw PolicyError("no node is known. List the pools' nodes by name, under nodes or machines.");
     return fmt::format(
-        "Told {} to switch on. They stay on until evenkeel power reset. One that was closed takes work after "
+        "Told {} to switch on. Those that evenkeel had stopped stay on until evenkeel power reset, and "
+        "evenkeel pause keeps all on. One that was closed takes work after "
         "evenkeel apply --open NODE.{}",
         count_of(told, "node"), exemptions);
   }
@@ -112,10 +113,9 @@ class WakeAll {
     if (!connection_.platform) return;
     try {
       lock_ = connection_.platform->acquire();
-    } catch (const Busy& busy) {
+    } catch (const Busy&) {
       // A paused daemon starts nothing, but gives up the lock only in its next round.
-      if (!pause_note(*connection_.platform).empty()) return;
-      throw Busy(fmt::format("{} If that is a daemon, give evenkeel pause first.", busy.what()));
+      if (pause_note(*connection_.platform).empty()) throw;
     } catch (const InputError& error) {
       environment_.host.say(fmt::format("Going on without the lock, because {}", error.what()));
     }
