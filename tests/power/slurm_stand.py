@@ -40,14 +40,14 @@ ReturnToService=1
 {site}
 """
 
-# What the simulator calls. A node is on while its slurmd runs. That starts three seconds after the boot: if the two
-# were in one second, rounding could make Slurm see a second reboot after evenkeel has resumed the node.
+# What the simulator calls. A node is on while its slurmd runs. That starts in the very second of the boot, so a
+# resume that comes too soon can make Slurm see a second reboot.
 CHASSIS = """#!/bin/sh
 cd "$(dirname "$0")"
 case "$*" in
 "get power") if test -e on; then echo power:1; else echo power:0; fi ;;
 "set power 1") test -e on && exit
-  touch on; uptime=$((3 - $(cut -d. -f1 /proc/uptime)))
+  touch on; uptime=$((0 - $(cut -d. -f1 /proc/uptime)))
   setsid unshare --time --fork --boottime "$uptime" env --default-signal slurmd -N {node} </dev/null >/dev/null 2>&1 ;;
 "set power 0" | "set shutdown 1") echo "$*" >>orders; kill "$(cat pid)"; rm on ;;
 esac

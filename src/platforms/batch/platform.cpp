@@ -16,6 +16,8 @@ namespace {
 constexpr std::int64_t kLongestPing = 30;
 /// Seconds for which such a node still counts as open. By default Slurm pings its nodes every 100.
 constexpr std::int64_t kLongestSilence = 150;
+/// The clock must have advanced by so many whole seconds before a node with Drain::must_settle is resumed.
+constexpr std::int64_t kSettling = 2;
 /// The topic of the notes that say when each node was last resumed.
 constexpr std::string_view kResumed = "resumed";
 
@@ -49,9 +51,10 @@ class Draining final : public platform::Actuator {
       : system_(system), store_(store), lock_(std::move(lock)) {}
 
   std::unique_ptr<platform::Operation> begin(const Step& step) override {
-    return platform::at_once([this, step, resumed_at = std::optional<std::int64_t>()]() mutable {
+    return platform::at_once([this, step, begun = io::unix_seconds(),
+                              resumed_at = std::optional<std::int64_t>()]() mutable {
       if (!resumed_at) {
-        platform::Progress progress = change(step);
+        platform::Progress progress = change(step, begun);
         if (step.kind != ActionKind::kOpen || progress.outcome != Outcome::kDone) return progress;
         if (!progress.note.empty()) return progress;
         resumed_at = io::unix_seconds();
@@ -64,10 +67,13 @@ class Draining final : public platform::Actuator {
   }
 
  private:
-  platform::Progress change(const Step& step) {
+  platform::Progress change(const Step& step, std::int64_t begun) {
     const BatchNodes nodes = system_.read_nodes();
     if (auto ending = ending_without_change(step, nodes)) return std::move(*ending);
-    const bool resumes = step.kind != ActionKind::kClose && nodes.at(step.node).drain;
+    const std::optional<Drain>& drain = nodes.at(step.node).drain;
+    const bool resumes = step.kind != ActionKind::kClose && drain;
+    if (resumes && drain->must_settle && io::unix_seconds() - begun < kSettling)
+      return {.note = "letting its boot settle"};
     if (resumes) store_.post(kResumed, {{step.node, std::to_string(io::unix_seconds())}});
     try {
       if (step.kind == ActionKind::kClose)

@@ -25,6 +25,9 @@ struct Drain {
   std::string reason;
   /// The system has closed the node by itself, so the drain is not evenkeel's whatever its reason says.
   bool is_automatic = false;
+  /// The node may have booted in this very second. Slurm rounds a boot time anew at each registration, and
+  /// takes one that is later than the resume for another reboot.
+  bool must_settle = false;
 };
 
 struct BatchNode {

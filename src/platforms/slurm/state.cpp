@@ -48,7 +48,8 @@ batch::BatchNode node_of(const std::string& name, const NodeRecord& record, cons
   if (record.states.contains("powering_up")) node.power = Power::kBooting;
   // An old reason can linger on a node that has been resumed, so only the state tells whether it is drained.
   if (record.states.contains("down")) node.drain = batch::Drain{"down", record.reason, true};
-  if (record.states.contains("drain")) node.drain = batch::Drain{"drained", record.reason};
+  if (record.states.contains("drain"))
+    node.drain = batch::Drain{"drained", record.reason, false, record.states.contains("down")};
   if (const auto strange = std::ranges::find_if_not(record.states, is_understood);
       strange != record.states.end())
     node.unknown_state = *strange;
