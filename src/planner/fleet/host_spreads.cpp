@@ -129,7 +129,7 @@ class Leveller {
 Purchase buy_with_level_spreads(const Cluster& cluster, const std::vector<FleetItem>& items,
                                 const std::vector<Supply>& supplies, const PurchaseEffort& effort,
                                 const Stopped& stop) {
-  constexpr int kMostTries = 4;
+  constexpr std::int64_t kMostTries = 4;
   Purchase best = buy(pointers_to(items), supplies, effort, stop);
   const Totals totals = spreads_of(cluster, items);
   if (totals.empty()) return best;
@@ -138,7 +138,7 @@ Purchase buy_with_level_spreads(const Cluster& cluster, const std::vector<FleetI
   share.work /= 2 * kMostTries;
   // The first try has no limit, and shows how many nodes the rest of the work needs.
   std::int32_t nodes = 1;
-  for (int tries = 0; tries < kMostTries && nodes < largest && !stop(); ++tries) {
+  for (std::int64_t tries = 0; tries < kMostTries && nodes < largest && !stop(); ++tries) {
     if (best.left_over.empty() && best.price() <= effort.good_enough) break;
     const std::vector<FleetItem> freer = spread_over(items, totals, nodes);
     Purchase tried = buy(pointers_to(freer), supplies, share, stop);
